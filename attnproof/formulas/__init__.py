@@ -1,0 +1,1 @@
+"""Formulas, boxes and numbers as people write them, read into terms."""

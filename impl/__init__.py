@@ -1,0 +1,1 @@
+"""What is built: the constructions, and the number systems that they run on."""

@@ -1,0 +1,1 @@
+"""The number systems: one small adapter for each library."""

@@ -1,0 +1,1 @@
+"""Searches that propose contexts. Nothing here decides a verdict."""

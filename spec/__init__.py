@@ -1,0 +1,1 @@
+"""What is claimed: typed terms, the definitions of attention, and each lemma as data."""

@@ -1,0 +1,5 @@
+"""The one exception that bad input raises."""
+
+
+class InputError(ValueError):
+    """The input is at fault. The message names the cause and, where it can, what to write instead."""

@@ -1,0 +1,1 @@
+"""One file for each lemma or corollary, as printed and as repaired."""

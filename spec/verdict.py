@@ -1,0 +1,17 @@
+"""The five answers."""
+
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    """What was established. Each member equals its name as a lower-case string."""
+
+    PROVED = "proved"
+    CERTIFIED = "certified"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+    CITED = "cited"
+
+    @property
+    def exit_status(self) -> int:
+        return {Verdict.REFUTED: 1, Verdict.UNDECIDED: 3}.get(self, 0)

@@ -1,0 +1,1 @@
+"""Certified bounds on a box, in ball arithmetic."""

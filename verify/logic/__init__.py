@@ -1,0 +1,1 @@
+"""The proof kernel, the facts it may cite, and the tactics that drive it."""

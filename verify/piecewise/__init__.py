@@ -1,0 +1,1 @@
+"""Whether a piecewise formula is defined and continuous."""

@@ -1,0 +1,1 @@
+"""One proof or refutation for each claim of the catalogue."""

@@ -1,0 +1,1 @@
+"""Loops that fit a context and then certify it."""
