@@ -7,19 +7,48 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from attnproof.approximating import approximate
+    from attnproof.checking import bound, check
+    from attnproof.claims import Findings, assert_claim, verify_claims
+    from attnproof.exporting import export
+    from attnproof.impl.context import Context
+    from attnproof.piecewise import ContinuityResult, continuity
+    from attnproof.results import Result
     from attnproof.spec.errors import InputError
     from attnproof.spec.verdict import Verdict
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Context",
+    "ContinuityResult",
+    "Findings",
     "InputError",
+    "Result",
     "Verdict",
+    "approximate",
+    "assert_claim",
+    "bound",
+    "check",
+    "continuity",
+    "export",
+    "verify_claims",
 ]
 
 _HOMES = {
+    "Context": "impl.context",
+    "ContinuityResult": "piecewise",
+    "Findings": "claims",
     "InputError": "spec.errors",
+    "Result": "results",
     "Verdict": "spec.verdict",
+    "approximate": "approximating",
+    "assert_claim": "claims",
+    "bound": "checking",
+    "check": "checking",
+    "continuity": "piecewise",
+    "export": "exporting",
+    "verify_claims": "claims",
 }
 
 if not TYPE_CHECKING:

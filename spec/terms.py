@@ -190,6 +190,8 @@ def fits(actual: Sort, wanted: Sort) -> bool:
     return actual == wanted or (actual, wanted) == ("int", "real")
 
 
+_PROP: tuple[Sort, ...] = ("prop",)
+_INT: tuple[Sort, ...] = ("int",)
 _SIGNATURES: dict[str, tuple[tuple[Sort, ...], Sort]] = {
     **dict.fromkeys(("pi", "undefined"), ((), "real")),
     **dict.fromkeys((*UNARY, "neg"), (("real",), "real")),
@@ -224,13 +226,13 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
     elif op in ("var", "bound") and isinstance(data, tuple):
         wanted, result = (), as_sort(data[1])
     elif op in ("and", "or") and data is None:
-        wanted, result = ("prop",) * len(args), "prop"
+        wanted, result = _PROP * len(args), "prop"
     elif op == "named":
         wanted, result = tuple(a.sort for a in args), "prop"
     elif op == "lam":
         wanted, result = (args[0].sort,), (as_sort(data), args[0].sort)
     elif op in BINDERS:
-        wanted, result = ("prop", *("int" for _ in args[1:])), "prop"
+        wanted, result = _PROP + _INT * len(args[1:]), "prop"
     elif op == "app" and isinstance(args[0].sort, tuple):
         wanted, result = (args[0].sort, args[0].sort[0]), args[0].sort[1]
     else:

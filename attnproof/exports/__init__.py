@@ -1,0 +1,1 @@
+"""Contexts in the formats of other tools."""
