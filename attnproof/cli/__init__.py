@@ -1,1 +1,93 @@
-"""The command line."""
+"""The command line. Each command loads on demand, so that it imports only what it needs."""
+
+import codecs
+import io
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from attnproof import __version__
+from attnproof.cli.common import print_json
+from attnproof.spec.errors import InputError
+
+_COMMANDS = {
+    "verify": "Decide the claims of the catalogue, or those in your own file.",
+    "approximate": "Find a short context that computes a function to within ε.",
+    "check": "Certify or refute a context file.",
+    "bound": "Enclose max |formula| on a box.",
+    "continuity": "Decide whether a piecewise formula is defined and continuous.",
+    "export": "Write a context as tensors, or as a proof for Coq.",
+}
+_ESCAPES = {"ε": "eps", "≤": "<=", "≥": ">=", "−": "-", "…": "...", "±": "+-", "→": "->", "ℝ": "R", "×": "x"}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            raise click.UsageError(f"no command is called {cmd_name!r}; there are {', '.join(_COMMANDS)}")
+        command: click.Command = import_module(f"attnproof.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="attnproof")
+def cli() -> None:
+    """An executable proof companion for transformer theory.
+
+    The exit status is 0 for proved or certified, 1 for refuted, 2 for bad input, 3 for undecided and 4 for an
+    internal error.
+    """
+
+
+def run(args: Sequence[str]) -> int:
+    """The exit status of one command line. A command returns its status; None means 0."""
+
+    def fail(status: int, message: str) -> int:
+        if "--json" in args:
+            print_json({"error": message})
+        click.echo(f"error: {message}", err=True)
+        return status
+
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: click.echo(f"warning: {message}", err=True)
+        try:
+            return int(
+                cli.main(list(args), "attnproof", standalone_mode=False, windows_expand_args=False) or 0
+            )
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            return 2
+        except click.ClickException as error:
+            return fail(2, error.format_message())
+        except InputError as error:
+            return fail(2, str(error))
+        except (click.Abort, KeyboardInterrupt):
+            return fail(130, "interrupted")
+        except Exception as error:
+            return fail(4, f"internal error, which is a bug in attnproof: {type(error).__name__}: {error}")
+
+
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    """Write a symbol that the terminal's encoding lacks in plain letters."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return "".join(_ESCAPES.get(c, ascii(c)[1:-1]) for c in error.object[error.start : error.end]), error.end
+
+
+def main(args: Sequence[str] | None = None) -> NoReturn:
+    codecs.register_error("attnproof", _escape)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="attnproof")
+    sys.exit(run(sys.argv[1:] if args is None else args))

@@ -1,0 +1,135 @@
+"""What the commands share: options, output, progress and worker processes.
+
+A command returns its exit status, and raises InputError for bad input; `attnproof.cli.run` does the rest.
+"""
+
+from __future__ import annotations
+
+import json
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from attnproof.results import Result
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+timeout_option = click.option(
+    "--timeout", type=float, default=120.0, metavar="SECONDS", help="Answer undecided after this long (120)."
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes."
+)
+plot_option = click.option("--plot", metavar="FILE", help="Draw the result to a PNG, SVG or PDF file.")
+on_option = click.option("--on", multiple=True, metavar="x=a:b", help="The range of a variable; repeatable.")
+assume_option = click.option(
+    "--assume", multiple=True, metavar="CONDITION", help="Keep only the points where this holds; repeatable."
+)
+eps_option = click.option("--eps", metavar="E", help="Decide whether the maximum is below E.")
+rtol_option = click.option(
+    "--rtol", metavar="R", help="Go on until upper ≤ (1 + R)·lower (1e-3 without an ε)."
+)
+atol_option = click.option("--atol", metavar="A", help="Or until upper ≤ A (1e-50 without an ε).")
+dtype_option = click.option(
+    "--dtype",
+    type=click.Choice(["float32", "float64"]),
+    help="Include the round-off of computing in this type.",
+)
+
+
+class FormulaCommand(click.Command):
+    """A command whose arguments may start with a minus sign, as -x^2 does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name: p for p in self.get_params(ctx) if isinstance(p, click.Option) for name in p.opts}
+        kept: list[str] = []
+        for arg in args:
+            is_value = bool(kept) and kept[-1] in options and not options[kept[-1]].is_flag
+            is_formula = arg.startswith("-") and not arg.startswith("--") and arg not in options
+            kept.append(f" {arg}" if is_formula and not is_value else arg)
+        return super().parse_args(ctx, kept)
+
+
+def print_json(content: Mapping[str, object]) -> None:
+    click.echo(json.dumps(content))
+
+
+def prepare_plot(path: str | None) -> None:
+    """Refuse a picture that cannot be drawn, before long work starts."""
+    if path is not None:
+        from attnproof.files import require_writable
+        from attnproof.plots import require
+
+        require(path)
+        require_writable(path)
+
+
+def finish(result: Result, as_json: bool, plot: str | None, extra: Mapping[str, object] | None = None) -> int:
+    """Draw and print a result, with `extra` keys in its JSON, and give the exit status."""
+    if plot is not None:
+        from attnproof.plots import plot as draw
+
+        draw(result, plot)
+    if as_json:
+        print_json({**result.to_json(), **(extra or {})})
+    else:
+        colour = {"refuted": "red", "undecided": "yellow"}.get(result.verdict, "green")
+        click.secho(result.verdict, fg=colour, bold=True)
+        click.echo(repr(result).partition("\n")[2])
+    return result.verdict.exit_status
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Show the latest message on standard error once work is slow: a spinner, or a line now and then in a pipe."""
+    due = time.monotonic() + (0.5 if sys.stderr.isatty() else 5)
+    update: Callable[[str], None] | None = None
+
+    def show(message: str) -> None:
+        nonlocal due, update
+        if time.monotonic() < due:
+            return
+        if not sys.stderr.isatty():
+            click.echo(message, err=True)
+            due = time.monotonic() + 5
+            return
+        if update is None:
+            from rich.console import Console
+            from rich.text import Text
+
+            status = stack.enter_context(Console(stderr=True).status(""))
+            update = lambda text: status.update(Text(text))  # noqa: E731
+        update(message)
+
+    with ExitStack() as stack:
+        yield show
+
+
+def _ignore_interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def pool(jobs: int) -> Iterator[Executor | None]:
+    """Worker processes for --jobs, or None for one job. None of them outlives the block."""
+    if jobs == 1:
+        yield None
+        return
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    others = set(multiprocessing.active_children())
+    executor = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _ignore_interrupts)
+    try:
+        yield executor
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        executor.shutdown(cancel_futures=True)

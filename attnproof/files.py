@@ -1,0 +1,218 @@
+"""Atomic writes, and the context file."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import shutil
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import TypeAlias
+
+from attnproof.formulas import read_domain, read_formulas, read_positive
+from attnproof.impl.context import Context, Rows
+from attnproof.spec.errors import InputError
+from attnproof.spec.numerals import numeral
+from attnproof.spec.parsing import MAX_LENGTH
+from attnproof.spec.terms import Real, Term
+from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.enclosure.problem import Problem, read_dtype
+
+PathLike: TypeAlias = "str | os.PathLike[str]"
+
+FORMAT = "attnproof/1"
+MAX_BYTES = 256 * 2**20
+_FIELDS = {"format", "attention", "target", "domain", "assume", "epsilon", "dtype", "keys", "values", "info"}
+
+
+def require_writable(path: PathLike) -> None:
+    """Refuse, before long work starts, a path that cannot be written."""
+    target = Path(os.path.realpath(os.path.expanduser(path)))
+    if os.path.isdir(target):
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not os.path.isdir(target.parent):
+        raise InputError(f"cannot write {path}: the folder {target.parent} does not exist")
+    if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: permission denied")
+
+
+@contextmanager
+def atomic(path: PathLike) -> Iterator[Path]:
+    """A temporary path, with the same suffix, that replaces `path` if the block succeeds."""
+    require_writable(path)
+    given = Path(os.path.expanduser(path))
+    target = Path(os.path.realpath(given))
+    try:
+        if given.exists() and not given.is_file():  # a device or a pipe must not be replaced
+            yield given
+            return
+        draft = target.with_name(f".{secrets.token_hex(6)}{given.suffix}")
+        try:
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def write(path: PathLike, content: str | bytes) -> None:
+    with atomic(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@dataclass(frozen=True, eq=False)
+class ContextFile:
+    """What a context file says. Nothing in it is believed until it is checked."""
+
+    context: Context
+    target: tuple[Real, ...]
+    domain: Domain
+    eps: Fraction | None = None
+    dtype: str | None = None
+    info: Mapping[str, object] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        Problem(self.target, self.domain, self.context)  # the shapes must agree
+
+    def to_json(self) -> dict[str, object]:
+        sides = zip(self.domain.names, self.domain.ends, strict=True)
+        content: dict[str, object] = {
+            "format": FORMAT,
+            "attention": self.context.attention,
+            "target": [_text(formula) for formula in self.target],
+            "domain": [[name, _text(low), _text(high)] for name, (low, high) in sides],
+            "assume": [_text(condition) for condition in self.domain.conditions],
+            "epsilon": self.eps and numeral(self.eps),
+            "dtype": self.dtype,
+            "info": dict(self.info),
+            "keys": _stored(self.context.keys),
+            "values": _stored(self.context.values),
+        }
+        return {name: entry for name, entry in content.items() if entry}
+
+    def save(self, path: PathLike) -> None:
+        lines = []
+        for name, entry in self.to_json().items():
+            shown = json.dumps(entry)
+            lines.append(
+                f' "{name}": ' + (shown.replace("], [", "],\n  [") if name in ("keys", "values") else shown)
+            )
+        write(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _text(term: Term) -> str:
+    text = str(term)
+    for sign in "+-" if len(text) > MAX_LENGTH else "":
+        text = text.replace(f" {sign} ", sign)
+    return text
+
+
+def _stored(rows: Rows) -> list[list[float | str]]:
+    def stored(weight: Fraction) -> float | str:
+        p, q = weight.as_integer_ratio()
+        if p.bit_length() < 1024 and (p / q).as_integer_ratio() == (p, q):
+            return p / q
+        return numeral(weight) if q & (q - 1) else f"{p:#x}p-{q.bit_length() - 1}"
+
+    return [[stored(weight) for weight in row] for row in rows]
+
+
+class _Number(float):
+    """A bare JSON number: a binary64 as a weight, and as typed elsewhere."""
+
+    __slots__ = ("typed",)
+
+    def __init__(self, typed: str) -> None:
+        self.typed = typed
+
+    def __repr__(self) -> str:
+        return self.typed
+
+
+def _as_typed(entry: object) -> object:
+    if isinstance(entry, list):
+        return [_as_typed(part) for part in entry]
+    if isinstance(entry, dict):
+        return {name: _as_typed(part) for name, part in entry.items()}
+    return entry.typed if isinstance(entry, _Number) else entry
+
+
+def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for name, entry in pairs:
+        if fields.setdefault(name, entry) is not entry:
+            raise InputError(f"the field {name!r:.40} occurs twice")
+    return fields
+
+
+def read_context_file(path: PathLike, replacing: Mapping[str, object] | None = None) -> ContextFile:
+    """The file's content, with the fields in `replacing` taken from there instead."""
+    try:
+        with open(os.path.expanduser(path), "rb") as file:
+            raw = (
+                b""
+                if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES
+                else file.read(size or MAX_BYTES + 1)
+            )
+        if max(size, len(raw)) > MAX_BYTES:
+            raise InputError("the file is past the limit of 256 MB")
+        if not raw.strip():
+            raise InputError("the file is empty")
+        content = json.loads(raw, parse_float=_Number, parse_int=_Number, object_pairs_hook=_unique)
+        return _interpret(content, replacing or {})
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{path} is not valid JSON at {place}: {error.msg}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not JSON text in UTF-8 or UTF-16") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be a context file") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _interpret(content: object, replacing: Mapping[str, object]) -> ContextFile:
+    if not isinstance(content, dict):
+        raise InputError(
+            "a context file holds one JSON object, with the fields format, target, domain, keys, values"
+        )
+    if "format" not in content and isinstance(
+        content.get("context"), dict
+    ):  # the output of approximate --json
+        content = content["context"]
+    if content.get("format") != FORMAT:
+        found = (
+            f"unknown format {content['format']!r:.40}"
+            if "format" in content
+            else "the field 'format' is missing"
+        )
+        raise InputError(f"{found}: this version reads {FORMAT!r}")
+    for name in sorted(content.keys() - _FIELDS):
+        warnings.warn(f"the field {name!r:.40} has no meaning in {FORMAT} and was ignored", stacklevel=4)
+    fields = {
+        name: _as_typed(content.get(name)) for name in ("target", "domain", "assume", "epsilon", "dtype")
+    }
+    fields = {**content, **fields, **replacing}
+    for name in ("target", "domain", "keys", "values"):
+        if fields.get(name) is None:
+            raise InputError(f"the field {name!r} is missing")
+    domain = read_domain(fields["domain"], fields["assume"])
+    return ContextFile(
+        Context(fields["keys"], fields["values"], str(fields.get("attention", "softmax"))),
+        read_formulas(fields["target"], domain.names),
+        domain,
+        None if fields["epsilon"] is None else read_positive(fields["epsilon"], "epsilon"),
+        read_dtype(fields["dtype"]),
+    )

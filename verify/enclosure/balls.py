@@ -1,0 +1,64 @@
+"""Arb balls to and from exact numbers. Arb's precision is global, so one lock guards every use of it."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq
+
+ZERO, ONE, INF, NEG_INF = arb(0), arb(1), arb.pos_inf(), arb.neg_inf()
+_LARGEST = (
+    120_000  # binary exponent; bounds past it are rounded outward, since writing them out could fill memory
+)
+_LOCK = threading.RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    with _LOCK:
+        before = ctx.prec, ctx.cap
+        ctx.prec, ctx.cap = bits, 1000  # Arb cuts every series at `cap` terms
+        try:
+            yield
+        finally:
+            ctx.prec, ctx.cap = before
+
+
+def ball(q: Fraction | int) -> arb:
+    return arb(fmpq(q.numerator, q.denominator))
+
+
+def down(x: arb) -> arb:
+    """An exact number, or −∞, that is no larger than any point of the ball."""
+    end = x.lower()
+    return end if end.is_finite() else NEG_INF
+
+
+def up(x: arb) -> arb:
+    end = x.upper()
+    return end if end.is_finite() else INF
+
+
+def rational(x: arb, *, upward: bool) -> Fraction | float:
+    """The upper or lower end of a ball, or an infinity."""
+    end, outward = (up(x), 1) if upward else (down(x), -1)
+    if not end.is_finite():
+        return outward * math.inf
+    mantissa, exponent = map(int, end.man_exp())
+    size, away = exponent + mantissa.bit_length(), mantissa * outward > 0
+    if size > _LARGEST:
+        return outward * math.inf if away else Fraction(-outward << _LARGEST - 1)
+    if size < -_LARGEST:
+        return Fraction(outward, 1 << _LARGEST) if away else Fraction(0)
+    return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
+
+
+def log2(x: arb) -> int:
+    """About log₂|x|, for choosing precisions and orders."""
+    end = x.abs_upper()
+    if not end.is_finite() or end.is_zero():
+        return -_LARGEST if end.is_zero() else _LARGEST
+    mantissa, exponent = end.man_exp()
+    return max(-_LARGEST, min(_LARGEST, int(exponent) + int(mantissa).bit_length()))

@@ -1,0 +1,69 @@
+"""Derivatives of terms. Where a derivative is defined on a box, the term is differentiable there."""
+
+from collections.abc import Callable, Mapping
+
+from attnproof.spec.functions import ABBREVIATIONS, cbrt, cos, cosh, exp, log, sigmoid, sin, sinh, sqrt, tanh
+from attnproof.spec.terms import UNDEFINED, Real, Term, expect, number, pi
+
+_ZERO, _ONE = number(0), number(1)
+_RULES: dict[str, Callable[[Real], Real]] = {
+    "neg": lambda _: number(-1),
+    "exp": exp,
+    "log": lambda t: 1 / t,
+    "sqrt": lambda t: 1 / (2 * sqrt(t)),
+    "cbrt": lambda t: 1 / (3 * cbrt(t) ** 2),
+    "sin": cos,
+    "cos": lambda t: -sin(t),
+    "tan": lambda t: 1 / cos(t) ** 2,
+    "asin": lambda t: 1 / sqrt(1 - t**2),
+    "acos": lambda t: -1 / sqrt(1 - t**2),
+    "atan": lambda t: 1 / (1 + t**2),
+    "sinh": cosh,
+    "cosh": sinh,
+    "tanh": lambda t: 1 - tanh(t) ** 2,
+    "asinh": lambda t: 1 / sqrt(1 + t**2),
+    "acosh": lambda t: 1 / sqrt(t**2 - 1),
+    "atanh": lambda t: 1 / (1 - t**2),
+    "erf": lambda t: 2 / sqrt(pi) * exp(-(t**2)),
+    "sigmoid": lambda t: sigmoid(t) * sigmoid(-t),
+    "softplus": sigmoid,
+}
+
+
+def _times(a: Real, b: Real) -> Real:
+    return _ZERO if a is _ZERO or b is _ZERO else b if a is _ONE else a if b is _ONE else a * b
+
+
+def _plus(a: Real, b: Real) -> Real:
+    return b if a is _ZERO else a if b is _ZERO else a + b
+
+
+def derivative(root: Term, x: Term, chosen: Mapping[Term, Real]) -> Real:
+    """∂root/∂x, where each key of `chosen` equals its value. It is `undefined` across any other kink or jump."""
+    done: dict[Term, Real] = {x: _ONE}
+
+    def slope(term: Term) -> Real:
+        if term not in done:
+            done[term] = rule(term) if x.free <= term.free else _ZERO
+        return done[term]
+
+    def rule(term: Term) -> Real:
+        if term in chosen:
+            return slope(chosen[term])
+        if term.op in ("ite", "var"):
+            return UNDEFINED
+        op, u, v = term.op, expect(Real, term.args[0]), expect(Real, term.args[-1])
+        if op in _RULES:
+            return _times(_RULES[op](u), slope(u))
+        if op in ("add", "sub"):
+            return _plus(slope(u), _times(number(1 if op == "add" else -1), slope(v)))
+        if op == "mul":
+            return _plus(_times(slope(u), v), _times(u, slope(v)))
+        if op == "div":
+            return _plus(_times(slope(u), 1 / v), _times(-u / v**2, slope(v)))
+        if op == "pow" and v is not _ZERO:
+            lowered = number(v.value - 1) if v.op == "num" else v - 1
+            return _plus(_times(v * u**lowered, slope(u)), _times(u**v * log(u), slope(v)))
+        return slope(ABBREVIATIONS[op](u)) if op == "gelu" else _ZERO if op == "pow" else UNDEFINED
+
+    return slope(root)

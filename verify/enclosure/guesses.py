@@ -1,0 +1,34 @@
+"""Simple numbers in an interval: where to cut it, and where something exact may happen."""
+
+import math
+from fractions import Fraction
+
+from attnproof.verify.enclosure.balls import rational
+from attnproof.verify.enclosure.intervals import Interval
+
+
+def simplest(span: Interval) -> list[Fraction]:
+    """The rational with the least denominator in a finite interval; none in an infinite one."""
+    lo, hi = rational(span.lo, upward=False), rational(span.hi, upward=True)
+    if not (isinstance(lo, Fraction) and isinstance(hi, Fraction) and lo <= hi):
+        return []
+    if lo <= 0 <= hi:
+        return [Fraction(0)]
+    sign, (a, b) = 1 if lo > 0 else -1, sorted((abs(lo), abs(hi)))
+    p, q, earlier_p, earlier_q = 1, 0, 0, 1
+    while math.ceil(a) > b:  # the continued fractions of a and b still agree
+        whole = math.floor(a)
+        p, q, earlier_p, earlier_q = whole * p + earlier_p, whole * q + earlier_q, p, q
+        a, b = 1 / (b - whole), 1 / (a - whole)
+    return [sign * Fraction(math.ceil(a) * p + earlier_p, math.ceil(a) * q + earlier_q)]
+
+
+def middle(lo: Fraction, hi: Fraction) -> Fraction:
+    """A short binary fraction near the middle, so that cuts come to fall on 0, the integers and their halves."""
+    if lo == hi:
+        return lo
+    width, centre = hi - lo, (lo + hi) / 2
+    step = Fraction(2) ** (width.numerator.bit_length() - width.denominator.bit_length() + 1)
+    while abs((near := round(centre / step) * step) - centre) * 6 > width:
+        step /= 2
+    return near

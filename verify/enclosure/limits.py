@@ -1,0 +1,107 @@
+"""Finite ranges beside a point that a guard excludes: 0/0, and 0·log 0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from attnproof.spec.binders import rebuild
+from attnproof.spec.terms import Real, Term, expect, number, real, subterms
+from attnproof.verify.enclosure import intervals
+from attnproof.verify.enclosure.algebra import solutions
+from attnproof.verify.enclosure.balls import ZERO, rational
+from attnproof.verify.enclosure.derivatives import derivative
+from attnproof.verify.enclosure.guesses import simplest
+from attnproof.verify.enclosure.intervals import LINE, UNIT, Interval
+from attnproof.verify.enclosure.signs import NIL, Doubt, arguments, difference
+
+if TYPE_CHECKING:
+    from attnproof.verify.enclosure.scope import End, Scope
+
+_PIVOT, _MAX_ORDER = real("pivot#"), 8
+
+
+def vanishing_quotient(scope: Scope, u: Real, v: Real) -> Interval | None:
+    """The range of u/v where both vanish at one excluded value of a variable, or of a common part."""
+    if not scope.facts or not scope.effort or scope.range(u).mignitude > 0:
+        return None
+    for x, side in scope.box.items():
+        if x.free <= v.free and x not in scope.fixed:
+            roots = [root for fact, _ in scope.facts.values() for root in solutions(fact, x) if not root.free]
+            for root in (*roots, *side, *simplest(scope.range(x))):
+                with suppress(Doubt, RecursionError):
+                    whole = scope.over(scope.box)
+                    inside = any(root is end for end in side) or _within(scope, root, scope.range(x))
+                    if inside and scope.excludes(x, root) and (found := _cauchy(whole, u, v, x, root)):
+                        return found
+    for part in subterms(v, enter=lambda t: t.op != "ite"):
+        if part.args and part.free == u.free | v.free and isinstance(part, Real):
+            top, bottom, span = _pivoted(u, part), _pivoted(v, part), scope.range(part)
+            lo, hi = rational(span.lo, upward=False), rational(span.hi, upward=True)
+            if (
+                top.free | bottom.free == _PIVOT.free
+                and isinstance(lo, Fraction)
+                and isinstance(hi, Fraction)
+            ):
+                for root in simplest(span):
+                    with suppress(Doubt, RecursionError):
+                        if 0 not in scope.signs(difference(part, number(root))) and (
+                            found := _cauchy(scope.over({_PIVOT: (lo, hi)}), top, bottom, _PIVOT, root)
+                        ):
+                            return found
+    return None
+
+
+def _within(scope: Scope, point: End, side: Interval) -> bool:
+    at = scope.range(number(point))
+    return side.lo < at.lo and at.hi < side.hi
+
+
+def _cauchy(whole: Scope, u: Real, v: Real, x: Term, root: End) -> Interval | None:
+    """If u and v vanish to order k at the root and v⁽ᵏ⁾ ≠ 0, then elsewhere v ≠ 0 and u/v = u⁽ᵏ⁾(ξ)/v⁽ᵏ⁾(ξ)."""
+    face = whole.over({**whole.box, x: (root, root)})
+    for _ in range(_MAX_ORDER + 1):
+        a, b = whole.range(u), whole.range(v)
+        if b.mignitude > 0:
+            return intervals.mul(a, intervals.reciprocal(b))
+        if face.signs(u) != NIL or face.signs(v) != NIL:
+            break
+        u, v = derivative(u, x, whole.chosen), derivative(v, x, whole.chosen)
+    return None
+
+
+def _pivoted(root: Real, part: Term) -> Real:
+    done: dict[Term, Term] = {}
+    for term in subterms(root):
+        done[term] = _PIVOT if term is part else rebuild(term, tuple(done[arg] for arg in term.args))
+    return expect(Real, done[root])
+
+
+def _factors(term: Real) -> Iterator[Real]:
+    if term.op not in ("mul", "neg", "div") or (term.op == "div" and term.args[0].op == "num"):
+        yield term
+        return
+    u, v = arguments(term)
+    yield from _factors(u)
+    yield from _factors(v) if term.op == "mul" else [number(-1) if term.op == "neg" else 1 / v]
+
+
+def tempered_logarithm(scope: Scope, product: Term) -> Interval:
+    """A range for a product with the factors uᵖ·log u, which is w·log(w)/p for w = uᵖ and falls until w = 1/e."""
+    factors = list(_factors(expect(Real, product))) if scope.facts else []
+    for i, logarithm in enumerate(factors):
+        for j, w in enumerate(factors if logarithm.op == "log" else ()):
+            u = logarithm.args[0]
+            p = Fraction(u is w or u is abs(w))
+            if w.op in ("sqrt", "pow") and w.args[0] is u:
+                p = Fraction(1, 2) if w.op == "sqrt" else w.args[1].value if w.args[1].op == "num" else p
+            with suppress(Doubt):
+                if p > 0 and 0 < (top := scope.range(w).magnitude) < 0.25:
+                    dip = Interval(intervals.around(top * top.log()).lo, ZERO)
+                    others = [scope.range(f) for k, f in enumerate(factors) if k not in (i, j)]
+                    signed = [UNIT] if u is abs(w) else []
+                    return reduce(intervals.mul, [dip, intervals.constant(1 / p), *others, *signed])
+    return LINE

@@ -1,0 +1,96 @@
+"""Terms at one exact point: in exact algebra where it applies, and otherwise in Arb at rising precision."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+from flint import arb
+
+from attnproof.spec.terms import Prop, Real, Term, subterms
+from attnproof.verify.enclosure.balls import precision, rational
+from attnproof.verify.enclosure.scope import Scope, as_end
+from attnproof.verify.enclosure.signs import Doubt
+
+Point: TypeAlias = Mapping[Term, Real]  # a term without variables for each variable
+
+
+class Enclosure(NamedTuple):
+    """lower ≤ the value ≤ upper. They are equal when the value is known to be that rational."""
+
+    lower: Fraction
+    upper: Fraction
+
+
+def _scope(point: Point | None) -> Scope:
+    return Scope({x: (as_end(at),) * 2 for x, at in (point or {}).items()}, effort=0)
+
+
+def _precisions(bits: int) -> Iterator[int]:
+    return (bits << 2 * step for step in range(6) if step < 2 or bits << 2 * step <= 1 << 16)
+
+
+def truth(p: Prop, point: Point | None = None) -> bool | None:
+    """Whether the condition holds at the point; None if that is unknown, or the condition is undefined."""
+    for bits in _precisions(64):
+        try:
+            with precision(bits):
+                if (holds := _scope(point).truth(p)) is not None:
+                    return holds
+        except Doubt as doubt:
+            if doubt.certain or doubt.culprit is None:
+                break
+    return None
+
+
+def value(term: Real, point: Point | None = None, bits: int = 64) -> Enclosure | Literal["undefined"] | None:
+    """An enclosure, with `bits` correct bits if they can be had; "undefined" if certainly so; else None."""
+    best = None
+    for working in _precisions(bits + 32):
+        try:
+            with precision(working):
+                scope = _scope(point)
+                span = scope.range(term)
+                if (q := scope.exact(term)) is not None:
+                    return Enclosure(q, q)
+                lower, upper = rational(span.lo, upward=False), rational(span.hi, upward=True)
+        except Doubt as doubt:
+            if doubt.certain:
+                return "undefined"
+            continue
+        if isinstance(lower, Fraction) and isinstance(upper, Fraction):
+            best = Enclosure(lower, upper)
+            if (upper - lower) * 2**bits <= abs(lower):
+                break
+    return best
+
+
+def exact(term: Real, point: Point | None = None) -> Fraction | None:
+    """The value, if it is known to be a rational."""
+    found = value(term, point)
+    return found.lower if isinstance(found, Enclosure) and found.lower == found.upper else None
+
+
+def approximately(term: Real, point: Point | None = None) -> float:
+    """A float near the value, or NaN. It decides nothing."""
+    found = value(term, point)
+    if not isinstance(found, Enclosure):
+        return math.nan
+    centre = (found.lower + found.upper) / 2
+    return float(centre) if abs(centre) < 2**1023 else math.inf if centre > 0 else -math.inf
+
+
+def extreme(root: Term, exponent: int) -> Term | None:
+    """The first part without variables that is certainly nonzero and past 10^±exponent."""
+    with precision(64):
+        scope, limit = _scope(None), arb(10) ** exponent
+        for term in subterms(root):
+            if isinstance(term, Real) and not term.free:
+                with suppress(Doubt):
+                    span = scope.range(term)
+                    if span.mignitude > limit or (span.mignitude > 0 and span.magnitude * limit < 1):
+                        return term
+                    if term.op == "exp" and scope.range(term.args[0]).mignitude > 3 * exponent:
+                        return term
+    return None
