@@ -1,4 +1,4 @@
-"""Contexts from networks and back, the direct Gaussian context, and softmax attention that cannot overflow."""
+"""Contexts from networks and back, the Gaussian context, and softmax attention that cannot overflow."""
 
 from attnproof.spec.arithmetic import Arithmetic, S
 from attnproof.spec.attention import Network, Tokens, mix, scores, softmax

@@ -14,8 +14,19 @@ MAX_EXPONENT = 10_000
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
 _PLAIN = str.maketrans("−–‐‑×·⋅∗÷⁄∕\u200b\ufeff\u2061\u2062", "----****///    ")
 _SPELLINGS = {
-    **{"**": "^", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "=": "=="},
-    **{"&": "and", "&&": "and", "∧": "and", "∨": "or", "~": "not", "¬": "not"},
+    "**": "^",
+    "≤": "<=",
+    "⩽": "<=",
+    "≥": ">=",
+    "⩾": ">=",
+    "≠": "!=",
+    "=": "==",
+    "&": "and",
+    "&&": "and",
+    "∧": "and",
+    "∨": "or",
+    "~": "not",
+    "¬": "not",
 }
 _MODULES = "np|numpy|jnp|jax|math|mp|mpmath|sp|sym|sympy|scipy|special|torch|nn|functional|F"
 _LETTERS = r"[^\W⁰¹²³⁴⁵⁶⁷⁸⁹π]"

@@ -34,8 +34,16 @@ _SHORT = 12  # longer chains become balanced trees, so that no term is deep mere
 
 EULER = exp(1)
 CONSTANTS: dict[str, Term] = {
-    **{"pi": pi, "Pi": pi, "PI": pi, "e": EULER, "E": EULER, "undefined": UNDEFINED},
-    **{"True": TRUE, "true": TRUE, "False": FALSE, "false": FALSE},
+    "pi": pi,
+    "Pi": pi,
+    "PI": pi,
+    "e": EULER,
+    "E": EULER,
+    "undefined": UNDEFINED,
+    "True": TRUE,
+    "true": TRUE,
+    "False": FALSE,
+    "false": FALSE,
 }
 RELATIONS: dict[str, Callable[[Real, Real], Prop]] = {
     "<": lambda u, v: u < v,
@@ -113,8 +121,16 @@ _TWO: dict[str, Callable[[Real, Real], Real]] = {
     "heaviside": lambda t, at_zero: where(t == 0, at_zero, (1 + sign(t)) / 2),
 }
 _ALIASES = {
-    **{"ln": "log", "fabs": "abs", "absolute": "abs", "sgn": "sign", "ceiling": "ceil", "expit": "sigmoid"},
-    **{"maximum": "max", "minimum": "min", "power": "pow", "clamp": "clip"},
+    "ln": "log",
+    "fabs": "abs",
+    "absolute": "abs",
+    "sgn": "sign",
+    "ceiling": "ceil",
+    "expit": "sigmoid",
+    "maximum": "max",
+    "minimum": "min",
+    "power": "pow",
+    "clamp": "clip",
     **{arc + name[1:]: name for name in _ONE if name[0] == "a" and name[1:] in _ONE for arc in ("arc", "ar")},
 }
 FUNCTIONS = frozenset({*_ONE, *_TWO, *_ALIASES, "min", "max", "clip"})

@@ -1,0 +1,49 @@
+"""NumPy: a scalar is an array with one entry for each query of a batch."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attnproof.spec.arithmetic import Arithmetic, Relation
+
+Batch: TypeAlias = NDArray[np.float64]
+
+_erf = np.vectorize(math.erf, otypes=[np.float64])
+_FUNCTIONS: dict[str, Callable[..., object]] = {
+    "pi": lambda: np.pi,
+    "undefined": lambda: np.nan,
+    "min": np.minimum,
+    "max": np.maximum,
+    "erf": _erf,
+    "relu": lambda t: np.maximum(t, 0),
+    "sigmoid": lambda t: np.exp(-np.logaddexp(0, -t)),
+    "softplus": lambda t: np.logaddexp(0, t),
+    "gelu": lambda t: t * (1 + _erf(t / math.sqrt(2))) / 2,
+}
+_RELATIONS = {"lt": np.less, "le": np.less_equal, "eq": np.equal}
+
+
+class Floats(Arithmetic[Batch]):
+    """binary64, batched. An undefined value is NaN or infinite."""
+
+    def number(self, value: Fraction | int) -> Batch:
+        return np.asarray(float(value))
+
+    def apply(self, function: str, *args: Batch) -> Batch:
+        return np.asarray((_FUNCTIONS.get(function) or getattr(np, function))(*args), dtype=np.float64)
+
+    def branch(
+        self,
+        u: Batch,
+        relation: Relation,
+        v: Batch,
+        then: Callable[[], Batch],
+        otherwise: Callable[[], Batch],
+    ) -> Batch:
+        with np.errstate(all="ignore"):  # each side also runs on the queries that take the other
+            chosen = np.where(_RELATIONS[relation](u, v), then(), otherwise())
+        return np.where(np.isnan(u) | np.isnan(v), np.nan, chosen)

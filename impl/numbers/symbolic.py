@@ -1,0 +1,28 @@
+"""SymPy, for closed forms. It simplifies as it builds (x/x becomes 1), so it decides no verdict."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import cast
+
+import sympy
+
+from attnproof.spec.arithmetic import Arithmetic, Relation
+from attnproof.spec.sympy_form import Expression, sympy_function
+
+
+class Symbolic(Arithmetic[Expression]):
+    def number(self, value: Fraction | int) -> Expression:
+        return cast("Expression", sympy.Rational(value.numerator, value.denominator))
+
+    def apply(self, function: str, *args: Expression) -> Expression:
+        return sympy_function(function)(*args)
+
+    def branch(
+        self,
+        u: Expression,
+        relation: Relation,
+        v: Expression,
+        then: Callable[[], Expression],
+        otherwise: Callable[[], Expression],
+    ) -> Expression:
+        return self.apply("ite", self.apply(relation, u, v), then(), otherwise())
