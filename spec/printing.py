@@ -1,5 +1,7 @@
 """Terms as text and as LaTeX. The text of a formula without binders reads back as the same function."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -172,7 +174,7 @@ class _Printer:
             return self.indexed(self.show(term, ATOM), indices)
         return self.indexed(self.show(term.args[0], ATOM) + self._brackets(self.show(term.args[1])), indices)
 
-    def _open(self, binder: Term) -> tuple["_Printer", Term, Term]:
+    def _open(self, binder: Term) -> tuple[_Printer, Term, Term]:
         """Give the bound variable a name that nothing free in the body has."""
         taken = {plain(name) for name, _ in binder.free} | {i.name for i in self.indices}
         hint = binder.hint or "x"

@@ -1,0 +1,45 @@
+"""A direct error bound for softmax attention, which needs no approximation theorem.
+
+h, δ and the modulus of continuity ω use Euclidean distance; in the maximum norm the bound is false.
+"""
+
+from collections.abc import Callable
+
+from attnproof.spec.arithmetic import TERMS, distance, norm, total
+from attnproof.spec.attention import Tokens, scores, t_softmax
+from attnproof.spec.claim import Claim
+from attnproof.spec.functions import exp
+from attnproof.spec.lemmas.leshno import K, d, d_out, f, n, q, x
+from attnproof.spec.quantifiers import every, forall, matrix, reals, some, vector
+from attnproof.spec.terms import Real, all_of, implies
+from attnproof.spec.vectors import Matrix, Vec
+
+beta, h, delta, omega, M = reals("β h δ ω M")
+centres, y = matrix("c", n, d), vector("y", d)
+leak = exp(-beta * (delta * delta - h * h))
+
+
+def squared_distance(u: Vec[Real], v: Vec[Real]) -> Real:
+    return total(u.zip(v, lambda s, t: (s - t) * (s - t)))
+
+
+def direct(build: Callable[[Matrix[Real], Matrix[Real], Real], Tokens[Real]]) -> Claim:
+    built = build(centres, centres.map(f), beta)
+    completion = t_softmax(TERMS, built, q)
+    close = all_of(K(x), K(y), squared_distance(x, y) <= delta * delta)
+    return Claim(
+        "softmax.direct",
+        [d, d_out, n, K, f, centres, beta, h, delta, omega, M],
+        hypotheses=[
+            all_of(beta > 0, h >= 0, delta > h),
+            every(n, lambda i: K(centres[i])),
+            forall([x], implies(K(x), some(n, lambda i: squared_distance(x, centres[i]) <= h * h))),
+            forall([x], implies(K(x), norm(f(x)) <= M)),
+            forall([x, y], implies(close, distance(f(x), f(y)) <= omega)),
+        ],
+        conclusion=forall([x], implies(K(x), distance(f(x), completion) <= omega + 2 * M * n * leak)),
+        says="With centres in K that come within h of all of it, the Gaussian context has error at most "
+        "ω(δ) + 2‖f‖·n·exp(−β(δ² − h²)).",
+        source="added here",
+        notation={"q": q, "key": built.keys, "s": scores(TERMS, built.keys, q), "T": completion},
+    )

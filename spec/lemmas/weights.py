@@ -1,0 +1,62 @@
+"""Softmax attention in a head with query, key, value and output weights, which the note leaves to the reader.
+
+The head has width m and head size h. The token u asks the query G·(x, 1), and R reads the answer out.
+"""
+
+from attnproof.spec.arithmetic import TERMS, distance, dot, total
+from attnproof.spec.attention import Affine, Projections, head, mix, scores, softmax, t_softmax
+from attnproof.spec.claim import Claim
+from attnproof.spec.functions import exp
+from attnproof.spec.lemmas.leshno import context, d, d_out, keys, n, q, values, x
+from attnproof.spec.quantifiers import dimension, equal, every, matrix, reals, vector
+from attnproof.spec.terms import Real
+from attnproof.spec.vectors import Vec
+
+m, h = dimension("m"), dimension("h")
+scale, own_score = reals("λ t")
+W_Q, W_K, W_V, W_O = matrix("W_Q", h, m), matrix("W_K", h, m), matrix("W_V", h, m), matrix("W_O", m, h)
+b_Q, b_K, b_V, b_O = vector("b_Q", h), vector("b_K", h), vector("b_V", h), vector("b_O", m)
+G, R, prompt, u = matrix("G", h, d + 1), matrix("R", d_out, m), matrix("z", n, m), vector("u", m)
+w = Projections(Affine(W_Q, b_Q), Affine(W_K, b_K), Affine(W_V, b_V), Affine(W_O, b_O), scale)
+head_keys, head_values = prompt.map(lambda z: w.key(TERMS, z)), prompt.map(lambda z: w.value(TERMS, z))
+T = t_softmax(TERMS, context, q)
+
+
+def read(v: Vec[Real]) -> Vec[Real]:
+    return R.map(lambda row: dot(row, v))
+
+
+SOFTMAX_WEIGHTS = Claim(
+    "softmax.weights",
+    [d, d_out, n, m, h, W_Q, W_K, W_V, W_O, b_Q, b_K, b_V, b_O, scale, G, R, keys, values, prompt, u, x],
+    hypotheses=[
+        equal(w.query(TERMS, u), G.map(lambda row: dot(row, q))),
+        every(n, lambda i: equal(mix(TERMS, head_keys[i], G).map(lambda t: scale * t), keys[i])),
+        every(n, lambda i: equal(read(w.output(TERMS, head_values[i])), values[i])),
+    ],
+    conclusion=equal(read(head(TERMS, w, prompt, u)), T),
+    says="If each prompt token solves the linear equations for its key and value, a head with weights equals T.",
+    source="note, closing remark",
+    notation={
+        "q": q,
+        "Q": w.query(TERMS, u),
+        "K": head_keys,
+        "V": head_values,
+        "s": scores(TERMS, keys, q),
+        "T": T,
+    },
+)
+
+s, own_value = vector("s", n), vector("v", d_out)
+without = mix(TERMS, softmax(TERMS, s), values)
+including = mix(TERMS, softmax(TERMS, s.append(own_score)), values.append(own_value))
+
+SOFTMAX_SELF = Claim(
+    "softmax.self",
+    [d_out, n, s, values, own_score, own_value],
+    conclusion=distance(including, without)
+    <= exp(own_score) / total(s.map(exp)) * distance(own_value, without),
+    says="If the query also attends to itself, with score t and value v, T moves by at most exp(t)/Σ exp(sᵢ)·‖v − T‖.",
+    source="added here",
+    notation={"T": without, "T'": including},
+)

@@ -1,0 +1,53 @@
+"""What induction says about every sum and every maximum, proved once and instantiated for a given fold."""
+
+from functools import cache
+
+from attnproof.spec.arithmetic import greatest, total
+from attnproof.spec.binders import substitute
+from attnproof.spec.quantifiers import dimension, every, some, vector
+from attnproof.spec.terms import Prop, Real, expect, implies, number
+from attnproof.verify.logic import kernel
+from attnproof.verify.logic.kernel import Theorem
+from attnproof.verify.logic.rules import at
+from attnproof.verify.logic.saturation import Saturation
+from attnproof.verify.logic.smt import BUDGETS
+
+_k = dimension("k")
+_v = vector("v", _k)
+
+
+def _for_every_length(p: Prop, start: int) -> Theorem:
+    """⊢ ∀v k. k ≥ start ⇒ p."""
+    base, following = (expect(Prop, substitute(p, {_k: value})) for value in (number(start), _k + 1))
+    step = _by_unfolding(implies((_k >= start) & p, following))
+    return kernel.generalize(_v.symbol, kernel.induction(_k, p, start, _by_unfolding(base), step))
+
+
+def _by_unfolding(goal: Prop) -> Theorem:
+    gathered = Saturation(goal, [])
+    gathered.unfold()
+    gathered.instantiate()
+    return gathered.close(BUDGETS, None)
+
+
+@cache
+def _greatest() -> Theorem:
+    top = greatest(_v)
+    return _for_every_length(every(_k, lambda i: _v[i] <= top) & some(_k, lambda i: _v[i] == top), 1)
+
+
+@cache
+def _positives() -> Theorem:
+    s = total(_v)
+    weak = implies(every(_k, lambda i: _v[i] >= 0), (s >= 0) & every(_k, lambda i: _v[i] <= s))
+    return _for_every_length(weak, 0)
+
+
+def greatest_is_attained(fold: Real) -> Theorem:
+    """A maximum over at least one entry bounds them all, and equals one of them."""
+    return at(_greatest(), *fold.args)
+
+
+def sum_of_positives(fold: Real) -> Theorem:
+    """A sum of entries that are not negative is not negative, and bounds each of them."""
+    return at(_positives(), *fold.args)
