@@ -1,1 +1,1 @@
-"""Whether a piecewise formula is defined and continuous."""
+"""Whether a piecewise formula is defined and continuous: proofs by pasting, and refutations by paths."""

@@ -1,0 +1,100 @@
+"""Proofs that a piece tends to the formula's value at points p where the piece itself is not defined.
+
+The facts `at` describe p. The facts `near` describe the points q of the piece, which tend to p.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from attnproof.spec.terms import TRUE, Prop, Real, all_of, subterms
+from attnproof.verify.logic.definedness import defined
+from attnproof.verify.piecewise.germs import Germ
+from attnproof.verify.piecewise.prover import Prover
+from attnproof.verify.piecewise.series import Undefined, Unknown
+from attnproof.verify.piecewise.syntax import (
+    ONE,
+    ZERO,
+    Piece,
+    gap,
+    has_switch,
+    operands,
+    regular,
+    variables_of,
+)
+
+DEPTHS = (1, 2, 4, 8, 14)
+_MOST_PIVOTS = 6
+
+
+def pivots(g: Real, at: Sequence[Prop]) -> Iterator[tuple[Real, Real]]:
+    """Pairs (u, c) such that g may be a series in u − c: the sides of an equation, or a divisor and 0."""
+    for fact in reversed(at):
+        if fact.op == "eq":
+            u, v = operands(fact)
+            yield from (pair for pair in ((u, v), (v, u)) if any(pair[0] is part for part in subterms(g)))
+    inner = [operands(t)[t.op == "div"] for t in subterms(g) if t.op in ("div", "log", "sqrt", "pow")]
+    yield from ((u, ZERO) for u in dict.fromkeys(inner[:_MOST_PIVOTS]) if u.free)
+
+
+def by_series(
+    prover: Prover, f: Real, g: Real, near: Sequence[Prop], at: Sequence[Prop], u: Real, c: Real
+) -> bool:
+    """Expand g in t = u − c, which tends to 0, for t > 0, t < 0 and t = 0."""
+    if has_switch(u - c) or not u.free:
+        return False
+    if not prover.impossible(*at, ~(regular(u - c) & (u == c))) or not prover.impossible(
+        *near, ~defined(u - c)
+    ):
+        return False
+    identities = prover.under(*at)
+
+    def agrees(side: tuple[Real, ...]) -> bool:
+        for depth in DEPTHS:
+            germ = Germ({u: (c, *side)}, identities, depth, defined=True)
+            try:
+                for fact in near:
+                    with suppress(Unknown):
+                        if u.free & fact.free and not germ.truth(fact):
+                            return True
+                limit = germ.limit(g)
+            except Undefined:  # so no q lies on this side
+                return True
+            except Unknown:
+                continue
+            return isinstance(limit, Real) and prover.impossible(*at, limit != f)
+        return False
+
+    sides = ((u > c, (ONE,)), (u < c, (-ONE,)), (u == c, ()))
+    return all(prover.impossible(*near, side) or agrees(slope) for side, slope in sides)
+
+
+def by_squeeze(
+    prover: Prover, g: Real, near: Sequence[Prop], at: Sequence[Prop], value: Piece, h: Real
+) -> bool:
+    """Bound |g − value| by a root of r, a sum of continuous terms that vanish at p, such as |h|."""
+    vanishing = [h, *(gap(literal) for literal in value.literals if literal.op == "eq")]
+    variables = [x for x in variables_of(g, *at) if x.sort == "real"]
+    model = prover.ask(*at).model
+    for x in variables:
+        if isinstance(q := model.get(x), Fraction) and prover.ask(*at, x != q).status == "unsat":
+            vanishing.append(x - q)
+    r = sum(map(abs, dict.fromkeys(vanishing)), ZERO)
+    still = [
+        literal for literal in value.literals if literal.op in ("lt", "not")
+    ]  # true near p, where defined
+    close = all_of(*(~defined(literal) | literal for literal in still), TRUE)
+    if not prover.impossible(*near, ~defined(r + value.value)):
+        if not all(defined(part) is TRUE for part in (r, *still)):
+            return False
+        if prover.ask(*near, close, r < Fraction(1, 10**6), ~defined(value.value)).status != "unsat":
+            return False
+    size = sum((x**2 for x in variables), ONE)
+    return any(
+        prover.ask(
+            *near, close, r < Fraction(1, 10**6), abs(g - value.value) ** m > 10**6 * weight * r
+        ).status
+        == "unsat"
+        for weight in (ONE, size**2)
+        for m in (2, 6)
+    )

@@ -1,0 +1,21 @@
+"""A reason why no continuous function can be close to a target: an undefined point, or a large jump."""
+
+from fractions import Fraction
+
+from attnproof.spec.terms import Real
+from attnproof.spec.verdict import Verdict
+from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.piecewise.findings import Finding, Region
+from attnproof.verify.piecewise.isolation import gathered, isolated
+from attnproof.verify.piecewise.syntax import has_switch, singular_powers
+
+
+def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = 5.0) -> Finding | None:
+    """A refutation whose `jump` is None, as f is undefined there, or certainly greater than `size`.
+
+    None shows nothing. It comes at once for a formula that has no way to jump, even if it is undefined somewhere.
+    """
+    if not has_switch(f) and next(singular_powers(f), None) is None:
+        return None
+    found, _ = gathered(isolated(f, Region(domain.variables, domain.ends, domain.conditions), seconds, size))
+    return found if found.verdict == Verdict.REFUTED else None
