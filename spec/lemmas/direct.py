@@ -23,20 +23,23 @@ def squared_distance(u: Vec[Real], v: Vec[Real]) -> Real:
     return total(u.zip(v, lambda s, t: (s - t) * (s - t)))
 
 
+close = all_of(K(x), K(y), squared_distance(x, y) <= delta * delta)
+HYPOTHESES = [
+    all_of(beta > 0, h >= 0, delta > h),
+    every(n, lambda i: K(centres[i])),
+    forall([x], implies(K(x), some(n, lambda i: squared_distance(x, centres[i]) <= h * h))),
+    forall([x], implies(K(x), norm(f(x)) <= M)),
+    forall([x, y], implies(close, distance(f(x), f(y)) <= omega)),
+]
+
+
 def direct(build: Callable[[Matrix[Real], Matrix[Real], Real], Tokens[Real]]) -> Claim:
     built = build(centres, centres.map(f), beta)
     completion = t_softmax(TERMS, built, q)
-    close = all_of(K(x), K(y), squared_distance(x, y) <= delta * delta)
     return Claim(
         "softmax.direct",
         [d, d_out, n, K, f, centres, beta, h, delta, omega, M],
-        hypotheses=[
-            all_of(beta > 0, h >= 0, delta > h),
-            every(n, lambda i: K(centres[i])),
-            forall([x], implies(K(x), some(n, lambda i: squared_distance(x, centres[i]) <= h * h))),
-            forall([x], implies(K(x), norm(f(x)) <= M)),
-            forall([x, y], implies(close, distance(f(x), f(y)) <= omega)),
-        ],
+        hypotheses=HYPOTHESES,
         conclusion=forall([x], implies(K(x), distance(f(x), completion) <= omega + 2 * M * n * leak)),
         says="With centres in K that come within h of all of it, the Gaussian context has error at most "
         "ω(δ) + 2‖f‖·n·exp(−β(δ² − h²)).",

@@ -25,6 +25,7 @@ def _for_every_length(p: Prop, start: int) -> Theorem:
 
 def _by_unfolding(goal: Prop) -> Theorem:
     gathered = Saturation(goal, [])
+    gathered.instantiate()
     gathered.unfold()
     gathered.instantiate()
     return gathered.close(BUDGETS, None)

@@ -7,18 +7,18 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-from attnproof.spec.binders import instance
+from attnproof.spec.binders import fresh, instance
 from attnproof.spec.grounding import value_of
 from attnproof.spec.quantifiers import Array, Function, Variable, as_term, symbol_of
-from attnproof.spec.terms import Int, Prop, Real, Term, as_sort, expect
+from attnproof.spec.terms import FALSE, Int, Prop, Real, Term, as_sort, expect
 from attnproof.spec.vectors import Vec
 from attnproof.verify.logic import kernel
 from attnproof.verify.logic.auto import Prover
 from attnproof.verify.logic.kernel import Theorem, Unproved
 from attnproof.verify.logic.rules import at, sides, upto
 
-Hints: TypeAlias = "Callable[[Proof, Int], Iterable[Theorem]]"
-Script: TypeAlias = "Callable[[Proof], Theorem | None]"
+Hints: TypeAlias = Callable[["Proof", Int], Iterable[Theorem]]
+Script: TypeAlias = Callable[["Proof"], Theorem | None]
 
 
 def _term(value: object, binder: Prop) -> Term:
@@ -69,6 +69,25 @@ class Proof:
     def nested(self, goal: Prop, script: Script, *using: Theorem, why: str = "") -> Theorem:
         """Prove an intermediate statement by a script of its own."""
         return self._record(why, Proof(goal, self._prover.knowing(using), self._lemma).run(script))
+
+    def each(self, goal: Prop, hints: Hints, *using: Theorem, why: str = "") -> Theorem:
+        """Prove what `every` states, with the theorems ``hints(proof, i)`` for the index i."""
+        i = expect(Int, fresh("i", "int"))
+
+        def script(inner: Proof) -> Theorem:
+            inner.fix(i)
+            return inner.show(inner.goal, *hints(inner, i))
+
+        return self.nested(goal, script, *using, why=why)
+
+    def contradict(self) -> Theorem:
+        """For the goal "not p": suppose p, which is returned, and aim for a contradiction."""
+        if self.goal.op != "not":
+            raise Unproved(f"the goal is not a negation: {self.goal}")
+        negation, (supposed,) = self.goal, sides(self.goal)
+        self._closers.append(lambda absurd: kernel.decide(negation, kernel.discharge(supposed, absurd)))
+        self.goal = FALSE
+        return kernel.assume(supposed)
 
     def fix(self, *variables: Variable) -> None:
         """Take the goal's next "for all" variables to be these, and suppose what the goal then supposes."""

@@ -1,0 +1,131 @@
+"""The Gaussian context: near tokens are accurate, and far ones weigh almost nothing."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from attnproof.impl import contexts
+from attnproof.spec.arithmetic import TERMS, dot, total
+from attnproof.spec.attention import scores, t_softmax
+from attnproof.spec.functions import exp
+from attnproof.spec.lemmas.direct import (
+    HYPOTHESES,
+    M,
+    beta,
+    centres,
+    delta,
+    direct,
+    h,
+    leak,
+    omega,
+    squared_distance,
+)
+from attnproof.spec.lemmas.leshno import d, d_out, f, n, q, x
+from attnproof.spec.quantifiers import as_term, below, dimension, every
+from attnproof.spec.terms import Int, all_of, implies
+from attnproof.verify.arguments import Argument
+from attnproof.verify.logic import folds
+from attnproof.verify.logic.kernel import Theorem
+from attnproof.verify.logic.proof import Proof
+from attnproof.verify.logic.rules import at, law, upto
+from attnproof.verify.proofs import sums
+from attnproof.verify.proofs.elementwise import IDENTITY_ON_UNIT_BOX
+
+far = centres.map(lambda centre: squared_distance(x, centre))
+w = far.map(lambda t: exp(-beta * t))
+near_score, far_score, gap = -beta * (h * h), -beta * (delta * delta), -beta * (delta * delta - h * h)
+near_weight, far_weight = exp(near_score), exp(far_score)
+
+
+def _proof(p: Proof) -> Theorem:
+    signs, inside, covered, bounded, modulus = map(p.show, HYPOTHESES)
+    built = contexts.gaussian_context(TERMS, centres, centres.map(f), beta)
+    s, completion, nearest = scores(TERMS, built.keys, q), t_softmax(TERMS, built, q), dimension("k")
+    p.fix(x)
+
+    def complete_square(inner: Proof, i: Int) -> Iterator[Theorem]:
+        own, square = dot(centres[i], centres[i]), dot(x, x)
+        yield inner.induct(
+            d, lambda k: upto(s[i], k) == beta * (upto(own, k) + upto(square, k) - upto(far[i], k))
+        )
+        yield law("exp of a sum", beta * square, -beta * far[i])
+
+    factor = exp(beta * dot(x, x))
+    gaussian = p.each(
+        every(n, lambda i: exp(s[i]) == factor * w[i]),
+        complete_square,
+        why="Token i weighs in proportion to wᵢ = exp(−β|x − cᵢ|²)",
+    )
+    close = p.obtain(p.apply(covered, x), nearest)
+    ranged = p.show(below(nearest, n), close)
+    part = p.show(w[nearest] <= total(w), ranged, folds.sum_of_positives(total(w)))
+    heavy = p.algebra(
+        near_weight <= total(w),
+        *(part, close, signs, law("exp increasing", near_score, -beta * far[nearest])),
+        why="A centre within h makes Σw at least exp(−βh²)",
+    )
+    product = p.algebra(far_weight == leak * near_weight, law("exp of a sum", gap, near_score))
+
+    def coordinate(inner: Proof, j: Int) -> list[Theorem]:
+        y, target = built.values.transpose()[j], f(x)[j]
+
+        def about(step: Proof, i: Int) -> Theorem:
+            member = step.apply(inside, i)
+            general = [step.apply(bounded, x), step.apply(bounded, centres[i], using=[member]), member]
+            general.append(at(modulus, as_term(x), as_term(centres[i])))
+            accurate = implies(far[i] <= delta * delta, abs(target - y[i]) <= omega)
+            return step.show(all_of(abs(target) <= M, abs(y[i]) <= M, accurate), *general)
+
+        at_nearest = inner.nested(
+            (omega >= 0) & (M >= 0),
+            lambda step: step.algebra(step.goal, about(step, nearest), close, signs),
+            ranged,
+        )
+
+        def token(step: Proof, i: Int) -> list[Theorem]:
+            order = law("exp increasing", -beta * far[i], far_score)
+            positive = [law("exp positive", -beta * far[i]), law("exp positive", far_score)]
+            return [step.algebra(step.goal, about(step, i), at_nearest, signs, order, *positive)]
+
+        slack = 2 * M * far_weight
+        tokens = inner.each(
+            every(n, lambda i: abs(w[i] * (y[i] - target)) <= omega * w[i] + slack),
+            token,
+            why="A centre within δ errs by at most ω; one beyond errs by 2M and weighs under exp(−βδ²)",
+        )
+        added = inner.lemma(
+            sums.weighted_errors, n, w, y, target, omega, slack, using=[tokens], why="Add up over the tokens"
+        )
+        ratio = inner.lemma(sums.ratio, n, s, y, w, factor, using=[gaussian])
+        spill = 2 * M * n * leak
+        spilt = inner.algebra(
+            n * slack <= spill * total(w),
+            heavy,
+            product,
+            at_nearest,
+            inner.show(n >= 1),
+            law("exp positive", gap),
+        )
+        return [
+            inner.lemma(
+                sums.divided,
+                completion[j],
+                target,
+                dot(w, y),
+                total(w),
+                omega,
+                n * slack,
+                spill,
+                using=[added, ratio, spilt],
+            )
+        ]
+
+    errors = p.each(
+        every(d_out, lambda j: abs(f(x)[j] - completion[j]) <= omega + 2 * M * n * leak), coordinate
+    )
+    return p.show(p.goal, errors, why="Divide by Σw")
+
+
+def arguments() -> Iterator[Argument]:
+    claim = direct(partial(contexts.gaussian_context, TERMS))
+    example = {**IDENTITY_ON_UNIT_BOX, "n": 1, "c": [[0.5]], "β": 1, "h": 0.5, "δ": 1, "ω": 1, "M": 1}
+    yield Argument(claim, _proof, values=example)
