@@ -1,1 +1,1 @@
-"""Searches that propose contexts. Nothing here decides a verdict."""
+"""Searches for contexts. They work in floating point on samples, so they only propose."""

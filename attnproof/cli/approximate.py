@@ -1,0 +1,69 @@
+"""`attnproof approximate`."""
+
+import click
+
+from attnproof.cli import common
+from attnproof.files import require_writable
+from attnproof.spec.verdict import Verdict
+
+
+@click.command("approximate", cls=common.FormulaCommand)
+@click.argument("formulas", nargs=-1, required=True, metavar="FORMULA...")
+@common.on_option
+@common.assume_option
+@click.option("--eps", metavar="E", help="The error to stay below, on the whole domain.")
+@click.option("-o", "--output", metavar="FILE", help="Save the context here, if it is certified.")
+@click.option(
+    "--attention",
+    default="softmax",
+    metavar="NAME",
+    help="softmax (the default), relu, tanh, sigmoid, exp, gelu, or a formula in t.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["shortest", "network", "direct"]),
+    default="shortest",
+    help="Search for few tokens (the default), go through a network, or use a Gaussian grid.",
+)
+@common.dtype_option
+@common.jobs_option
+@common.plot_option
+@common.timeout_option
+@common.json_option
+def command(
+    formulas: tuple[str, ...],
+    on: tuple[str, ...],
+    assume: tuple[str, ...],
+    output: str | None,
+    method: str,
+    jobs: int,
+    plot: str | None,
+    timeout: float,
+    as_json: bool,
+    **given: str | None,
+) -> int:
+    """Find a context that makes attention compute FORMULA to within ε, and certify it.
+
+    Several formulas make a vector target.
+    """
+    from attnproof.approximating import approximate  # `attnproof --help` should not wait for SciPy
+
+    common.prepare_plot(plot)
+    if output is not None:
+        require_writable(output)
+    with common.pool(jobs) as executor, common.progress() as progress:
+        result = approximate(
+            formulas,
+            on,
+            assume=assume,
+            method=method,
+            **given,
+            timeout=timeout,
+            executor=executor,
+            progress=progress,
+        )
+    if output is not None and result.verdict == Verdict.CERTIFIED:
+        result.save(output)
+    elif output is not None:
+        click.echo(f"{output} was not written, since no context is certified", err=True)
+    return common.finish(result, as_json, plot, {"context": result.context and result.file().to_json()})

@@ -1,0 +1,179 @@
+"""The order in which contexts are proposed. Asking for the next one says that the last was not certified."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from attnproof.impl.context import MAX_TOKENS, Context, read_attention
+from attnproof.impl.search.effort import Effort
+from attnproof.impl.search.features import Fit, sigma_of
+from attnproof.impl.search.grid import gridded
+from attnproof.impl.search.growth import Growth
+from attnproof.impl.search.hinges import asymptotes, hinged
+from attnproof.impl.search.lattice import Lattice, Units
+from attnproof.impl.search.noise import SIGNIFICANDS, Noise
+from attnproof.impl.search.polynomials import monomials
+from attnproof.impl.search.samples import Samples
+from attnproof.impl.search.target import Target, clamped, log2
+from attnproof.impl.search.weights import context_of, shift_for, with_anchor, written
+from attnproof.spec.numerals import outward
+
+_FLOOR = 2e-13  # the least error, relative to the target's range, that a descent in floats can reach
+_ATTEMPTS = 8
+
+
+class Proposal(NamedTuple):
+    context: Context
+    keys: str  # how they were chosen
+    bits: int  # the significant bits of each weight
+
+
+class Search:
+    """Proposals for one target. Descents stop at `patience`, a time, to leave the rest to the fall-backs."""
+
+    def __init__(
+        self,
+        target: Target,
+        attention: str,
+        dtype: str | None = None,
+        degree: int | None = None,
+        patience: float = math.inf,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self.attention, self.activation = read_attention(attention)
+        self.dtype, self._progress, self._sigma = dtype, progress, sigma_of(self.activation)
+        self.samples = Samples(target, free_offset=self.activation is None)
+        self.target = self.samples.target
+        self.obstacle = ""  # why the proposals ran out, if one reason is known
+        self._degree = degree  # of σ, if it is a polynomial
+        noise = Noise(2.0**-53)
+        if dtype is not None:
+            noise = Noise(2.0 ** -SIGNIFICANDS[dtype], *self.samples.shifts, worst_case=True)
+        self._growth = Growth(self.samples, self._sigma, noise, Effort(patience), self._report)
+        self._expected = math.inf  # the round-off of the last proposal
+
+    def rejected(self, roundoff: Fraction | float | None) -> None:
+        """Aim lower from now on, and expect as much round-off as the last proposal's bound showed."""
+        self.samples.aim *= 0.97
+        if isinstance(roundoff, Fraction) and 0 < self._expected < (
+            found := clamped(roundoff / self.target.scale)
+        ):
+            self._growth.noise = replace(
+                self._growth.noise, unit=self._growth.noise.unit * found / self._expected
+            )
+
+    def shortest(self, budget: float = 15) -> Iterator[Proposal]:
+        """Descend for `budget` units of effort, then fall back."""
+        yield from self.constant()
+        if self._sigma is not None and asymptotes(self._sigma, 1):
+            yield from self.hinges()  # for ReLU in one variable they are all but the shortest
+        descents = self.dtype is not None or self.samples.goal > _FLOOR * self.samples.size
+        yield from self.descents(budget) if descents else ()
+        yield from self.lattice() if self.dtype is None else ()
+        yield from self.hinges()
+        yield from self.descents(50 if descents else 3)
+        yield from self.grid() if self.activation is None else ()
+
+    def best(self) -> Proposal | None:
+        """The fit that came nearest."""
+        found = self._growth.best
+        return found and self._proposal(found[1], "optimised")
+
+    def constant(self) -> Iterator[Proposal]:
+        targets = self.samples.first()[1]
+        middle = (targets.min(axis=0) + targets.max(axis=0)) / 2
+        if np.abs(targets - middle).max() < self.samples.goal:
+            level = middle * (self._sigma is None)
+            yield self._proposal(
+                Fit(self._sigma, np.zeros((1, self.samples.dimension + 1)), level[None]), "zero"
+            )
+
+    def descents(self, budget: float) -> Iterator[Proposal]:
+        most = (
+            MAX_TOKENS
+            if self._degree is None
+            else math.comb(self._degree + self.samples.dimension, self._degree) + 2
+        )
+        with suppress(TimeoutError):
+            for fit in itertools.islice(self._growth.fits(budget, most), 4 * _ATTEMPTS):
+                yield self._proposal(fit, "optimised")
+
+    def lattice(self) -> Iterator[Proposal]:
+        lattice, d = Lattice(self.target), self.samples.dimension
+        with suppress(ArithmeticError):
+            for share, reach in ((0.7, 4), (0.2, 64), (0.01, 2**12), (1e-5, 2**24)):
+                self._say("interpolating on a lattice")
+                indices = lattice.indices(share) if self._degree is None else monomials(d, self._degree)
+                if self.activation is None or self.attention == "exp":
+                    units = lattice.exponentials(indices)
+                else:
+                    units = lattice.collocated(indices, self.activation, Fraction(1, reach))
+                yield self._from_units(units)
+
+    def _from_units(self, units: Units) -> Proposal:
+        target, bits = self.target, units.bits
+        context = written(target, units.keys, units.values, self.attention, bits)
+        if self.activation is not None:
+            return Proposal(context, "on a lattice", bits)
+        m = max(map(abs, target.offset)) + 2 * Fraction(self.samples.size) * target.scale
+        s = Fraction(len(context) * 3 ** math.ceil(max(sum(map(abs, key)) for key in units.keys)))
+        shift = shift_for(m, s, target.eps / 8)
+        bits += abs(shift).bit_length()
+        return Proposal(with_anchor(context, shift, bits), "on a lattice, and an anchor", bits)
+
+    def hinges(self) -> Iterator[Proposal]:
+        for _ in range(_ATTEMPTS):
+            if (
+                self.samples.goal < _FLOOR
+                or (fit := hinged(self.samples, self._sigma)) is None
+                or self._drowned(fit)
+            ):
+                return
+            yield self._proposal(fit, "at the knots of a broken line")
+
+    def grid(self) -> Iterator[Proposal]:
+        for _ in range(_ATTEMPTS):
+            self._say("choosing a grid")
+            if isinstance(fit := gridded(self.samples), int):
+                needed = outward(Fraction(fit), up=False, digits=1)
+                self.obstacle = f"a grid would take {needed} tokens or more, past the limit of {MAX_TOKENS:,}"
+                return
+            if self._drowned(fit):
+                self._growth.best = self._growth.best or (math.inf, fit)
+                return
+            yield self._proposal(fit, "on a grid")
+
+    def _drowned(self, fit: Fit) -> bool:
+        return (
+            self.dtype is not None and self._growth.noise.of(fit, self.samples.points) > 2 * self.samples.goal
+        )
+
+    def _proposal(self, fit: Fit, keys: str) -> Proposal:
+        self._expected = self._growth.noise.of(fit, self.samples.points[:500])
+        bits = SIGNIFICANDS[self.dtype] if self.dtype else self._bits(fit)
+        return Proposal(context_of(self.target, fit, self.attention, bits), keys, bits)
+
+    def _bits(self, fit: Fit) -> int:
+        """53, unless rounding to that would use up what the fit has left of ε."""
+        target, points = self.target, self.samples.points[:200]
+        own, actual = (Noise(2.0**-53, *shifts).of(fit, points) for shifts in ((), self.samples.shifts))
+        if actual < own + 0.03 * target.tolerance:
+            return 53
+        sides = zip(target.centre, target.radius, strict=True)
+        distance = max(abs(c) / r if r else Fraction(0) for c, r in sides)
+        swing = Fraction(own) * 2**53 * target.scale * (1 + 2 * distance) + max(map(abs, target.offset))
+        return max(53, log2(swing / target.eps) + 10)
+
+    def _say(self, message: str) -> None:
+        if self._progress is not None:
+            self._progress(message)
+
+    def _report(self, tokens: int, error: float) -> None:
+        sampled = outward(Fraction(min(error, 1e300)) * self.target.scale, up=True, digits=2)
+        self._say(f"fitting: {tokens} tokens, error about {sampled}")

@@ -1,0 +1,89 @@
+"""From a target's own coordinates to the weights that are saved."""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from attnproof.impl.context import SCORE, Context, Rows, read_attention
+from attnproof.impl.contexts import anchor_shift, anchored_context, context_to_network
+from attnproof.impl.numbers.balls import Balls
+from attnproof.impl.search.effort import require_time
+from attnproof.impl.search.features import Fit
+from attnproof.impl.search.target import Target, log2
+from attnproof.spec.arithmetic import Arithmetic, S
+from attnproof.spec.attention import Network, Tokens
+from attnproof.spec.evaluation import evaluate
+from attnproof.spec.terms import Real
+from attnproof.spec.vectors import Matrix, Vec
+
+Row = Sequence[Fraction]
+_BIASES = tuple(Fraction(b) for b in (1, -1, 0, 0.5, 4, -4, 64, -64, 2**16))
+
+
+def rounded(weight: Fraction, bits: int) -> Fraction:
+    """The nearest binary number of `bits` significant bits, whatever its exponent."""
+    exponent = log2(weight)
+    unit = Fraction(2) ** (exponent + (abs(weight) >= Fraction(2) ** exponent) - bits)
+    return round(weight / unit) * unit
+
+
+def written(target: Target, keys: Iterable[Row], values: Iterable[Row], attention: str, bits: int) -> Context:
+    """The context whose keys meet (x, 1) as the given ones meet (u, 1), rounded to `bits`."""
+    key_rows, value_rows = [], []
+    for key, value in zip(keys, values, strict=True):
+        require_time(target.deadline)
+        slopes = [Fraction(0)] * len(target.centre)
+        for i, slope in zip(target.axes, key, strict=False):
+            slopes[i] = rounded(slope / target.radius[i], bits) if target.radius[i] else slopes[i]
+        bias = key[-1] - sum(slope * c for slope, c in zip(slopes, target.centre, strict=True))
+        key_rows.append([*slopes, rounded(bias, bits)])
+        value_rows.append([rounded(weight, bits) for weight in value])
+    return Context(key_rows, value_rows, attention)
+
+
+def context_of(target: Target, fit: Fit, attention: str, bits: int) -> Context:
+    """Softmax weights sum to 1, so each value takes the offset. Any other attention spends a token on it."""
+    activation = read_attention(attention)[1]
+    keys = [[Fraction(k) for k in key] for key in fit.keys.tolist()]
+    values = [[target.scale * Fraction(v) for v in value] for value in fit.values.tolist()]
+    if activation is None:
+        values = [[v + y for v, y in zip(value, target.offset, strict=True)] for value in values]
+    elif any(target.offset) and (constant := _constant(activation, bits)):
+        kept = [i for i, value in enumerate(values) if any(value)]
+        keys = [*(keys[i] for i in kept), [Fraction(0)] * len(target.axes) + [constant[0]]]
+        values = [*(values[i] for i in kept), [y / constant[1] for y in target.offset]]
+    return written(target, keys, values, attention, bits)
+
+
+def _constant(activation: Real, bits: int) -> tuple[Fraction, Fraction] | None:
+    """A bias b with σ(b) ≠ 0, and σ(b)."""
+    xp = Balls(bits + 64)
+    for bias in _BIASES:
+        try:
+            height = evaluate(activation, xp, {SCORE: xp.number(bias)})
+        except ArithmeticError:
+            continue
+        if height.lower * height.upper > 0:
+            return bias, height.lower
+    return None
+
+
+def network_of(xp: Arithmetic[S], context: Context) -> Network[S]:
+    def matrix(rows: Rows) -> Matrix[S]:
+        return Vec.of(Vec.of(map(xp.number, row)) for row in rows)
+
+    return context_to_network(Tokens(matrix(context.keys), matrix(context.values)))
+
+
+def shift_for(m: Fraction, s: Fraction, eps: Fraction) -> int:
+    """A whole C that is at least ln(2(M + 1)S/ε)."""
+    xp = Balls()
+    return math.ceil(anchor_shift(xp, xp.number(m), xp.number(s), xp.number(eps)).upper)
+
+
+def with_anchor(net: Context, shift: int, bits: int) -> Context:
+    """The anchored softmax context for an exp network, rounded to `bits`."""
+    xp = Balls(bits + 64)
+    exact = anchored_context(xp, network_of(xp, net), xp.number(shift))
+    keys, values = ([[rounded(w.lower, bits) for w in row] for row in m] for m in (exact.keys, exact.values))
+    return Context(keys, values)
