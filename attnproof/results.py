@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -19,8 +20,33 @@ from attnproof.verify.enclosure.points import Point
 from attnproof.verify.enclosure.problem import Problem, Supremum
 
 
+class Shown(ABC):
+    """A verdict with rows of detail, for the terminal, notebooks and `--json`."""
+
+    verdict: Verdict
+
+    @abstractmethod
+    def rows(self) -> list[tuple[str, str]]:
+        """What is shown under the verdict."""
+
+    @abstractmethod
+    def to_json(self) -> dict[str, object]:
+        """What `--json` prints."""
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a result has no truth value: compare result.verdict with 'certified' or 'refuted'")
+
+    def __repr__(self) -> str:
+        return "\n".join([str(self.verdict), *(f"  {name:<14}{text}" for name, text in self.rows())])
+
+    def _repr_html_(self) -> str:
+        cell = '<{0} style="text-align:left">{1}</{0}>'.format
+        rows = (cell("th", html.escape(name)) + cell("td", html.escape(text)) for name, text in self.rows())
+        return f"<b>{self.verdict}</b><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Shown):
     """lower ≤ max |target − T| ≤ upper on the domain, whatever the verdict; T is 0 if there is no context.
 
     The bounds are exact fractions, except that `upper` may be infinity. A result has no truth value: compare
@@ -59,9 +85,6 @@ class Result:
     @property
     def tokens(self) -> int | None:
         return None if self.context is None else len(self.context)
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a result has no truth value: compare result.verdict with 'certified' or 'refuted'")
 
     def file(self) -> ContextFile:
         if self.context is None:
@@ -108,8 +131,6 @@ class Result:
         return content
 
     def rows(self) -> list[tuple[str, str]]:
-        """What is shown under the verdict."""
-
         def short(bound: Fraction | float) -> str:
             return outward(bound, up=True, digits=4)
 
@@ -140,11 +161,3 @@ class Result:
         if self.point:
             rows.append(("witness", ", ".join(f"{x} = {at}" for x, at in self.point.items())))
         return rows + [("reason", self.reason)] * bool(self.reason) + [("assumes", a) for a in self.assumes]
-
-    def __repr__(self) -> str:
-        return "\n".join([str(self.verdict), *(f"  {name:<14}{text}" for name, text in self.rows())])
-
-    def _repr_html_(self) -> str:
-        cell = '<{0} style="text-align:left">{1}</{0}>'.format
-        rows = (cell("th", html.escape(name)) + cell("td", html.escape(text)) for name, text in self.rows())
-        return f"<b>{self.verdict}</b><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"

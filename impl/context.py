@@ -5,18 +5,22 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
+from attnproof.spec.arithmetic import TERMS
+from attnproof.spec.attention import Tokens, query, t_sigma, t_softmax
 from attnproof.spec.binders import substitute
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
 from attnproof.spec.parsing import parse
-from attnproof.spec.terms import Real, expect, real
+from attnproof.spec.terms import Real, expect, number, real
 from attnproof.spec.tokens import MAX_EXPONENT, decimal
+from attnproof.spec.vectors import Vec
 from attnproof.spec.vocabulary import FUNCTIONS
 
 if TYPE_CHECKING:
@@ -64,13 +68,21 @@ class Context:
     def outputs(self) -> int:
         return len(self.values[0])
 
-    @property
+    @cached_property
     def largest_key(self) -> Fraction:
-        return max(abs(weight) for row in self.keys for weight in row)
+        return _largest(self.keys)
 
-    @property
+    @cached_property
     def largest_value(self) -> Fraction:
-        return max(abs(weight) for row in self.values for weight in row)
+        return _largest(self.values)
+
+    def terms(self, variables: Sequence[Real]) -> tuple[Real, ...]:
+        """Each coordinate of T as a formula."""
+        keys, values = (Vec.of(Vec.of(map(number, row)) for row in rows) for rows in (self.keys, self.values))
+        tokens, q, sigma = Tokens(keys, values), query(TERMS, Vec.of(variables)), self.activation
+        if sigma is None:
+            return tuple(t_softmax(TERMS, tokens, q))
+        return tuple(t_sigma(TERMS, lambda s: expect(Real, substitute(sigma, {SCORE: s})), tokens, q))
 
     def __call__(self, queries: ArrayLike) -> NDArray[np.float64]:
         """T at each query: (..., d) gives (..., d'). For d = 1 a flat array will do, and stays flat if d' = 1."""
@@ -98,6 +110,15 @@ def read_attention(attention: object) -> tuple[str, Real | None]:
     except InputError as error:
         choices = "softmax, relu, tanh, sigmoid, exp, gelu or a formula in t"
         raise InputError(f"the attention must be {choices}: {error}") from None
+
+
+def _largest(rows: Rows) -> Fraction:
+    p, q = 0, 1
+    for row in rows:
+        for n, d in map(Fraction.as_integer_ratio, row):  # far quicker than comparing fractions
+            if abs(n) * q > p * d:
+                p, q = abs(n), d
+    return Fraction(p, q)
 
 
 def _listed(given: object) -> list[object] | None:

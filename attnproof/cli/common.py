@@ -18,7 +18,7 @@ import click
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from attnproof.results import Result
+    from attnproof.results import Shown
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 timeout_option = click.option(
@@ -71,7 +71,7 @@ def prepare_plot(path: str | None) -> None:
         require_writable(path)
 
 
-def finish(result: Result, as_json: bool, plot: str | None, extra: Mapping[str, object] | None = None) -> int:
+def finish(result: Shown, as_json: bool, plot: str | None, extra: Mapping[str, object] | None = None) -> int:
     """Draw and print a result, with `extra` keys in its JSON, and give the exit status."""
     if plot is not None:
         from attnproof.plots import plot as draw

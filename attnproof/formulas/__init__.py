@@ -13,6 +13,7 @@ from attnproof.formulas.reading import (
     read_positive,
     read_ranges,
     read_timeout,
+    split_ranges,
 )
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "read_positive",
     "read_ranges",
     "read_timeout",
+    "split_ranges",
 ]

@@ -71,8 +71,8 @@ def read_timeout(seconds: object) -> float:
     return float(min(read_positive(seconds, "the timeout"), Fraction(10**9)))
 
 
-def read_ranges(on: Ranges) -> dict[str, tuple[Real, Real]]:
-    """The ends of each named variable, in the order given. None gives no range at all."""
+def split_ranges(on: Ranges) -> dict[str, tuple[Quantity, Quantity]]:
+    """The unread ends of each named variable, in the order given. None gives no range at all."""
     entries: list[object] = [] if on is None else [on] if isinstance(on, str) else []
     if isinstance(on, Mapping):
         entries = list(on.items())
@@ -80,16 +80,23 @@ def read_ranges(on: Ranges) -> dict[str, tuple[Real, Real]]:
         entries = list(on)
     elif not entries and on is not None:
         raise InputError(f"the box must name each variable with its range, {_EXAMPLE}")
-    ranges: dict[str, tuple[Real, Real]] = {}
+    ranges: dict[str, tuple[Quantity, Quantity]] = {}
     for entry in entries:
         name, low, high = _range(entry)
         if name in ranges:
             raise InputError(f"{name} is given two ranges")
-        ranges[name] = (
+        ranges[name] = low, high
+    return ranges
+
+
+def read_ranges(on: Ranges) -> dict[str, tuple[Real, Real]]:
+    return {
+        name: (
             read_constant(low, f"the lower end of {name}"),
             read_constant(high, f"the upper end of {name}"),
         )
-    return ranges
+        for name, (low, high) in split_ranges(on).items()
+    }
 
 
 def read_domain(on: Ranges, assume: Formula = None) -> Domain:

@@ -8,6 +8,8 @@ the form is a rational. Whatever would grow too large is left as an opaque part.
 from __future__ import annotations
 
 import math
+import weakref
+import zlib
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -16,7 +18,7 @@ from typing import TypeAlias
 
 from flint import fmpz
 
-from attnproof.spec.terms import Real, Term, apply, expect, number, pi
+from attnproof.spec.terms import Real, Term, apply, expect, number, pi, subterms
 from attnproof.spec.vocabulary import balanced
 
 Monomial: TypeAlias = frozenset[tuple[Term, int]]
@@ -42,15 +44,32 @@ def rational_of(form: Form) -> Fraction | None:
     return form.get(_UNIT, Fraction(0)) if form.keys() <= {_UNIT} else None
 
 
-def _order(monomial: Monomial) -> list[tuple[int, int]]:
-    return sorted((id(atom), n) for atom, n in monomial)
+_RANKS: dict[int, int] = {}
+
+
+def _rank(root: Term) -> int:
+    """A key for sorting that is the same in every run."""
+    for term in subterms(root, enter=lambda t: id(t) not in _RANKS):
+        if id(term) not in _RANKS:
+            label = (
+                f"{term.op} {term.name if term.op == 'var' else hash(term.value) if term.op == 'num' else ''}"
+            )
+            _RANKS[id(term)] = zlib.crc32(
+                label.encode() + bytes(str([_RANKS[id(a)] for a in term.args]), "ascii")
+            )
+            weakref.finalize(term, _RANKS.pop, id(term), None).atexit = False
+    return _RANKS[id(root)]
+
+
+def _order(monomial: Monomial) -> list[tuple[int, int, int]]:
+    return sorted((_rank(atom), id(atom), n) for atom, n in monomial)
 
 
 def term_of(form: Form) -> Real:
     """A term with this form; equal forms give the same term."""
     summands = []
     for monomial in sorted(form, key=_order):
-        atoms = sorted(monomial, key=lambda pair: id(pair[0]))
+        atoms = sorted(monomial, key=lambda pair: (_rank(pair[0]), id(pair[0])))
         factors = [expect(Real, atom) if n == 1 else expect(Real, atom) ** n for atom, n in atoms]
         if form[monomial] != 1 or not factors:
             factors.insert(0, number(form[monomial]))

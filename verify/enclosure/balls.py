@@ -9,7 +9,7 @@ from fractions import Fraction
 from flint import arb, ctx, fmpq
 
 ZERO, ONE, INF, NEG_INF = arb(0), arb(1), arb.pos_inf(), arb.neg_inf()
-_LARGEST = (
+LARGEST = (
     120_000  # binary exponent; bounds past it are rounded outward, since writing them out could fill memory
 )
 _LOCK = threading.RLock()
@@ -48,17 +48,22 @@ def rational(x: arb, *, upward: bool) -> Fraction | float:
         return outward * math.inf
     mantissa, exponent = map(int, end.man_exp())
     size, away = exponent + mantissa.bit_length(), mantissa * outward > 0
-    if size > _LARGEST:
-        return outward * math.inf if away else Fraction(-outward << _LARGEST - 1)
-    if size < -_LARGEST:
-        return Fraction(outward, 1 << _LARGEST) if away else Fraction(0)
+    if size > LARGEST:
+        return outward * math.inf if away else Fraction(-outward << LARGEST - 1)
+    if size < -LARGEST:
+        return Fraction(outward, 1 << LARGEST) if away else Fraction(0)
     return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
+
+
+def magnitude(q: Fraction) -> int:
+    """About log₂|q|."""
+    return q.numerator.bit_length() - q.denominator.bit_length()
 
 
 def log2(x: arb) -> int:
     """About log₂|x|, for choosing precisions and orders."""
     end = x.abs_upper()
     if not end.is_finite() or end.is_zero():
-        return -_LARGEST if end.is_zero() else _LARGEST
+        return -LARGEST if end.is_zero() else LARGEST
     mantissa, exponent = end.man_exp()
-    return max(-_LARGEST, min(_LARGEST, int(exponent) + int(mantissa).bit_length()))
+    return max(-LARGEST, min(LARGEST, int(exponent) + int(mantissa).bit_length()))

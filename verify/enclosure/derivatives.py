@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from attnproof.spec.functions import ABBREVIATIONS, cbrt, cos, cosh, exp, log, sigmoid, sin, sinh, sqrt, tanh
-from attnproof.spec.terms import UNDEFINED, Real, Term, expect, number, pi
+from attnproof.spec.terms import UNDEFINED, Real, Term, expect, number, pi, where
 
 _ZERO, _ONE = number(0), number(1)
 _RULES: dict[str, Callable[[Real], Real]] = {
@@ -38,8 +38,11 @@ def _plus(a: Real, b: Real) -> Real:
     return b if a is _ZERO else a if b is _ZERO else a + b
 
 
-def derivative(root: Term, x: Term, chosen: Mapping[Term, Real]) -> Real:
-    """∂root/∂x, where each key of `chosen` equals its value. It is `undefined` across any other kink or jump."""
+def derivative(root: Term, x: Term, chosen: Mapping[Term, Real], *, kinks: bool = False) -> Real:
+    """∂root/∂x, where each key of `chosen` equals its value. It is `undefined` across any other kink or jump.
+
+    With `kinks`, it is defined across abs, relu, min and max, and is the derivative almost everywhere.
+    """
     done: dict[Term, Real] = {x: _ONE}
 
     def slope(term: Term) -> Real:
@@ -55,6 +58,9 @@ def derivative(root: Term, x: Term, chosen: Mapping[Term, Real]) -> Real:
         op, u, v = term.op, expect(Real, term.args[0]), expect(Real, term.args[-1])
         if op in _RULES:
             return _times(_RULES[op](u), slope(u))
+        if kinks and op in ("abs", "relu", "min", "max"):
+            v = {"abs": -u, "relu": _ZERO}.get(op, v)
+            return where(v < u if op == "min" else u < v, slope(v), slope(u))
         if op in ("add", "sub"):
             return _plus(slope(u), _times(number(1 if op == "add" else -1), slope(v)))
         if op == "mul":

@@ -24,11 +24,13 @@ def simplest(span: Interval) -> list[Fraction]:
 
 
 def middle(lo: Fraction, hi: Fraction) -> Fraction:
-    """A short binary fraction near the middle, so that cuts come to fall on 0, the integers and their halves."""
-    if lo == hi:
-        return lo
-    width, centre = hi - lo, (lo + hi) / 2
-    step = Fraction(2) ** (width.numerator.bit_length() - width.denominator.bit_length() + 1)
-    while abs((near := round(centre / step) * step) - centre) * 6 > width:
-        step /= 2
-    return near
+    """A short binary fraction near the middle of lo < hi, so that cuts come to fall on 0, the integers and their halves."""
+    (p, q), (r, s) = lo.as_integer_ratio(), hi.as_integer_ratio()
+    total, width, scale = p * s + r * q, r * q - p * s, q * s  # the centre is total/(2·scale)
+    exponent = width.bit_length() - scale.bit_length() + 1
+    while True:
+        step, stretch = (scale << exponent, 0) if exponent >= 0 else (scale, -exponent)
+        count = ((total << stretch) + step) // (2 * step)
+        if 3 * abs(2 * count * step - (total << stretch)) <= width << stretch:
+            return Fraction(count << max(exponent, 0), 1 << stretch)
+        exponent -= 1

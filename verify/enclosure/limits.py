@@ -9,7 +9,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from attnproof.spec.binders import rebuild
-from attnproof.spec.terms import Real, Term, expect, number, real, subterms
+from attnproof.spec.terms import Real, Term, apply, expect, number, real, subterms
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.algebra import solutions
 from attnproof.verify.enclosure.balls import ZERO, rational
@@ -21,7 +21,7 @@ from attnproof.verify.enclosure.signs import NIL, Doubt, arguments, difference
 if TYPE_CHECKING:
     from attnproof.verify.enclosure.scope import End, Scope
 
-_PIVOT, _MAX_ORDER = real("pivot#"), 8
+_PIVOT, _ONE, _MAX_ORDER = real("pivot#"), number(1), 8
 
 
 def vanishing_quotient(scope: Scope, u: Real, v: Real) -> Interval | None:
@@ -89,9 +89,39 @@ def _factors(term: Real) -> Iterator[Real]:
     yield from _factors(v) if term.op == "mul" else [number(-1) if term.op == "neg" else 1 / v]
 
 
-def tempered_logarithm(scope: Scope, product: Term) -> Interval:
+def tempered(scope: Scope, term: Real) -> Interval:
+    """A range for a sum or product, defined throughout the scope, whose parts are unbounded there."""
+    top, bottom = _over_one_bar(term, 6)
+    with suppress(Doubt):
+        if bottom is not _ONE and (limit := vanishing_quotient(scope, top, bottom)) is not None:
+            return limit
+    return _tempered_logarithm(scope, term)
+
+
+def _over_one_bar(term: Real, depth: int) -> tuple[Real, Real]:
+    def times(a: Real, b: Real) -> Real:
+        return b if a is _ONE else a if b is _ONE else a * b
+
+    if not depth or not term.free or term.op not in ("add", "sub", "mul", "div", "neg", "pow"):
+        return term, _ONE
+    u, v = arguments(term)
+    if term.op == "pow":
+        return (_ONE, u ** number(-v.value)) if v.op == "num" and v.value < 0 else (term, _ONE)
+    (a, b), (c, d) = _over_one_bar(u, depth - 1), _over_one_bar(v, depth - 1)
+    if term.op in ("add", "sub"):
+        return apply(term.op, times(a, d), times(c, b)), times(b, d)
+    return (
+        (-a, b)
+        if term.op == "neg"
+        else (times(a, c), times(b, d))
+        if term.op == "mul"
+        else (times(a, d), times(b, c))
+    )
+
+
+def _tempered_logarithm(scope: Scope, product: Real) -> Interval:
     """A range for a product with the factors uᵖ·log u, which is w·log(w)/p for w = uᵖ and falls until w = 1/e."""
-    factors = list(_factors(expect(Real, product))) if scope.facts else []
+    factors = list(_factors(product))
     for i, logarithm in enumerate(factors):
         for j, w in enumerate(factors if logarithm.op == "log" else ()):
             u = logarithm.args[0]

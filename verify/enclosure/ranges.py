@@ -13,7 +13,7 @@ from attnproof.spec.terms import Real, Term, expect, number, where
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.balls import INF, ONE
 from attnproof.verify.enclosure.intervals import FUNCTIONS, UNIT, Interval, hull, meet
-from attnproof.verify.enclosure.limits import tempered_logarithm, vanishing_quotient
+from attnproof.verify.enclosure.limits import tempered, vanishing_quotient
 from attnproof.verify.enclosure.signs import MINUS, NIL, NONZERO, PLUS, Doubt, Empty, arguments, difference
 
 if TYPE_CHECKING:
@@ -34,13 +34,9 @@ def evaluate(scope: Scope, term: Term) -> Interval:
         raise Doubt(term, None, certain=op == "undefined")
     u, v = arguments(term)
     a, b = scope.range(u), scope.range(v)
-    if op == "add":
-        return intervals.add(a, b)
-    if op == "sub":
-        return intervals.sub(a, b)
-    if op == "mul":
-        product = intervals.integer_power(a, 2) if u is v else intervals.mul(a, b)
-        return product if product.finite else meet(product, tempered_logarithm(scope, term))
+    if op in _RING:
+        span = intervals.integer_power(a, 2) if op == "mul" and u is v else _RING[op](a, b)
+        return span if span.finite or not scope.facts else meet(span, tempered(scope, expect(Real, term)))
     if op == "div":
         return _quotient(scope, term, u, v)
     if op == "pow":
@@ -50,7 +46,8 @@ def evaluate(scope: Scope, term: Term) -> Interval:
     return FUNCTIONS[op](_inside_domain(scope, term, u))
 
 
-_BINARY = frozenset({"add", "sub", "mul", "div", "pow"})
+_RING = {"add": intervals.add, "sub": intervals.sub, "mul": intervals.mul}
+_BINARY = frozenset({*_RING, "div", "pow"})
 _PIECEWISE = frozenset({"abs", "relu", "min", "max", "sign", "floor"})
 
 
@@ -98,8 +95,11 @@ def _power(scope: Scope, term: Term, u: Real, v: Real) -> Interval:
             elif q is None and b.ball.contains_integer():
                 doubt.certain = False
             raise
-        if 0 in scope.signs(u) and 0 in scope.signs(v):
-            return scope.range(where(u > 0, exp(v * log(u)), where(v == 0, 1, 0)))
+        if not b.mignitude > 0:
+            positive = exp(v * log(u))
+            return scope.range(
+                where(u > 0, positive, where(v == 0, 1, 0)) if 0 in scope.signs(u) else positive
+            )
     return intervals.power(scope.clipped(u), scope.clipped(v))
 
 

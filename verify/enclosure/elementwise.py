@@ -1,0 +1,134 @@
+"""Elementwise attention on a box: T = Σ σ(sᵢ)·vᵢ, where the score sᵢ = mᵢ + wᵢ·u stays within ρᵢ = ‖wᵢ‖₁ of mᵢ.
+
+Each σ(sᵢ) gets a Taylor model in the one variable sᵢ, whose term cₖ·(wᵢ·u)ᵏ is spread by the multinomial theorem.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, chain, groupby
+from math import factorial
+from operator import mul
+
+from flint import arb, arb_mat
+
+from attnproof.impl.context import SCORE, Context
+from attnproof.spec.terms import Real, number
+from attnproof.verify.enclosure import intervals, series
+from attnproof.verify.enclosure.balls import ONE, ZERO, down, up
+from attnproof.verify.enclosure.expansion import Expansion, Frame
+from attnproof.verify.enclosure.intervals import Interval, around
+from attnproof.verify.enclosure.models import Model
+from attnproof.verify.enclosure.outputs import Output, Residual, Token, dot, score_spans
+from attnproof.verify.enclosure.scope import End, Scope
+
+_TOTAL = series.SMOOTH - {"log", "tan", "asin", "acos", "acosh", "atanh"}
+_CHUNK = 500
+
+
+class Elementwise(Output):
+    def __init__(self, context: Context, sigma: Real, tokens: Sequence[Token], frame: Frame) -> None:
+        super().__init__(context.outputs)
+        self.context, self.sigma, self.tokens, self.frame = context, sigma, tokens, frame
+        self.name = sigma.op if sigma.op in _TOTAL and sigma.args[0] is SCORE else None
+
+    def on(self, frame: Frame) -> Elementwise:
+        return Elementwise(self.context, self.sigma, self.tokens, frame)
+
+    def kept(self) -> Elementwise:
+        return self.on(self.frame)
+
+    def at(self, frame: Frame) -> list[Interval]:
+        return self.on(frame).spans()
+
+    @cached_property
+    def scores(self) -> list[tuple[arb, arb]]:
+        return score_spans(self.tokens, self.frame)
+
+    @cached_property
+    def _scopes(self) -> list[Scope]:
+        """For a σ that may be undefined or jump: the exact range of each score."""
+        scopes = []
+        for key in self.context.keys:
+            ends: list[End] = [key[-1], key[-1]]
+            for a, side in zip(key, self.frame.box.values(), strict=False):
+                ends = [
+                    _plus(total, a, x) for total, x in zip(ends, side[:: 1 if a > 0 else -1], strict=True)
+                ]
+            scopes.append(Scope({SCORE: (ends[0], ends[1])}, self.frame.deadline))
+            scopes[-1].range(self.sigma)
+        return scopes
+
+    @cached_property
+    def activations(self) -> list[Interval]:
+        if self.name is None:
+            return [scope.range(self.sigma) for scope in self._scopes]
+        f = intervals.FUNCTIONS[self.name]
+        return [f(Interval(down(m - reach), up(m + reach))) for m, reach in self.frame.paced(self.scores)]
+
+    def spans(self) -> list[Interval]:
+        balls = [span.ball for span in self.activations]
+        return [around(dot(balls, (token[k] for token in self.tokens))) for k in range(-self.outputs, 0)]
+
+    def _ridge(self, i: int) -> tuple[list[arb], arb]:
+        """The coefficients of σ(sᵢ) in powers of sᵢ − mᵢ, and what they leave out."""
+        (m, reach), order, span = self.scores[i], self.frame.ring.order, self.activations[i]
+        worth = up((span.hi - span.lo) / 2)
+        if self.name is not None:
+            rest = series.derivative_bound(self.name, Interval(down(m - reach), up(m + reach)), order + 1)
+            if (rest := rest * reach ** (order + 1)) < worth:
+                return series.coefficients(self.name, m, order), rest
+        elif reach > 0:
+            line = Frame(self._scopes[i].box, order, self.frame.deadline)
+            line.centres, line.radii, line.moving = [m], [reach], [0]
+            model = Expansion(line, self._scopes[i]).model(self.sigma)
+            scales = accumulate([1 / reach] * order, mul, initial=ONE)
+            return [model.polynomial.get(k, ZERO) * scale for k, scale in enumerate(scales)], model.rest
+        return [(span.lo + span.hi) / 2] + [ZERO] * order, worth
+
+    @cached_property
+    def _ridges(self) -> list[tuple[list[arb], arb]]:
+        return [self._ridge(i) for i in self.frame.paced(range(len(self.tokens)))]
+
+    @cached_property
+    def _rests(self) -> list[arb]:
+        rests = [rest for _, rest in self._ridges]
+        return [up(dot(rests, (abs(token[k]) for token in self.tokens))) for k in range(-self.outputs, 0)]
+
+    def truncation(self, targets: Sequence[Interval]) -> arb:
+        return max(self._rests)
+
+    @cached_property
+    def _series(self) -> list[Model]:
+        ring, frame, outputs = self.frame.ring, self.frame, self.outputs
+        polynomials: list[dict[int, arb]] = [{} for _ in range(outputs)]
+        for start in range(0, len(self.tokens), _CHUNK):
+            frame.tick()
+            tokens, ridges = self.tokens[start : start + _CHUNK], self._ridges[start : start + _CHUNK]
+            slopes = {i: [token[j] * frame.radii[j] for token in tokens] for i, j in enumerate(frame.moving)}
+            rows, n = ring.monomials(slopes, [ONE] * len(tokens)), len(tokens)
+            for degree, group in groupby(sorted(rows), lambda key: key // ring.top):
+                keys = list(group)
+                weighted = [
+                    c[degree] * v
+                    for (c, _), token in zip(ridges, tokens, strict=True)
+                    for v in token[-outputs:]
+                ]
+                powers = arb_mat(len(keys), n, list(chain.from_iterable(rows[key] for key in keys)))
+                moments = iter((powers * arb_mat(n, outputs, weighted)).entries())
+                for key in keys:
+                    ways = factorial(degree) // series.factorials(ring.exponents(key))
+                    for polynomial in polynomials:
+                        polynomial[key] = polynomial.get(key, ZERO) + next(moments) * ways
+        return [Model(ring, p, rest) for p, rest in zip(polynomials, self._rests, strict=True)]
+
+    def residuals(self, targets: Sequence[Model]) -> list[Residual]:
+        return [Residual(f.plus(t, -ONE)) for f, t in zip(targets, self._series, strict=True)]
+
+
+def _plus(total: End, a: Fraction, x: End) -> End:
+    if isinstance(total, Fraction) and isinstance(x, Fraction):
+        return total + a * x
+    return number(total) + number(a) * number(x)

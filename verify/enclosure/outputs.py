@@ -1,0 +1,96 @@
+"""What the engine needs of a context's output T on a box. Without a context, T is 0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from operator import mul
+from typing import NamedTuple, TypeAlias
+
+from flint import arb
+
+from attnproof.impl.context import Context
+from attnproof.verify.enclosure.balls import ZERO, ball, up
+from attnproof.verify.enclosure.expansion import Frame
+from attnproof.verify.enclosure.intervals import Interval
+from attnproof.verify.enclosure.models import Model
+
+Token: TypeAlias = tuple[arb, ...]  # the slopes, the bias, then the value
+
+
+class Residual(NamedTuple):
+    """|f − T| ≤ |model| + slack. If there is a denominator, it is ≥ 1 and may divide the model."""
+
+    model: Model
+    slack: arb = ZERO
+    denominator: Model | None = None
+
+
+class Output:
+    """An output is valid on one box. `on` specialises it to a smaller one, which `spans` and `residuals` are about."""
+
+    blur = ZERO  # the part of the error bound that only a restart with more accuracy can shrink
+
+    def __init__(self, outputs: int) -> None:
+        self.outputs = outputs
+
+    def on(self, frame: Frame) -> Output:
+        return self
+
+    def kept(self) -> Output:
+        """The same without what only this box needed, to be held while the box waits."""
+        return self
+
+    def at(self, frame: Frame) -> list[Interval]:
+        """T at a frame that is a single point."""
+        return [Interval(ZERO, ZERO)] * self.outputs
+
+    def spans(self) -> list[Interval]:
+        """A cheap range for each coordinate of T."""
+        return [Interval(ZERO, ZERO)] * self.outputs
+
+    def order(self, tolerance: Fraction) -> int | None:
+        """An order at which T's series would be within the tolerance; None if a series is not worth trying."""
+        return 2
+
+    def truncation(self, targets: Sequence[Interval]) -> arb:
+        """About how much T's series would leave out."""
+        return ZERO
+
+    def residuals(self, targets: Sequence[Model]) -> list[Residual]:
+        return [Residual(target) for target in targets]
+
+    def reaches(self) -> list[arb] | None:
+        """How much each variable makes T bend on this box."""
+        return None
+
+
+def tokens_of(context: Context, frame: Frame) -> list[Token]:
+    return [
+        tuple(map(ball, key + value))
+        for key, value in frame.paced(zip(context.keys, context.values, strict=True))
+    ]
+
+
+def dot(u: Iterable[arb], v: Iterable[arb]) -> arb:
+    return sum(map(mul, u, v), ZERO)
+
+
+def scores(columns: Sequence[Sequence[arb]], frame: Frame) -> list[arb]:
+    """Each token's score at the centre."""
+    totals = list(columns[len(frame.centres)])
+    for column, x in zip(columns, frame.centres, strict=False):
+        frame.tick()
+        totals = [total + a * x for total, a in zip(totals, column, strict=True)]
+    return totals
+
+
+def score_spans(tokens: Sequence[Token], frame: Frame) -> list[tuple[arb, arb]]:
+    """Each token's score at the centre, and the most that it differs from that on the box."""
+    if not tokens:
+        return []
+    columns, reach = list(zip(*tokens, strict=True)), [ZERO] * len(tokens)
+    for j in frame.moving:
+        frame.tick()
+        reach = [r + abs(a) * frame.radii[j] for r, a in zip(reach, columns[j], strict=True)]
+    return list(zip(scores(columns, frame), map(up, reach), strict=True))

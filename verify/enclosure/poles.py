@@ -1,0 +1,71 @@
+"""A pole with no closed form: a divisor that is continuous on a box and changes sign must vanish in it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from attnproof.spec.functions import cos
+from attnproof.spec.numerals import outward
+from attnproof.spec.terms import Real, Term, all_of, subterms
+from attnproof.verify.enclosure.balls import rational
+from attnproof.verify.enclosure.problem import Problem
+from attnproof.verify.enclosure.proposals import centre
+from attnproof.verify.enclosure.scope import Box, Scope
+from attnproof.verify.enclosure.signs import MINUS, PLUS, Doubt, arguments
+from attnproof.verify.enclosure.witnesses import Witness
+
+
+def crossing(problem: Problem, box: Box, deadline: float) -> Witness | None:
+    """The box's centre, if the box lies in the domain and the target is shown to be undefined somewhere in it."""
+    scope, place = Scope(box, deadline), centre(box)
+    point = {x: (at, at) for x, at in zip(box, place, strict=True)}
+    with suppress(Doubt):
+        for term in (
+            _evaluated(scope, *problem.target) if scope.truth(all_of(*problem.domain.conditions)) else ()
+        ):
+            for factor, (x, side) in ((f, entry) for f in _fatal(term) for entry in box.items()):
+                with suppress(Doubt):
+                    ends = {scope.over({**point, x: (end, end)}).signs(factor) for end in side}
+                    if ends == {MINUS, PLUS} and _continuous(scope, factor):
+                        lo, hi = scope.range(x)
+                        width = outward(rational(hi - lo, upward=True), up=True, digits=1)
+                        why = f"{factor!r:.200} changes sign, so {term!r:.200} is undefined"
+                        return Witness(place, Fraction(0), f"{why}, within {width} of the witness")
+    return None
+
+
+def _evaluated(scope: Scope, *roots: Term) -> Iterator[Term]:
+    """The parts that are evaluated at every point of the box."""
+    for term in subterms(*roots, enter=lambda t: t.op != "ite"):
+        yield term
+        with suppress(Doubt):
+            if term.op == "ite" and (holds := scope.truth(term.args[0])) is not None:
+                yield from _evaluated(scope, term.args[1 if holds else 2])
+
+
+def _fatal(term: Term) -> Iterator[Real]:
+    """Terms at whose zeros this one is undefined."""
+    if term.op in ("div", "log", "tan") or (
+        term.op == "pow" and term.args[1].op == "num" and term.args[1].value < 0
+    ):
+        u, v = arguments(term)
+        yield from _factors(v if term.op == "div" else cos(u) if term.op == "tan" else u)
+
+
+def _factors(term: Real) -> Iterator[Real]:
+    """Terms at whose zeros this one is 0, if it is defined."""
+    yield term
+    positive_power = term.op == "pow" and term.args[1].op == "num" and term.args[1].value > 0
+    if term.op in ("mul", "div", "neg", "abs", "sqrt", "cbrt") or positive_power:
+        for arg in arguments(term)[: 1 + (term.op == "mul")]:
+            yield from _factors(arg)
+
+
+def _continuous(scope: Scope, root: Real) -> bool:
+    """Only a branch, sign and floor can jump, and a power at 0^0."""
+    scope.range(root)
+    return all(
+        (term.op not in ("ite", "sign", "floor") or term in scope.chosen)
+        and (term.op != "pow" or not term.args[1].free or scope.range(term.args[0]).mignitude > 0)
+        for term in _evaluated(scope, root)
+    )

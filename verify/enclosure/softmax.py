@@ -1,0 +1,210 @@
+"""Softmax attention on a box.
+
+Let pᵢ be the weights at the centre and wᵢ the slopes of the scores in u, less their mean under p. Then
+
+    f − T = Σ pᵢ·exp(wᵢ·u)·(f − vᵢ) / Z,    Z = Σ pᵢ·exp(wᵢ·u) ≥ 1 by Jensen's inequality.
+
+The numerator has no poles, and its Taylor coefficients are moments of w. Tokens that one other token outweighs on
+the whole box are dropped for all smaller boxes: with a share δ of the weight, they move T by at most δ·spread.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, compress
+from math import factorial
+from operator import add, mul
+
+from flint import arb, arb_mat
+
+from attnproof.verify.enclosure.balls import ONE, ZERO, down, log2, magnitude, up
+from attnproof.verify.enclosure.expansion import Frame
+from attnproof.verify.enclosure.intervals import Interval, around
+from attnproof.verify.enclosure.models import Model
+from attnproof.verify.enclosure.outputs import Output, Residual, Token, dot, scores
+from attnproof.verify.enclosure.polynomials import MAX_ORDER
+from attnproof.verify.enclosure.series import factorials
+
+_VARIANCE = 5  # of the scores on a box, past which Z varies too much to divide by
+_CHUNK = 2000  # tokens to a matrix product, which bounds the memory
+
+
+class Softmax(Output):
+    def __init__(self, tokens: Sequence[Token], spread: arb, negligible: arb, blur: arb = ZERO) -> None:
+        """`spread` bounds the distance between any two values; tokens of a `negligible` share may be dropped."""
+        self.tokens, self.spread, self.negligible, self.blur = tokens, spread, negligible, blur
+
+    def on(self, frame: Frame) -> LocalSoftmax:
+        return LocalSoftmax(self, frame)
+
+    def kept(self) -> Softmax:
+        return Softmax(self.tokens, self.spread, self.negligible, self.blur)
+
+    def at(self, frame: Frame) -> list[Interval]:
+        columns = list(zip(*self.tokens, strict=True))
+        weights = _weights(scores(columns, frame))
+        frame.tick()
+        return [around(dot(weights, v) + arb(0, self.blur)) for v in columns[len(frame.centres) + 1 :]]
+
+
+def _weights(scores: Sequence[arb]) -> list[arb]:
+    top = max(map(arb.mid, scores))
+    weights = [(s - top).exp() for s in scores]
+    share = 1 / sum(weights, ZERO)
+    return [w * share for w in weights]
+
+
+class LocalSoftmax(Softmax):
+    def __init__(self, outer: Softmax, frame: Frame) -> None:
+        tokens, blur = outer.tokens, outer.blur
+        columns = list(zip(*tokens, strict=True))
+        centre = scores(columns, frame)
+        mids = list(map(arb.mid, centre))
+        top = mids.index(max(mids))
+        excess = [
+            s - centre[top] for s in centre
+        ]  # the most by which a score passes the top token's on the box
+        for j in frame.moving:
+            frame.tick()
+            slope, radius = columns[j][top], frame.radii[j]
+            excess = [e + abs(a - slope) * radius for e, a in zip(excess, columns[j], strict=True)]
+        cutoff = min(down((outer.negligible / len(tokens)).log()), -ONE)
+        matters = [not e < cutoff for e in excess]
+        if dropped := matters.count(False):
+            blur = up(blur + outer.spread * dropped * cutoff.exp())
+            tokens, centre, excess = (
+                list(compress(tokens, matters)),
+                list(compress(centre, matters)),
+                list(compress(excess, matters)),
+            )
+            columns = list(zip(*tokens, strict=True))
+        super().__init__(tokens, outer.spread, outer.negligible, blur)
+        self.frame, self.columns, self.scores, self.excess = frame, columns, centre, excess
+        self.values = columns[len(frame.centres) + 1 :]
+
+    def spans(self) -> list[Interval]:
+        """T lies among the values; a token whose weight stays below c moves it by at most c times its distance."""
+        heavy = [not e < -2 for e in self.excess]
+        light = [(i, e.exp()) for i, e in enumerate(self.excess) if not heavy[i]]
+        spans = []
+        for values in self.values:
+            self.frame.tick()
+            lo, hi = min(map(down, compress(values, heavy))), max(map(up, compress(values, heavy)))
+            below = sum((c * up(lo - values[i]) for i, c in light if not values[i] >= lo), self.blur)
+            above = sum((c * up(values[i] - hi) for i, c in light if not values[i] <= hi), self.blur)
+            spans.append(Interval(min(down(lo - below), lo), max(up(hi + above), hi)))
+        return spans
+
+    @cached_property
+    def weights(self) -> list[arb]:
+        return _weights(self.scores)
+
+    @cached_property
+    def slopes(self) -> list[list[arb]]:
+        slopes = []
+        for j in self.frame.moving:
+            self.frame.tick()
+            mean, radius = dot(self.weights, self.columns[j]), self.frame.radii[j]
+            slopes.append([(a - mean) * radius for a in self.columns[j]])
+        return slopes
+
+    @cached_property
+    def means(self) -> list[arb]:
+        return [dot(self.weights, values).mid() for values in self.values]
+
+    @cached_property
+    def _centred(self) -> list[list[arb]]:
+        return [[v - mean for v in values] for values, mean in zip(self.values, self.means, strict=True)]
+
+    @cached_property
+    def _reach(self) -> list[arb]:
+        """‖wᵢ‖₁, or a little more."""
+        reach = list(map(arb.abs_upper, self.slopes[0]))
+        for column in self.slopes[1:]:
+            reach = list(map(add, reach, map(arb.abs_upper, column)))
+        self.frame.tick()
+        return reach
+
+    def order(self, tolerance: Fraction) -> int | None:
+        ring = self.frame.ring
+        if "_rests" in vars(self):
+            return ring.order
+        weights, reach = list(map(float, self.weights)), list(map(float, self._reach))
+        if not sum(p * r * r for p, r in zip(weights, reach, strict=True)) < _VARIANCE + ring.d:
+            return None
+        sizes = [
+            max(map(abs, row))
+            for row in zip(*([float(v / self.spread) for v in c] for c in self._centred), strict=True)
+        ]
+        mean = sum(map(mul, weights, sizes))
+        terms = [
+            (math.log(w), math.log(r))
+            for p, s, r in zip(weights, sizes, reach, strict=True)
+            if (w := p * (s + mean)) > 0 < r
+        ]
+        goal = (magnitude(tolerance) - log2(self.spread) - 2) * math.log(2)
+
+        def enough(order: int) -> bool:
+            self.frame.tick()
+            return (
+                max((w + (order + 1) * r for w, r in terms), default=-math.inf) - math.lgamma(order + 2)
+                < goal
+            )
+
+        most = min(MAX_ORDER[ring.d], max(40 - int(goal), 24))
+        return bisect_left(range(most), True, lo=2, key=enough)
+
+    @cached_property
+    def _rests(self) -> list[arb]:
+        """What the series of Z, and of each Σ pᵢ·exp(wᵢ·u)·(vᵢ − mean), leave out."""
+        n = self.frame.ring.order + 1
+        room = arb(n + 1)  # from rⁿ/n! on, the terms of exp fall by r/(n + 1) or faster
+        pairs = zip(self.weights, self.frame.paced(self._reach), strict=True)
+        tails = [p * r**n * (room / (room - r) if r < n else r.exp()) for p, r in pairs]
+        totals = [sum(tails, ZERO), *(dot(tails, map(abs, values)) for values in self._centred)]
+        return [up(total / factorial(n)) for total in totals]
+
+    def truncation(self, targets: Sequence[Interval]) -> arb:
+        sizes = (max(up(f.hi - mean), up(mean - f.lo)) for f, mean in zip(targets, self.means, strict=True))
+        return max(
+            up(self._rests[0] * size + rest) for size, rest in zip(sizes, self._rests[1:], strict=True)
+        )
+
+    @cached_property
+    def _series(self) -> list[Model]:
+        """Z and the centred sums. The moments Σ pᵢvᵢ·wᵢ^α are one matrix product, with the variables split in two."""
+        ring, half = self.frame.ring, (len(self.slopes) + 1) // 2
+        weighted = [self.weights, *(list(map(mul, self.weights, values)) for values in self._centred)]
+        products = []
+        for start in range(0, len(self.tokens), _CHUNK):
+            self.frame.tick()
+            part = slice(start, start + _CHUNK)
+            slopes, n = [(j, w[part]) for j, w in enumerate(self.slopes)], len(self.weights[part])
+            left = ring.monomials(dict(slopes[:half]), [ONE] * n)
+            rights = [ring.monomials(dict(slopes[half:]), column[part]) for column in weighted]
+            rows = [row for right in rights for row in right.values()]
+            a = arb_mat(len(left), n, list(chain.from_iterable(left.values())))
+            products.append(arb_mat(len(rows), n, list(chain.from_iterable(rows))) * a.transpose())
+            products = [sum(products[1:], products[0])]
+        moments, keys = products[0].entries(), [k + m for k in rights[0] for m in left]
+        models = []
+        for i, rest in enumerate(self._rests):
+            pairs = zip(keys, moments[i * len(keys) :], strict=False)
+            polynomial = {key: c / factorials(ring.exponents(key)) for key, c in pairs if key < ring.limit}
+            models.append(Model(ring, polynomial, rest))
+        return models
+
+    def residuals(self, targets: Sequence[Model]) -> list[Residual]:
+        z, *sums = self._series
+        return [
+            Residual(f.affine(ONE, -mean).times(z).plus(total, -ONE), self.blur, z)
+            for f, mean, total in zip(targets, self.means, sums, strict=True)
+        ]
+
+    def reaches(self) -> list[arb]:
+        columns = ((list(map(arb.mid, self.columns[j])), r) for j, r in enumerate(self.frame.radii))
+        return [((max(column) - min(column)) * r).mid() for column, r in columns]

@@ -1,0 +1,74 @@
+"""Points with a large error. Any point may be proposed; it counts once it is shown to lie in the domain."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from attnproof.spec.terms import all_of
+from attnproof.verify.enclosure import intervals
+from attnproof.verify.enclosure.balls import precision, rational
+from attnproof.verify.enclosure.expansion import Frame
+from attnproof.verify.enclosure.outputs import Output
+from attnproof.verify.enclosure.problem import Problem
+from attnproof.verify.enclosure.proposals import Place
+from attnproof.verify.enclosure.scope import Scope
+from attnproof.verify.enclosure.signs import Doubt
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    place: Place
+    error: Fraction  # the error there is at least this
+    undefined: str = ""  # or what is undefined there
+
+
+def evaluate(
+    problem: Problem, output: Output, place: Place, bits: int, deadline: float, tie: Fraction | None
+) -> tuple[Witness | None, Fraction | float]:
+    """The witness that a point of the box makes, if any, and how much more precision could add to its error."""
+    box = {x: (at, at) for x, at in zip(problem.domain.variables, place, strict=True)}
+    with precision(bits):
+        scope = Scope(box, deadline, effort=0)
+        try:
+            inside = scope.truth(all_of(*problem.domain.conditions))
+        except Doubt as doubt:
+            inside = False if doubt.certain else None
+        if not inside:
+            return None, math.inf if inside is None else 0
+        try:
+            values = [scope.range(formula) for formula in problem.target]
+            errors = list(map(intervals.sub, values, output.at(Frame(box, 2, deadline))))
+        except Doubt as doubt:
+            what = (
+                "no branch applies" if doubt.term.op == "undefined" else f"{doubt.term!r:.200} is undefined"
+            )
+            return (
+                (Witness(place, Fraction(0), f"{what} at the witness"), 0)
+                if doubt.certain
+                else (None, math.inf)
+            )
+        least, most = max(e.mignitude for e in errors), max(e.magnitude for e in errors)
+        error = Fraction(rational(least, upward=False))
+        if tie is not None and error < tie <= rational(most, upward=True):
+            error = max([error, *_exact_errors(problem, scope, place)])
+        return Witness(place, error), rational(most - least - 4 * output.blur, upward=True)
+
+
+def _exact_errors(problem: Problem, scope: Scope, place: Place) -> Iterator[Fraction]:
+    """The errors that algebra shows to be rational, which settles a tie with ε."""
+    context, formulas = problem.context, problem.target
+    if context is not None and len(context) > 64:
+        return
+    if context is not None:
+        formulas = tuple(
+            f - t for f, t in zip(formulas, context.terms(problem.domain.variables), strict=True)
+        )
+    for formula in formulas:
+        with suppress(Doubt):
+            scope.range(formula)
+            if (q := scope.exact(formula)) is not None:
+                yield abs(q)
