@@ -1,1 +1,31 @@
-"""Pictures of results."""
+"""Pictures of results. They are drawn from samples, so they illustrate a verdict and never give one."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from attnproof.files import PathLike, atomic, require_writable
+from attnproof.results import Shown
+from attnproof.spec.errors import InputError
+
+__all__ = ["plot", "require"]
+
+_UNDATED: dict[str, dict[str, None]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+
+def require(path: PathLike) -> None:
+    """Refuse, before long work starts, a picture that could not be drawn or written."""
+    if Path(path).suffix.lower() not in _UNDATED:
+        raise InputError(f"cannot draw {path}: the name must end in .png, .svg or .pdf")
+    if find_spec("matplotlib") is None:
+        raise InputError('pictures need Matplotlib: run pip install ".[plot]" in the checkout')
+    require_writable(path)
+
+
+def plot(result: Shown, path: PathLike) -> None:
+    """Draw a result of `approximate`, `check`, `bound` or `continuity` to a PNG, SVG or PDF file, atomically."""
+    require(path)
+    from attnproof.plots.figures import figure
+
+    drawn, suffix = figure(result), Path(path).suffix.lower()
+    with atomic(path) as draft:
+        drawn.savefig(draft, format=suffix[1:], dpi=150, metadata=_UNDATED[suffix])

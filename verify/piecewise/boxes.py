@@ -15,7 +15,7 @@ from attnproof.verify.piecewise.syntax import COMPARISONS, operands
 Box: TypeAlias = dict[Term, tuple[Fraction, Fraction]]
 
 FAR = Fraction(1024)
-NARROW = Fraction(1, 2**120)
+
 _MOST_BOXES = 600
 
 
@@ -49,8 +49,8 @@ def consistent(facts: Sequence[Prop]) -> bool | None:
     return True if simple and len(plain) == len(facts) else None
 
 
-def bisected(facts: Sequence[Prop], box: Box, deadline: float) -> Iterator[Box]:
-    """Boxes that hold every point of this one that satisfies the facts; narrow ones, while the budget lasts."""
+def bisected(facts: Sequence[Prop], box: Box, deadline: float, bits: int) -> Iterator[Box]:
+    """Boxes that hold every point of this one that satisfies the facts; 2^−bits wide, budget allowing."""
     stack, count = [box], 0
     while stack:
         box, count = stack.pop(), count + 1
@@ -65,7 +65,7 @@ def bisected(facts: Sequence[Prop], box: Box, deadline: float) -> Iterator[Box]:
             continue
         x = max(box, key=lambda x: box[x][1] - box[x][0])
         low, high = box[x]
-        if holds or count > _MOST_BOXES or high - low <= NARROW * max(1, abs(low)):
+        if holds or count > _MOST_BOXES or (high - low) * 2**bits <= 1:
             yield box
         else:
             cut = middle(low, high)

@@ -25,7 +25,7 @@ from attnproof.verify.piecewise.solving import factors
 from attnproof.verify.piecewise.syntax import gap, has_switch, regular, replaced
 
 RADIUS = Fraction(1, 10**25)
-_ASSUMES = ("the intermediate value theorem",)
+_ASSUMES = ("intermediate value theorem",)
 
 
 def _range(f: Real, box: boxes.Box, given: Prop, bits: int) -> tuple[Fraction | float, Fraction | float]:
@@ -61,7 +61,7 @@ def _crossings(prover: Prover, case: Case, x: Real) -> Iterator[tuple[Real, Frac
     box: boxes.Box = {x: (-(boxes.FAR**3) if low is None else low, boxes.FAR**3 if high is None else high)}
     equations = [gap(fact) for fact in case.facts if fact.op == "eq"]
     parts = [tidy(term_of(form)) for h in equations for form in factors(prover.identities.numerator(h))]
-    for found in islice(boxes.bisected(case.facts, box, prover.deadline), 4):
+    for found in islice(boxes.bisected(case.facts, box, prover.deadline, bits=110), 4):
         centre = round(found[x][0] * 10 / RADIUS) * RADIUS / 10
         for h in parts + equations:
             ends = [replaced(h, {x: number(centre + s * RADIUS)}) for s in (-1, 1)]

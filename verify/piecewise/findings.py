@@ -69,6 +69,7 @@ class Finding:
         tuple[str, str], ...
     ] = ()  # how the point is approached, and what the formula then tends to
     assumes: tuple[str, ...] = ()
+    kernel: bool = False
 
 
 def tidy(term: Real) -> Real:

@@ -149,6 +149,8 @@ class Identities:
             return term if side is None else self.normal(expect(Real, term.args[1 if side else 2]))
         args = [self.normal(arg) for arg in operands(term)]
         u = args[0]
+        if len(args) == 1 and not u.free and u.op != "num" and op != "neg" and self.vanishes(u):
+            u = args[0] = ZERO
         if op in DEFINITIONS:
             return self.normal(DEFINITIONS[op](u))
         if op in ("exp", "log"):
@@ -166,10 +168,13 @@ class Identities:
             return sign * u if op == "abs" else number(sign)
         if op in ("min", "max") and (sign := self.sign(u - args[1])) is not None:
             return args[(sign < 0) == (op == "max")]
-        if op == "floor" and self.integral(u):
-            return u
-        if op == "floor" and not u.free and (n := floor_of(u, self.sign)) is not None:
-            return number(n)
+        if op == "floor":
+            whole = _total(
+                [number(c) * v for c, v in _summands(self.form(u)) if self.integral(number(c) * v)]
+            )
+            rest = self.normal(u - whole)
+            n = None if rest.free else floor_of(rest, self.sign)
+            return whole + (apply(op, rest) if n is None else n)
         return apply(op, *args)
 
     def _power(self, u: Real, v: Real) -> Real | None:

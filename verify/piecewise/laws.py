@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import combinations, islice
 
-from attnproof.spec.functions import ABBREVIATIONS, cos, floor
+from attnproof.spec.functions import ABBREVIATIONS, cos
 from attnproof.spec.terms import TRUE, Prop, Real, Term, all_of, expect, implies, pi, subterms
 from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.logic.definedness import own_domain
@@ -65,7 +65,7 @@ def _is_opaque(term: Term) -> bool:
 
 def is_algebraic(*facts: Prop) -> bool:
     """Whether a model from Z3 is a true one."""
-    return not any(_is_opaque(t) or (t.op == "var" and t.sort == "int") for t in subterms(*facts))
+    return not any(_is_opaque(t) for t in subterms(*facts))
 
 
 def _bounds(constant: Real) -> Prop:
@@ -103,9 +103,3 @@ def laws(*facts: Prop) -> Iterator[Prop]:
     alike = ((y, z) for y, z in combinations(applications, 2) if y.op == z.op in _RISING and y.free | z.free)
     for y, z in islice(alike, _MOST_PAIRS):
         yield implies(own_domain(y) & own_domain(z), _same_sign(operands(y)[0] - operands(z)[0], y - z))
-
-
-def integrality(*facts: Prop) -> list[Prop]:
-    return [
-        floor(k) == k for k in subterms(*facts) if isinstance(k, Real) and k.op == "var" and k.sort == "int"
-    ]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from attnproof.spec.terms import TRUE, Prop, Real, all_of, subterms
+from attnproof.spec.terms import Prop, Real, real, subterms
 from attnproof.verify.logic.definedness import defined
 from attnproof.verify.piecewise.germs import Germ
 from attnproof.verify.piecewise.prover import Prover
@@ -25,6 +25,7 @@ from attnproof.verify.piecewise.syntax import (
 
 DEPTHS = (1, 2, 4, 8, 14)
 _MOST_PIVOTS = 6
+_RADIUS = real("r#")
 
 
 def pivots(g: Real, at: Sequence[Prop]) -> Iterator[tuple[Real, Real]]:
@@ -72,29 +73,25 @@ def by_series(
 def by_squeeze(
     prover: Prover, g: Real, near: Sequence[Prop], at: Sequence[Prop], value: Piece, h: Real
 ) -> bool:
-    """Bound |g − value| by a root of r, a sum of continuous terms that vanish at p, such as |h|."""
-    vanishing = [h, *(gap(literal) for literal in value.literals if literal.op == "eq")]
-    variables = [x for x in variables_of(g, *at) if x.sort == "real"]
+    """Show |g − value| ≤ C·r wherever certain continuous terms that vanish at p, such as h, are within rᵐ of 0."""
+    variables = [x for x in variables_of(g, value.value, *near) if x.sort == "real"]
     model = prover.ask(*at).model
-    for x in variables:
-        if isinstance(q := model.get(x), Fraction) and prover.ask(*at, x != q).status == "unsat":
-            vanishing.append(x - q)
-    r = sum(map(abs, dict.fromkeys(vanishing)), ZERO)
-    still = [
-        literal for literal in value.literals if literal.op in ("lt", "not")
-    ]  # true near p, where defined
-    close = all_of(*(~defined(literal) | literal for literal in still), TRUE)
-    if not prover.impossible(*near, ~defined(r + value.value)):
-        if not all(defined(part) is TRUE for part in (r, *still)):
-            return False
-        if prover.ask(*near, close, r < Fraction(1, 10**6), ~defined(value.value)).status != "unsat":
-            return False
-    size = sum((x**2 for x in variables), ONE)
-    return any(
-        prover.ask(
-            *near, close, r < Fraction(1, 10**6), abs(g - value.value) ** m > 10**6 * weight * r
-        ).status
-        == "unsat"
-        for weight in (ONE, size**2)
-        for m in (2, 6)
-    )
+    pinned = {
+        x: x - q
+        for x in variables
+        if isinstance(q := model.get(x), Fraction) and prover.impossible(*at, x != q)
+    }
+    loose = [x for x in variables if x not in pinned]
+    equations = [h, *(gap(literal) for literal in value.literals if literal.op == "eq")] if loose else []
+    vanishing = dict.fromkeys([*pinned.values(), *equations])
+    if not all(prover.impossible(*near, ~defined(u)) for u in vanishing):
+        return False
+    still = [~defined(p) | p for p in value.literals if p.op in ("lt", "not")]  # true near p
+    bound = 1000 * sum((x**2 for x in loose), ONE) * _RADIUS
+    for m in (1, 2, 6):
+        close = [*near, *still, _RADIUS > 0, _RADIUS < Fraction(1, 1000)]
+        close += [side for u in vanishing for side in (-(_RADIUS**m) <= u, u <= _RADIUS**m)]
+        faults = (~defined(value.value), g - value.value > bound, value.value - g > bound)
+        if all(prover.ask(*close, fault).status == "unsat" for fault in faults):
+            return True
+    return False

@@ -8,12 +8,14 @@ These facts may describe more points than the piece can reach, which is harmless
 """
 
 import math
+import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from attnproof.spec.binders import rebuild
 from attnproof.spec.errors import InputError
-from attnproof.spec.terms import TRUE, Prop, Real, Term, all_of, expect, implies, subterms, where
+from attnproof.spec.terms import TRUE, Prop, Real, Term, all_of, expect, implies, prop, real, subterms, where
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.logic.definedness import defined
 from attnproof.verify.piecewise import limits
@@ -32,9 +34,9 @@ from attnproof.verify.piecewise.syntax import (
 )
 from attnproof.verify.piecewise.witnesses import Refuter
 
-_CLOSURE = "the elementary functions are continuous on their domains, and so are their compositions"
-_LAWS = "the identities and inequalities of the elementary functions"
-_FACTS = {AGREE: "the pasting lemma", SERIES: "Taylor's theorem", SQUEEZE: "the squeeze theorem"}
+_CLOSURE, _LAWS = "closure of continuity", "laws of the elementary functions"
+_FACTS = {AGREE: "pasting lemma", SERIES: "Taylor's theorem", SQUEEZE: "squeeze theorem"}
+_KERNEL_SECONDS = 1.5
 
 
 class Analysis:
@@ -68,26 +70,29 @@ class Analysis:
                 doubts.append(f"that the pieces agree where {event.where}")
             elif event.outcome in _FACTS:
                 used |= dict.fromkeys((_FACTS[AGREE], _FACTS[event.outcome]))
-        if self.size is not None:
-            yield Finding(Verdict.UNDECIDED, "no obstacle was found")
-        elif doubts:
-            reason = f"could neither prove nor refute {doubts[0]}; try a bounded domain, or simpler pieces"
-            yield Finding(Verdict.UNDECIDED, reason)
-        elif self.region.variables and not self._inhabited():
-            yield Finding(
+        yield Finding(Verdict.UNDECIDED) if self.size is not None else self._concluded(doubts, used)
+
+    def _concluded(self, doubts: list[str], used: dict[str, None]) -> Finding:
+        """The kernel's theorem is preferred where it has one, since it rests on less."""
+        theorem = None
+        if used.keys() <= {_CLOSURE, _FACTS[AGREE]}:
+            from attnproof.verify.logic.closure import prove_continuous
+
+            deadline = min(self.prover.deadline - 1, time.monotonic() + _KERNEL_SECONDS)
+            theorem = prove_continuous(self.f, self.region.variables, self.domain, deadline)
+        if doubts and theorem is None:
+            advice = "try a bounded domain, or simpler pieces"
+            return Finding(Verdict.UNDECIDED, f"could neither prove nor refute {doubts[0]}; {advice}")
+        if not self.prover.satisfiable(*self.domain) and self.refuter.member() is None:
+            return Finding(
                 Verdict.UNDECIDED, "continuous, but the domain may be empty: no point of it was found"
             )
-        else:
-            yield self._finished(Finding(Verdict.PROVED), used)
-
-    def _inhabited(self) -> bool:
-        return self.prover.satisfiable(*self.domain) or self.refuter.member() is not None
+        if theorem is not None:
+            return Finding(Verdict.PROVED, assumes=tuple(sorted(theorem.cites)), kernel=True)
+        return self._finished(Finding(Verdict.PROVED), used)
 
     def _finished(self, found: Finding, used: dict[str, None]) -> Finding:
-        assumes = (*used, *[_LAWS] * self.prover.used_laws, *found.assumes)
-        return Finding(
-            found.verdict, found.reason, found.point, found.within, found.jump, found.values, assumes
-        )
+        return replace(found, assumes=(*used, *[_LAWS] * self.prover.used_laws, *found.assumes))
 
     def _events(self) -> Iterator[Boundary | Finding]:
         """Parts that are continuous by themselves need not multiply the pieces of the whole."""
@@ -127,14 +132,15 @@ class Analysis:
         for piece in self._pieces(f, self.domain):
             for j, literal in enumerate(piece.literals):
                 if literal.op in ("lt", "not") and literal.free & moving:
-                    u, v = operands(literal.args[0] if literal.op == "not" else literal)
-                    edge = u == v if _reads_first(u, v, self.region) else v == u
+                    edge = _equation(literal, self.region)
                     if self.prover.impossible(*self.domain, *piece.literals[:j], edge):
                         continue
                     at, limit, steady = self._closure(piece, j, edge)
                     if not self.prover.impossible(*at):
                         outcome = self._boundary(f, limit, at, edge, steady=steady, alone=alone)
-                        yield Boundary(_described(edge), JUMP if isinstance(outcome, Finding) else outcome)
+                        yield Boundary(
+                            _described(edge, piece), JUMP if isinstance(outcome, Finding) else outcome
+                        )
                         yield from [outcome] if isinstance(outcome, Finding) else []
 
     def _closure(self, piece: Piece, j: int, edge: Prop) -> tuple[list[Prop], Piece, bool]:
@@ -142,26 +148,15 @@ class Analysis:
 
         A floor whose argument may be irregular at p may take infinitely many values, so it is put back.
         """
-        at, floors = [*self.domain, *piece.literals[:j], edge], dict[Term, Real](piece.floors)
+        at = [*self.domain, *piece.literals[:j], edge]
+        floors = {k <= operands(step)[0]: (k, step) for k, step in piece.floors}
         unsteady: dict[Term, Real] = {}
         for literal in piece.literals[j + 1 :]:
-            k = literal.args[0]
-            if any(x in unsteady for x in variables_of(literal)):
-                if (
-                    k in floors
-                    and literal.op == "le"
-                    and k not in unsteady
-                    and literal.args[1] is floors[k].args[0]
-                ):
-                    unsteady[k] = replaced(floors[k], unsteady)
-            elif (
-                k in floors
-                and literal.op == "le"
-                and literal.args[1] is floors[k].args[0]
-                and not self.prover.impossible(*at, ~self._regular(literal))
-            ):
-                unsteady[k] = floors[k]
-            elif literal.op != "not":
+            settles = not any(k in unsteady for k in variables_of(literal))
+            if literal in floors and not (settles and self.prover.impossible(*at, ~self._regular(literal))):
+                k, step = floors[literal]
+                unsteady[k] = replaced(step, unsteady)
+            elif settles and literal.op != "not":
                 u, v = operands(literal)
                 at.append(implies(self._regular(literal), u <= v if literal.op == "lt" else literal))
         literals = tuple(replaced(literal, unsteady) for literal in piece.literals)
@@ -185,6 +180,11 @@ class Analysis:
         if self.size is not None or (alone and prover.satisfiable(*at, all_of(sound, g != f))):
             return OPEN
         near, outcome = [*self.domain, *piece.literals], SERIES
+        if any(k.sort == "int" for k in variables_of(*near)):  # they must be those of a piece that has points
+            elsewhere: dict[Term, Real] = {x: real(f"{x.name}#near") for x in self.region.moving}
+            at = at + [replaced(fact, elsewhere) for fact in near]
+            if agree(*at):
+                return AGREE
 
         def expands(facts: list[Prop]) -> bool:
             return any(
@@ -205,18 +205,24 @@ class Analysis:
         return outcome
 
 
-def _reads_first(u: Real, v: Real, region: Region) -> bool:
-    """Whether the equation reads better as u == v than as v == u."""
+def _equation(literal: Prop, region: Region) -> Prop:
+    """The literal's two sides equated, the one with the first variable on the left."""
 
     def rank(term: Real) -> tuple[int, str]:
-        return next((i for i, x in enumerate(region.variables) if x.free <= term.free), 1 << 30), str(term)
+        first = (i for i, x in enumerate(region.variables) if x.free <= term.free)
+        return next(first, len(region.variables)), str(term)
 
-    return rank(u) <= rank(v)
+    u, v = sorted(operands(literal.args[0] if literal.op == "not" else literal), key=rank)
+    return prop("eq", u, v)
 
 
-def _described(edge: Prop) -> str:
-    integers = [k for k in variables_of(edge) if k.sort == "int"]
+def _described(edge: Prop, piece: Piece) -> str:
+    floors = dict[Term, Real](piece.floors)
     u, v = operands(edge)
-    if integers and v.op == "add" and v.args[0] is integers[-1] and v.args[1].op == "num":
-        return f"{u} is an integer"
-    return str(edge) + " for an integer k" * bool(integers)
+    if any(v is k + 1 for k, _ in piece.floors):
+        return f"{_restored(u, floors)} is an integer"
+    return f"{_restored(u, floors)} == {_restored(v, floors)}"
+
+
+def _restored(term: Real, floors: dict[Term, Real]) -> Real:
+    return _restored(replaced(term, floors), floors) if any(k in floors for k in variables_of(term)) else term

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from attnproof.spec.terms import FALSE, TRUE, Prop, Real, Term, expect, prop, subterms
 from attnproof.verify.enclosure.algebra import term_of
 from attnproof.verify.logic.definedness import defined
-from attnproof.verify.logic.smt import Answer, solve
-from attnproof.verify.piecewise import boxes, laws
+from attnproof.verify.logic.smt import Answer
+from attnproof.verify.piecewise import boxes, integers, laws
 from attnproof.verify.piecewise.identities import Identities
 from attnproof.verify.piecewise.solving import covers
 from attnproof.verify.piecewise.syntax import (
@@ -32,7 +32,7 @@ from attnproof.verify.piecewise.syntax import (
     variables_of,
 )
 
-_BUDGETS = (20_000, 200_000)
+
 _MOST_CASES = 200
 
 
@@ -89,11 +89,7 @@ class Prover:
         if key not in self._answers:
             known = list(laws.laws(*facts))
             self.used_laws |= bool(known)
-            answer = solve(*facts, *known, budgets=_BUDGETS, deadline=self.deadline)
-            if answer.status != "unsat" and (whole := laws.integrality(*facts)):
-                exact = solve(*facts, *known, *whole, budgets=_BUDGETS[:1], deadline=self.deadline)
-                answer = answer if exact.status == "unknown" else exact
-            self._answers[key] = answer
+            self._answers[key] = integers.solve([*facts, *known], self.deadline)
         return self._answers[key]
 
     def survivors(self, case: Case, *, solved: bool = False) -> Iterator[Case]:
@@ -135,8 +131,13 @@ class Prover:
 
     def _solve(self, case: Case) -> list[Case] | None:
         equations = [gap(fact) for fact in case.facts if fact.op == "eq"]
-        found = [cover for h in equations for cover in covers(h, self.variables, self.identities)]
-        return [case.where(x, s, self.identities) for x, s in min(found, key=len)] if found else None
+
+        def nonzero(term: Real) -> bool:
+            return self.ask(*case.facts, term == 0).status == "unsat"
+
+        found = [cover for h in equations for cover in covers(h, self.variables, self.identities, nonzero)]
+        cover = min(found, key=len) if found else integers.residues(case.facts, self.identities)
+        return None if cover is None else [case.where(x, s, self.identities) for x, s in cover]
 
     def _contradictory(self, facts: tuple[Prop, ...]) -> bool:
         """Whether the facts contradict their own normal forms."""
@@ -188,4 +189,4 @@ class Prover:
         box = self.box(facts)
         names = frozenset().union(*(x.free for x in box))
         inside = [fact for fact in facts if fact.free <= names]
-        return bool(box) and next(boxes.bisected(inside, box, self.deadline), None) is None
+        return bool(box) and next(boxes.bisected(inside, box, self.deadline, bits=40), None) is None

@@ -6,7 +6,7 @@ values of the new integer variables in s. A cover may hold more than the zeros.
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -60,27 +60,35 @@ def factors(form: Form) -> list[Form]:
     ]
 
 
-def covers(term: Real, variables: Sequence[Real], identities: Identities) -> list[Cover]:
+def covers(
+    term: Real,
+    variables: Sequence[Real],
+    identities: Identities,
+    nonzero: Callable[[Real], bool] = lambda _: False,
+) -> list[Cover]:
     """A cover for each variable that can be solved for, the shortest first."""
     found = []
     for x in variables:
         if x.free <= term.free:
             try:
-                found.append(_Solver(variables, identities).isolate(term, ZERO, x))
+                found.append(_Solver(variables, identities, nonzero).isolate(term, ZERO, x))
             except _Unsolved:
                 continue
     return sorted(found, key=len)
 
 
-class _Solver:
-    def __init__(self, variables: Sequence[Real], identities: Identities) -> None:
-        self.variables, self.identities = variables, identities
+class _Solver(NamedTuple):
+    variables: Sequence[Real]
+    identities: Identities
+    nonzero: Callable[[Real], bool]
 
     def zeros(self, term: Real) -> Cover:
         if self.identities.sign(term):
             return []
-        for cover in covers(term, self.variables, self.identities):
+        for cover in covers(term, *self):
             return cover
+        if self.nonzero(term):
+            return []
         raise _Unsolved
 
     def each(self, term: Real, targets: Iterable[Real], x: Real) -> Cover:

@@ -78,10 +78,8 @@ class Refuter:
 
     def member(self) -> Point | None:
         """A point of the region."""
-        return next(
-            (p for p in map(self._point, islice(self.cases(Case(self.region.facts)), _MOST_POINTS)) if p),
-            None,
-        )
+        points = map(self._point, islice(self.cases(Case(self.region.facts)), _MOST_POINTS))
+        return next((point for point in points if point is not None), None)
 
     def _point(self, case: Case) -> Point | None:
         if all(x in case.values for x in self.region.variables):
@@ -100,8 +98,12 @@ class Refuter:
         """A fault at a point that satisfies the facts, perhaps seen from where the literals `near` hold."""
         if not self.region.variables:
             return self.examine({}, near)
+        examined: set[str] = set()
         for case in islice(self.cases(Case(tuple(facts))), _MOST_POINTS):
             point = self._point(case)
+            if point and str(point) in examined:
+                continue
+            examined.add(str(point))
             found = self.examine(point, near) if point else bracketed(self.f, self.region, self.prover, case)
             if found and (found.jump is None or found.jump[0] > self.size):
                 return found
