@@ -1,0 +1,171 @@
+"""Contexts, heads and ReLU networks as PyTorch modules. This is the only file that imports PyTorch."""
+
+import math
+import operator
+import warnings
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from attnproof.impl.context import SCORE, Context
+from attnproof.impl.heads import Head, Steered
+from attnproof.impl.matrices import exact, largest, rounded
+from attnproof.spec.arithmetic import Arithmetic, Relation
+from attnproof.spec.attention import Affine
+from attnproof.spec.evaluation import evaluate
+from attnproof.spec.numerals import outward
+
+_FUNCTIONS: dict[str, Callable[..., Tensor]] = {
+    "min": torch.minimum,
+    "max": torch.maximum,
+    "gelu": functional.gelu,
+    "softplus": lambda t: torch.logaddexp(t, torch.zeros_like(t)),
+    "cbrt": lambda t: t.sign() * t.abs() ** (1 / 3),
+}
+
+
+class _Tensors(Arithmetic[Tensor]):
+    def __init__(self, like: Tensor) -> None:
+        self.like = like
+
+    def number(self, value: Fraction | int) -> Tensor:
+        return self.like.new_tensor(float(value))
+
+    def apply(self, function: str, *args: Tensor) -> Tensor:
+        if not args:
+            return self.like.new_tensor(math.pi if function == "pi" else math.nan)
+        call: Callable[..., Tensor] = _FUNCTIONS.get(function) or getattr(torch, function)
+        return call(*args)
+
+    def branch(
+        self,
+        u: Tensor,
+        relation: Relation,
+        v: Tensor,
+        then: Callable[[], Tensor],
+        otherwise: Callable[[], Tensor],
+    ) -> Tensor:
+        return torch.where(getattr(operator, relation)(u, v), then(), otherwise())
+
+
+def _tensors(dtype: str, *weights: Iterable[object]) -> tuple[list[Tensor], Fraction]:
+    """Exact weights in a dtype, and the most that any of them moved. Any movement is announced."""
+    arrays = [np.array(weight, dtype=object) for weight in weights]
+    stored = [rounded(array, dtype) for array in arrays]
+    moved = max(largest(exact(new) - old) for new, old in zip(stored, arrays, strict=True))
+    if moved:
+        change = outward(moved, up=True, digits=2)
+        message = f"{dtype} moves a weight by {change}; a bound for the exact weights may not hold"
+        warnings.warn(message, stacklevel=4)
+    return [torch.from_numpy(array.astype(dtype)) for array in stored], moved
+
+
+def _linear(weight: Tensor, bias: Tensor) -> nn.Linear:
+    layer = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
+    layer.weight, layer.bias = (nn.Parameter(part, requires_grad=False) for part in (weight, bias))
+    return layer
+
+
+def _queries(x: Tensor) -> Tensor:
+    return functional.pad(x, (0, 1), value=1.0)
+
+
+class ReluNetwork(nn.Sequential):
+    """Linear layers with a ReLU after each but the last. `rounding` is the most that the dtype moved a weight."""
+
+    rounding = Fraction(0)
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """Of the hidden layers."""
+        return tuple(layer.out_features for layer in self if isinstance(layer, nn.Linear))[:-1]
+
+    @property
+    def width(self) -> int:
+        return max(self.widths)
+
+    @property
+    def depth(self) -> int:
+        """The number of hidden layers."""
+        return len(self.widths)
+
+
+def relu_network(layers: list[Affine[Fraction]], dtype: str) -> ReluNetwork:
+    parts = (part for layer in layers for part in (list(map(list, layer.weight)), list(layer.bias)))
+    tensors, moved = _tensors(dtype, *parts)
+    steps = [
+        step for pair in zip(tensors[::2], tensors[1::2], strict=True) for step in (_linear(*pair), nn.ReLU())
+    ]
+    network = ReluNetwork(*steps[:-1])
+    network.rounding = moved
+    return network
+
+
+class ContextAttention(nn.Module):
+    """x ↦ T(x), from (..., d) to (..., d'). `rounding` is the most that the dtype moved a weight."""
+
+    keys: Tensor
+    values: Tensor
+
+    def __init__(self, context: Context, dtype: str) -> None:
+        super().__init__()
+        (keys, values), self.rounding = _tensors(dtype, context.keys, context.values)
+        self.register_buffer("keys", keys)
+        self.register_buffer("values", values)
+        self.activation = context.activation
+
+    def forward(self, x: Tensor) -> Tensor:
+        q = _queries(x).reshape(-1, self.keys.shape[1])
+        if self.activation is None:
+            result = functional.scaled_dot_product_attention(q, self.keys, self.values, scale=1.0)
+        else:
+            scores = q @ self.keys.T
+            result = evaluate(self.activation, _Tensors(q), {SCORE: scores}).expand_as(scores) @ self.values
+        return result.reshape(*x.shape[:-1], self.values.shape[1])
+
+
+class LayerAttention(nn.Module):
+    """(queries, tokens) ↦ the output of all heads, from (..., k, m) and (..., n, m) to (..., k, m')."""
+
+    def __init__(self, head: Head, dtype: str) -> None:
+        super().__init__()
+        pairs = ((head.w_q, head.b_q), (head.w_k, head.b_k), (head.w_v, head.b_v), (head.w_o, head.b_o))
+        self.query, self.key, self.value, self.output = (
+            _linear(*(torch.from_numpy(part.astype(dtype)) for part in pair)) for pair in pairs
+        )
+        self.heads, self.scale = head.heads, head.scale
+
+    def forward(self, queries: Tensor, tokens: Tensor) -> Tensor:
+        projected = (self.query(queries), self.key(tokens), self.value(tokens))
+        q, k, v = (part.unflatten(-1, (self.heads, -1)).transpose(-2, -3) for part in projected)
+        mixed = functional.scaled_dot_product_attention(q, k, v, scale=self.scale)
+        result: Tensor = self.output(mixed.transpose(-2, -3).flatten(-2))
+        return result
+
+
+class PromptedAttention(nn.Module):
+    """x ↦ the read-out of the layer at the embedded query, from (..., d) to (..., d')."""
+
+    tokens: Tensor
+    embedding: Tensor
+    readout: Tensor
+
+    def __init__(self, steered: Steered, self_attention: bool, dtype: str) -> None:
+        super().__init__()
+        self.layer = LayerAttention(steered.head, dtype)
+        self.self_attention = self_attention
+        for name in ("tokens", "embedding", "readout"):
+            self.register_buffer(name, torch.from_numpy(getattr(steered, name).astype(dtype)))
+
+    def forward(self, x: Tensor) -> Tensor:
+        queries = (_queries(x) @ self.embedding.T).reshape(-1, len(self.embedding))
+        tokens = self.tokens
+        if self.self_attention:
+            queries = queries[:, None]
+            tokens = torch.cat([tokens.expand(len(queries), -1, -1), queries], dim=1)
+        result: Tensor = self.layer(queries, tokens) @ self.readout.T
+        return result.reshape(*x.shape[:-1], len(self.readout))

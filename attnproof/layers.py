@@ -1,0 +1,169 @@
+"""The constructions in real layers: prompts for frozen heads, and PyTorch modules.
+
+Only the functions that return a module need PyTorch.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attnproof.checking import load
+from attnproof.exports.extras import require
+from attnproof.files import PathLike
+from attnproof.formulas import Formula, Quantity, Ranges, read_constant, read_positive, read_timeout
+from attnproof.impl.context import Context
+from attnproof.impl.heads import Head
+from attnproof.impl.matrices import Rationals, rounded
+from attnproof.impl.prompts import equations
+from attnproof.impl.relu import append_layers, threshold_layers
+from attnproof.results import Result
+from attnproof.spec.errors import InputError
+from attnproof.spec.numerals import outward
+from attnproof.verify.enclosure.points import exact
+from attnproof.verify.enclosure.problem import TIMEOUT, Problem, read_dtype
+from attnproof.verify.head_roundoff import roundoff
+from attnproof.verify.heads import Layer
+
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+    from attnproof.exports.modules import ReluNetwork
+
+__all__ = ["Head", "Prompt", "append_mlp", "module", "prompt", "threshold_mlp"]
+
+MAX_LENGTH = 1024
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prompt:
+    """Put the token embedding·(x, 1) after `tokens`; then readout·(the layer's output there) is the target.
+
+    `result` bounds the error of exactly these numbers in exact arithmetic. Computing in their dtype adds
+    at most `roundoff`.
+    """
+
+    tokens: NDArray[np.floating]
+    embedding: NDArray[np.floating]
+    readout: NDArray[np.floating]
+    result: Result
+    roundoff: Fraction | float
+    _layer: Layer = field(kw_only=True)
+
+    def __repr__(self) -> str:
+        bound = outward(self.roundoff, up=True, digits=4)
+        return f"{self.result!r}\n  {'round-off':<14}≤ {bound} more in {self.tokens.dtype}"
+
+
+def prompt(
+    head: Head,
+    source: PathLike | Context | Result,
+    *,
+    target: Formula = None,
+    on: Ranges = None,
+    assume: Formula = None,
+    eps: Quantity = None,
+    self_attention: bool = True,
+    dtype: object = None,
+    timeout: float | None = TIMEOUT,
+) -> Prompt:
+    """The tokens, embedding and read-out with which a frozen head computes a context's target.
+
+    `source` and the four arguments after it are those of `check`. With `self_attention`, the query attends
+    to its own token as well, as in a decoder. `dtype` is the head's own unless it is given.
+    """
+    if not isinstance(head, Head):
+        raise InputError("expected a Head; Head.from_attention(layer, index) makes one from a PyTorch layer")
+    stated = load(source, target=target, on=on, assume=assume, eps=eps)
+    if stated.context.activation is not None:
+        raise InputError(
+            f"a head applies softmax, but this context is for {stated.context.attention} attention"
+        )
+    name = _dtype_for(head, dtype)
+    keys, values = np.array(stated.context.keys), rounded(np.array(stated.context.values), "float64")
+    # Softmax ignores what all keys share, and without it the tokens are shorter.
+    keys = rounded(keys - (keys.max(axis=0) + keys.min(axis=0)) / 2, "float64")
+    system = equations(head, keys, values, stated.domain.floats, name)
+    layer = Layer(system.solve(keys, values), stated.domain, bool(self_attention))
+    if self_attention:
+        unavoidable = stated.context.largest_value * Fraction(float(np.finfo(name).eps))
+        shift = layer.drowning(max(unavoidable, Fraction(stated.eps or 0, 1000)))
+        layer = replace(layer, steered=system.solve(keys, values, shift))
+    steered = layer.steered
+    found = layer.certify(stated.target, stated.eps, read_timeout(timeout))
+    info = {
+        cause: f"≤ {outward(bound, up=True, digits=2)}, included" for cause, bound in layer.departures.items()
+    }
+    result = Result.of(Problem(stated.target, stated.domain, steered.context), stated.eps, found)
+    tokens, embedding, readout = (
+        part.astype(name) for part in (steered.tokens, steered.embedding, steered.readout)
+    )
+    return Prompt(tokens, embedding, readout, replace(result, info=info), roundoff(layer, name), _layer=layer)
+
+
+def module(source: Context | Result | Head | Prompt, dtype: object = None) -> Module:
+    """A frozen PyTorch module. A head's takes (queries, tokens); the others map (..., d) to (..., d')."""
+    require("torch")
+    from attnproof.exports import modules
+
+    if isinstance(source, Prompt):
+        if (read_dtype(dtype) or source.tokens.dtype.name) != source.tokens.dtype.name:
+            raise InputError(f"this prompt is certified in {source.tokens.dtype}; pass the dtype to prompt()")
+        layer = source._layer
+        return modules.PromptedAttention(layer.steered, layer.self_attention, source.tokens.dtype.name)
+    if isinstance(source, Head):
+        return modules.LayerAttention(source, _dtype_for(source, dtype))
+    if isinstance(source, Result) and source.context is not None:
+        dtype, source = dtype or source.dtype, source.context
+    if not isinstance(source, Context):
+        raise InputError("expected a Context, a result that has one, a Head or a Prompt")
+    return modules.ContextAttention(source, read_dtype(dtype) or "float64")
+
+
+def threshold_mlp(length: int, a: Quantity, b: Quantity, dtype: object = "float64") -> ReluNetwork:
+    """Lemma D.1 on all of ℝ^length: 1 once some coordinate reaches b, and 0 while all stay below a."""
+    low, high = _rational(a, "a"), _rational(b, "b")
+    if low >= high:
+        raise InputError(f"the threshold needs a < b, but a is {a} and b is {b}")
+    require("torch")
+    from attnproof.exports.modules import relu_network
+
+    return relu_network(
+        threshold_layers(Rationals(), _length(length), low, high), read_dtype(dtype) or "float64"
+    )
+
+
+def append_mlp(length: int, radius: Quantity, tau: Quantity = 2, dtype: object = "float64") -> ReluNetwork:
+    """Lemma D.2 where every |xᵢ| ≤ radius: (x, 1) if x ends in at most 1, and (0, x) if in at least τ."""
+    size, end = read_positive(radius, "the radius"), _rational(tau, "tau")
+    if end <= 1:
+        raise InputError(f"tau must exceed 1, as no continuous function does without a gap; it is {tau}")
+    require("torch")
+    from attnproof.exports.modules import relu_network
+
+    return relu_network(
+        append_layers(Rationals(), _length(length), size, end), read_dtype(dtype) or "float64"
+    )
+
+
+def _dtype_for(head: Head, dtype: object) -> str:
+    name = read_dtype(dtype) or head.dtype
+    if not head.fits(name):
+        raise InputError(f"{name} would round the head's weights: convert them first, then make the Head")
+    return name
+
+
+def _rational(quantity: Quantity, what: str) -> Fraction:
+    if (value := exact(read_constant(quantity, what))) is None:
+        raise InputError(f"{what} must be a decimal or a fraction, not {quantity}")
+    return value
+
+
+def _length(length: object) -> int:
+    if not isinstance(length, int | np.integer) or not 1 <= length <= MAX_LENGTH:
+        raise InputError(f"the length must be a whole number from 1 to {MAX_LENGTH}, not {length!r:.40}")
+    return int(length)
