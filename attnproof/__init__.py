@@ -1,24 +1,10 @@
-"""An executable proof companion for transformer theory.
+"""An executable proof companion for transformer theory."""
 
-Each name loads on first use, so that a command imports only the libraries that it needs.
-"""
-
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from attnproof.approximating import approximate
-    from attnproof.checking import bound, check
-    from attnproof.claims import Findings, assert_claim, verify_claims
-    from attnproof.exporting import export
-    from attnproof.impl.context import Context
-    from attnproof.piecewise import ContinuityResult, continuity
-    from attnproof.results import Result
-    from attnproof.spec.errors import InputError
-    from attnproof.spec.verdict import Verdict
+from attnproof.spec.lazy import on_demand
 
 __version__ = "0.1.0"
-
 __all__ = [
     "Context",
     "ContinuityResult",
@@ -35,28 +21,32 @@ __all__ = [
     "verify_claims",
 ]
 
-_HOMES = {
-    "Context": "impl.context",
-    "ContinuityResult": "piecewise",
-    "Findings": "claims",
-    "InputError": "spec.errors",
-    "Result": "results",
-    "Verdict": "spec.verdict",
-    "approximate": "approximating",
-    "assert_claim": "claims",
-    "bound": "checking",
-    "check": "checking",
-    "continuity": "piecewise",
-    "export": "exporting",
-    "verify_claims": "claims",
-}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'attnproof' has no attribute {name!r}")
-        return getattr(import_module(f"attnproof.{_HOMES[name]}"), name)
-
-    def __dir__() -> list[str]:
-        return __all__
+if TYPE_CHECKING:
+    from attnproof.approximating import approximate
+    from attnproof.checking import bound, check
+    from attnproof.claims import Findings, assert_claim, verify_claims
+    from attnproof.exporting import export
+    from attnproof.impl.context import Context
+    from attnproof.piecewise import ContinuityResult, continuity
+    from attnproof.results import Result
+    from attnproof.spec.errors import InputError
+    from attnproof.spec.verdict import Verdict
+else:
+    __getattr__ = on_demand(
+        __name__,
+        {
+            "Context": "impl.context",
+            "ContinuityResult": "piecewise",
+            "Findings": "claims",
+            "InputError": "spec.errors",
+            "Result": "results",
+            "Verdict": "spec.verdict",
+            "approximate": "approximating",
+            "assert_claim": "claims",
+            "bound": "checking",
+            "check": "checking",
+            "continuity": "piecewise",
+            "export": "exporting",
+            "verify_claims": "claims",
+        },
+    )

@@ -12,6 +12,7 @@ from typing import Generic, Literal, Protocol, Self, TypeAlias, TypeVar
 from attnproof.spec.binders import bind, fresh
 from attnproof.spec.terms import Int, Real, apply, expect, make, number, prop, where
 from attnproof.spec.vectors import Vec
+from attnproof.spec.vocabulary import balanced
 
 Relation: TypeAlias = Literal["lt", "le", "eq"]
 
@@ -108,7 +109,7 @@ class Terms(Arithmetic[Real]):
 
     def fold(self, op: str, v: Vec[Real]) -> Real:
         if isinstance(v.length, int):
-            return super().fold(op, v)
+            return balanced(lambda s, t: Arithmetic.fold(self, op, Vec.of([s, t])), [number(t) for t in v])
         i = expect(Int, fresh("i", "int"))
         return expect(Real, make(op, (bind("lam", i, number(v[i])), v.length)))
 

@@ -43,7 +43,11 @@ def instance(binder: Term, value: Term) -> Term:
         raise TypeError(f"{value} does not fit the variable of {binder}")
 
     def replace(leaf: Term, depth: int) -> Term:
-        return _shift(value, depth) if leaf.loose - 1 == depth else _shift(leaf, -1)
+        if leaf.loose - 1 != depth:
+            return _shift(leaf, -1)
+        if not fits(value.sort, leaf.sort):
+            raise TypeError("a bound variable does not have the sort of its binder")
+        return _shift(value, depth)
 
     return _rewrite(binder.args[0], lambda t, depth: t.loose > depth, replace)
 

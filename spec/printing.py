@@ -58,7 +58,7 @@ _GREEK = dict(
         strict=True,
     )
 )
-_TEX_SPECIALS = {c: "\\" + c for c in "#$%&_{}"} | {
+TEX_SPECIALS = {c: "\\" + c for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -116,7 +116,7 @@ class _Printer:
         if parts := re.fullmatch(r"([^\W\d_])_?([A-Z]|\d*)('*)", name):
             letter = "\\" + _GREEK[parts[1]] + " " if parts[1] in _GREEK else parts[1]
             return letter + (f"_{{{parts[2]}}}" if parts[2] else "") + parts[3]
-        return r"\text{" + "".join(_TEX_SPECIALS.get(c, c) for c in name) + "}"
+        return r"\text{" + "".join(TEX_SPECIALS.get(c, c) for c in name) + "}"
 
     def indexed(self, base: str, indices: list[Term]) -> str:
         if not indices:

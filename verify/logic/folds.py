@@ -5,7 +5,7 @@ from functools import cache
 from attnproof.spec.arithmetic import greatest, total
 from attnproof.spec.binders import substitute
 from attnproof.spec.quantifiers import dimension, every, some, vector
-from attnproof.spec.terms import Prop, Real, expect, implies, number
+from attnproof.spec.terms import Prop, Real, all_of, expect, implies, number
 from attnproof.verify.logic import kernel
 from attnproof.verify.logic.kernel import Theorem
 from attnproof.verify.logic.rules import at
@@ -40,7 +40,8 @@ def _greatest() -> Theorem:
 @cache
 def _positives() -> Theorem:
     s = total(_v)
-    weak = implies(every(_k, lambda i: _v[i] >= 0), (s >= 0) & every(_k, lambda i: _v[i] <= s))
+    bounds = all_of(s >= 0, implies(_k >= 1, _v[0] <= s), every(_k, lambda i: _v[i] <= s))
+    weak = implies(every(_k, lambda i: _v[i] >= 0), bounds)
     return _for_every_length(weak, 0)
 
 

@@ -106,6 +106,13 @@ class Proof:
             self._closers.append(partial(kernel.discharge, premise))
             self._prover = self._prover.knowing([kernel.assume(premise)])
 
+    def set_aside(self, *hypotheses: Prop) -> list[Theorem]:
+        """Hand over these hypotheses as theorems, and use them from here on only where they are passed."""
+        theorems = [self._prover.prove(hypothesis) for hypothesis in hypotheses]
+        known = tuple(t for t in self._prover.known if t.conclusion not in hypotheses)
+        self._prover = replace(self._prover, known=known)
+        return theorems
+
     def obtain(self, theorem: Theorem, *variables: Variable) -> Theorem:
         """Give new names to what a theorem says exists, and return what it says of them."""
         for variable in variables:

@@ -6,7 +6,20 @@ from itertools import permutations
 from attnproof.spec.binders import fresh
 from attnproof.spec.functions import ABBREVIATIONS
 from attnproof.spec.quantifiers import as_term, as_vector, dimension
-from attnproof.spec.terms import FOLDS, Int, Prop, Real, Term, as_sort, expect, fits, make, number, subterms
+from attnproof.spec.terms import (
+    FOLDS,
+    Int,
+    Prop,
+    Real,
+    Sort,
+    Term,
+    as_sort,
+    expect,
+    fits,
+    make,
+    number,
+    subterms,
+)
 from attnproof.verify.logic import kernel
 from attnproof.verify.logic.encoding import is_first_order
 from attnproof.verify.logic.kernel import Theorem
@@ -122,16 +135,22 @@ class Saturation:
         ]
 
     def _candidates(self) -> list[Term]:
-        """Arguments of unknown functions, named witnesses, and the goal's own variables."""
+        """Arguments of unknown functions, named witnesses, and the variables that are about."""
         visible = subterms(self.goal, *self.premises, enter=is_first_order)
         arguments = [t.args[1] for t in visible if t.op == "app"]
-        variables = [
-            make("var", (), variable) for variable in sorted(self.goal.free, key=str) if variable[1] != "int"
-        ]
+        recent = [p for p in reversed(self.premises) if not any(_quantifiers(p, True))]
+        free = dict.fromkeys(v for p in (self.goal, *recent) for v in sorted(p.free, key=_in_order_made))
+        wanted = (v for v in free if v[1] == "real" or (v in self.goal.free and v[1] != "int"))
+        variables = [make("var", (), variable) for variable in wanted]
         expanded = [
             as_term(as_vector(v, dimension("d"))) if v.sort == ("int", "real") else v for v in variables
         ]
         return list(dict.fromkeys([*self._named.values(), *arguments, *expanded]))
+
+
+def _in_order_made(variable: tuple[str, Sort]) -> tuple[str, int, str]:
+    name, _, serial = variable[0].partition("#")
+    return name, int(serial) if serial.isdecimal() else -1, str(variable[1])
 
 
 def _suits(value: Term, quantified: Prop) -> bool:

@@ -23,7 +23,6 @@ from attnproof.spec.lemmas.leshno import d, d_out, f, n, q, x
 from attnproof.spec.quantifiers import as_term, below, dimension, every
 from attnproof.spec.terms import Int, all_of, implies
 from attnproof.verify.arguments import Argument
-from attnproof.verify.logic import folds
 from attnproof.verify.logic.kernel import Theorem
 from attnproof.verify.logic.proof import Proof
 from attnproof.verify.logic.rules import at, law, upto
@@ -37,7 +36,7 @@ near_weight, far_weight = exp(near_score), exp(far_score)
 
 
 def _proof(p: Proof) -> Theorem:
-    signs, inside, covered, bounded, modulus = map(p.show, HYPOTHESES)
+    signs, inside, covered, bounded, modulus = p.set_aside(*HYPOTHESES)
     built = contexts.gaussian_context(TERMS, centres, centres.map(f), beta)
     s, completion, nearest = scores(TERMS, built.keys, q), t_softmax(TERMS, built, q), dimension("k")
     p.fix(x)
@@ -57,7 +56,7 @@ def _proof(p: Proof) -> Theorem:
     )
     close = p.obtain(p.apply(covered, x), nearest)
     ranged = p.show(below(nearest, n), close)
-    part = p.show(w[nearest] <= total(w), ranged, folds.sum_of_positives(total(w)))
+    part = p.show(w[nearest] <= total(w), ranged)
     heavy = p.algebra(
         near_weight <= total(w),
         *(part, close, signs, law("exp increasing", near_score, -beta * far[nearest])),
