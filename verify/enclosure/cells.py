@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from flint import arb
 
-from attnproof.spec.terms import Real
+from attnproof.spec.terms import Real, Term
 from attnproof.verify.enclosure import proposals
 from attnproof.verify.enclosure.balls import ZERO, log2, magnitude
 from attnproof.verify.enclosure.estimates import Estimate
 from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.guesses import middle
 from attnproof.verify.enclosure.outputs import Output
+from attnproof.verify.enclosure.peaks import Peak
 from attnproof.verify.enclosure.polynomials import MAX_ORDER
 from attnproof.verify.enclosure.scope import Box
 
@@ -32,7 +34,7 @@ class Cell:
     hint: tuple[float, ...] = ()  # where in [−1, 1]^d the error seems greatest
     axis: int | None = None  # the side to cut, if the estimate suggests one
     edges: tuple[Real, ...] = ()
-    doubt: str = ""  # a part that may be undefined
+    doubt: Term | None = None  # a part that may be undefined
 
     @property
     def depth(self) -> int:
@@ -57,60 +59,57 @@ class Cell:
         j = min(sides, key=self.halvings.__getitem__)
         if self.axis is not None and self.axis in sides and self.depth % 6 != 5:
             j = self.axis
-        limit = 1200 if sides[j][0] <= 0 <= sides[j][1] else 100 if self.doubt else 400
+        limit = 1200 if sides[j][0] <= 0 <= sides[j][1] else 100 if self.doubt is not None else 400
         if self.halvings[j] > limit + patience:
             return []
         x, (lo, hi) = list(self.box.items())[j]
         cuts = (
             proposals.telling_cuts(self.box, j, self.edges)
-            if self.doubt and self.halvings[j] % 4 == 3
+            if self.doubt is not None and self.halvings[j] % 4 == 3
             else iter(())
         )
         cut = next(cuts, middle(*sides[j]))
         fresh.halvings = tuple(n + (k == j) for k, n in enumerate(self.halvings))
         return [replace(fresh, box={**self.box, x: side}) for side in ((lo, cut), (cut, hi))]
 
-    def learn(self, found: Estimate, frame: Frame, output: Output, gap: Fraction) -> None:
+    def learn(self, found: Estimate, output: Output, gap: Fraction) -> None:
         """Take the estimate's advice. `gap` is about how much a bound may overshoot."""
-        ring, doubt, allowed = frame.ring, found.doubt, magnitude(gap) - 3
-        self.edges = tuple(found.edges)
-        rough = found.rough
+        moving, doubt, allowed = output.frame.moving, found.doubt, magnitude(gap) - 3
+        self.edges, rough, noise = tuple(found.edges), found.rough, output.blur
         if doubt is not None:
-            self.doubt, rough = f"{doubt.term!r:.200}", {name for name, _ in doubt.term.free}
-            if doubt.culprit is not None and doubt.culprit.free <= frozenset().union(
-                *(x.free for x in self.box)
-            ):
+            self.doubt, rough = doubt.term, {name for name, _ in doubt.term.free}
+            if doubt.culprit is not None and doubt.culprit.free <= {v for x in self.box for v in x.free}:
                 self.edges = (doubt.culprit, *self.edges)
-        elif not rough and found.peak is None and self.upper == float("inf"):
+        elif not rough and found.upper == math.inf:
             rough = {name for edge in self.edges for name, _ in edge.free}
         if found.rest is not None:
-            spare = allowed - log2(found.rest) + (ring.order + 1) // ring.d
-            change = max(ring.order // 3, 1) if spare < 0 else -min(spare // 5, ring.order // 2)
-            self.order = max(2, min(ring.order + change, MAX_ORDER[len(frame.moving)]))
-        weights = output.reaches() if ring.d > 1 and found.peak is None and not rough else None
-        noise = output.blur
+            spare = allowed - log2(found.rest) + (found.order + 1) // len(moving)
+            change = max(found.order // 3, 1) if spare < 0 else -min(spare // 5, found.order // 2)
+            self.order = max(2, min(found.order + change, MAX_ORDER[len(moving)]))
         if found.peak is not None:
             noise = sum(map(arb.rad, found.peak.shape.values()), noise)
-            if ring.d > 1:
-                weights = _bends(frame, found)
-        if (noise.is_finite() and log2(noise) > allowed and not noise.is_zero()) or not frame.moving:
+        if (noise.is_finite() and log2(noise) > allowed) or not moving:
             self.sharpen()
-        if weights is not None:
-            self.axis = max(frame.moving, key=weights.__getitem__)
-        elif blamed := [j for j, x in enumerate(self.box) if x.name in rough and j in frame.moving]:
-            self.axis = min(blamed, key=self.halvings.__getitem__)
+        if len(moving) > 1:
+            weights = _bends(output.frame, found.peak) or (None if rough else output.reaches())
+            blamed = [j for j, x in enumerate(self.box) if x.name in rough and j in moving]
+            if weights is not None:
+                blamed = [j for j in moving if not 1.5 * weights[j] < max(weights)]
+            self.axis = min(blamed, key=self.halvings.__getitem__, default=None)
 
 
-def _bends(frame: Frame, found: Estimate) -> list[arb] | None:
+def _bends(frame: Frame, peak: Peak | None) -> list[arb] | None:
     """Each variable's share in the terms of degree ≥ 2, if these outweigh the remainder."""
-    bends, ring = [ZERO] * len(frame.box), frame.ring
-    for key, c in found.peak.shape.items() if found.peak else ():
+    if peak is None:
+        return None
+    bends, ring = [ZERO] * len(frame.box), peak.ring
+    for key, c in peak.shape.items():
         if key >= 2 * ring.top:
             size = c.abs_upper() / (key // ring.top)
             for j, n in zip(frame.moving, ring.exponents(key), strict=True):
                 if n:
                     bends[j] += size * n
-    return [bend.mid() for bend in bends] if found.peak and sum(bends, ZERO) > 2 * found.peak.rest else None
+    return [bend.mid() for bend in bends] if sum(bends, ZERO) > 2 * peak.rest else None
 
 
 def first_order(variables: int, accuracy: int) -> int:

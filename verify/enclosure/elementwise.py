@@ -21,7 +21,7 @@ from attnproof.verify.enclosure.balls import ONE, ZERO, down, up
 from attnproof.verify.enclosure.expansion import Expansion, Frame
 from attnproof.verify.enclosure.intervals import Interval, around
 from attnproof.verify.enclosure.models import Model
-from attnproof.verify.enclosure.outputs import Output, Residual, Token, dot, score_spans
+from attnproof.verify.enclosure.outputs import Output, Residual, Token, dot, reaches, score_spans
 from attnproof.verify.enclosure.scope import End, Scope
 
 _TOTAL = series.SMOOTH - {"log", "tan", "asin", "acos", "acosh", "atanh"}
@@ -30,8 +30,8 @@ _CHUNK = 500
 
 class Elementwise(Output):
     def __init__(self, context: Context, sigma: Real, tokens: Sequence[Token], frame: Frame) -> None:
-        super().__init__(context.outputs)
-        self.context, self.sigma, self.tokens, self.frame = context, sigma, tokens, frame
+        super().__init__(context.outputs, frame)
+        self.context, self.sigma, self.tokens = context, sigma, tokens
         self.name = sigma.op if sigma.op in _TOTAL and sigma.args[0] is SCORE else None
 
     def on(self, frame: Frame) -> Elementwise:
@@ -39,6 +39,9 @@ class Elementwise(Output):
 
     def kept(self) -> Elementwise:
         return self.on(self.frame)
+
+    def reaches(self) -> list[arb]:
+        return reaches(self.tokens, self.frame)
 
     def at(self, frame: Frame) -> list[Interval]:
         return self.on(frame).spans()

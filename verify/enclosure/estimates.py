@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -12,14 +12,14 @@ from flint import arb
 from attnproof.spec.terms import Real, all_of, number
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.balls import ONE, ZERO, ball, down, rational, up
-from attnproof.verify.enclosure.expansion import Expansion, Frame
+from attnproof.verify.enclosure.expansion import Expansion
 from attnproof.verify.enclosure.intervals import Interval
-from attnproof.verify.enclosure.outputs import Output
+from attnproof.verify.enclosure.models import Model
+from attnproof.verify.enclosure.outputs import Output, Residual
 from attnproof.verify.enclosure.peaks import Peak, peak
-from attnproof.verify.enclosure.polynomials import ring_of
 from attnproof.verify.enclosure.problem import Problem
 from attnproof.verify.enclosure.scope import Scope
-from attnproof.verify.enclosure.signs import Doubt, Empty
+from attnproof.verify.enclosure.signs import Doubt, Empty, Signs
 
 _MAX_FORKS = 4
 
@@ -31,26 +31,23 @@ class Estimate:
     upper: Fraction | float
     doubt: Doubt | None = None
     peak: Peak | None = None
+    order: int = 2
     rest: arb | None = None  # what the series left out, if they were tried and seemed to converge
     rough: set[str] = field(default_factory=set)  # the variables of parts that are not smooth on the box
     edges: list[Real] = field(default_factory=list)  # terms whose zeros may cross the box
 
 
-def estimate(
-    problem: Problem, frame: Frame, output: Output, enough: Fraction, gap: Fraction
-) -> Estimate | None:
+def estimate(problem: Problem, output: Output, enough: Fraction, gap: Fraction) -> Estimate | None:
     """None if no point of the box is in the domain. No effort goes into getting further below `enough`.
 
     `gap` is about how much the bound may overshoot.
     """
-    cases = list(_cases(problem, Scope(frame.box, frame.deadline), _MAX_FORKS))
+    cases = list(_cases(problem, Scope(output.frame.box, output.frame.deadline), _MAX_FORKS))
     estimates = []
     for scope, doubt in cases:
         edges = [term for term, _ in (*scope.facts.values(), *scope.forks.values())]
         try:
-            found = (
-                Estimate(float("inf"), doubt) if doubt else _bound(problem, frame, scope, output, enough, gap)
-            )
+            found = Estimate(float("inf"), doubt) if doubt else _bound(problem, scope, output, enough, gap)
         except Doubt as later:
             found = Estimate(float("inf"), later)
         except Empty:
@@ -88,49 +85,47 @@ def _cases(problem: Problem, scope: Scope, forks: int) -> Iterator[tuple[Scope, 
             yield from _cases(problem, scope.given(term, signs), forks - 1)
 
 
-def _bound(
-    problem: Problem, frame: Frame, scope: Scope, output: Output, enough: Fraction, gap: Fraction
-) -> Estimate:
+def _bound(problem: Problem, scope: Scope, output: Output, enough: Fraction, gap: Fraction) -> Estimate:
     limit, spans = down(ball(enough)), [scope.range(formula) for formula in problem.target]
     if problem.context is None:
         spans = [_tightened(scope, f, span, limit) for f, span in zip(problem.target, spans, strict=True)]
     errors = list(map(intervals.sub, spans, output.spans()))
     plain = max(error.magnitude for error in errors)
     found = Estimate(rational(plain, upward=True))
-    if plain < limit or not frame.moving:
+    if plain < limit or not output.frame.moving:
         return found
-    if (order := output.order(gap)) is None:
-        return found
-    frame.ring = ring_of(frame.ring.d, max(order, frame.ring.order))
+    if (frame := output.prepared(gap)) is None:
+        parts = [_bound(problem, scope, part, enough, gap) for part in output.parts()]
+        return Estimate(min(found.upper, max((part.upper for part in parts), default=found.upper)))
     promising = up(max(up(error.hi - error.lo) for error in errors) / 16)
     if not (truncation := output.truncation(spans)) < limit:
-        found.rest = truncation if truncation < promising else None
+        found.order, found.rest = frame.ring.order, truncation if truncation < promising else None
         return found
     expansion = Expansion(frame, scope)
     residuals = output.residuals([expansion.model(formula) for formula in problem.target])
-    found.rough, facts, bounds = set(expansion.rough), [], []
+    found.order, found.rough, facts = frame.ring.order, set(expansion.rough), []
     for term, signs in scope.facts.values():
         with suppress(Doubt):
             facts.append((expansion.model(term), signs))
-    for (model, slack, denominator), error in zip(residuals, errors, strict=True):
-        room = down(limit - slack)
-        best = peak(model, facts, room)
-        if denominator is not None and model.rest < room and not best.bound < room:
-            best = min(best, peak(model.over(denominator, ONE), facts, room), key=lambda p: p.bound)
-        bounds.append((min(up(max(best.bound, ZERO) + slack), error.magnitude), best))
-    upper, found.peak = max(bounds, key=lambda pair: pair[0])
-    rest = max(residual.model.rest for residual in residuals)
-    found.upper, found.rest = (
-        rational(upper, upward=True),
-        rest if rest < promising and not found.rough else None,
-    )
-    if problem.context is None and enough < found.upper < enough * (1 + Fraction(1, 2**20)):
-        edge = number(enough)
-        if all(
-            -1 not in scope.signs(side, insist=True) for f in problem.target for side in (edge - f, edge + f)
-        ):
+    peaks = [_peak(residual, facts, limit) for residual in residuals]
+    upper = max(min(found.bound, error.magnitude) for found, error in zip(peaks, errors, strict=True))
+    found.upper, found.peak = rational(upper, upward=True), max(peaks, key=lambda p: p.bound)
+    if (rest := max(residual.model.rest for residual in residuals)) < promising and not found.rough:
+        found.rest = rest
+    if problem.context is None and enough < found.upper < enough * (1 + Fraction(1, 2**20)):  # perhaps a tie
+        margins = (number(enough) + sign * f for f in problem.target for sign in (1, -1))
+        if all(-1 not in scope.signs(margin, insist=True) for margin in margins):
             found.upper = enough
     return found
+
+
+def _peak(residual: Residual, facts: Sequence[tuple[Model, Signs]], limit: arb) -> Peak:
+    model, slack, denominator = residual
+    room = down(limit - slack)
+    best = peak(model, facts, room)
+    if denominator is not None and model.rest < room and not best.bound < room:
+        best = min(best, peak(model.over(denominator, ONE), facts, room), key=lambda p: p.bound)
+    return best._replace(bound=up(max(best.bound, ZERO) + slack), rest=up(best.rest + slack))
 
 
 def _tightened(scope: Scope, formula: Real, span: Interval, limit: arb) -> Interval:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import TypeVar
 
 from flint import arb
@@ -36,6 +37,11 @@ class Frame:
             self.centres.append(centre if j in self.moving else lo.union(hi))
             self.radii.append(max(up(hi - centre), up(centre - lo)) if j in self.moving else ZERO)
         self.ring = ring_of(max(len(self.moving), 1), order)
+
+    def at_order(self, order: int) -> Frame:
+        frame = copy(self)
+        frame.ring = ring_of(self.ring.d, order)
+        return frame
 
     def coordinate(self, j: int) -> Model:
         slope = {self.ring.units[self.moving.index(j)]: self.radii[j]} if j in self.moving else {}

@@ -48,7 +48,12 @@ class Model:
         spread = sum(self.profile[1:], self.rest)
         return Interval(down(self.constant - spread), up(self.constant + spread))
 
+    def _match(self, other: Model) -> None:
+        if self.ring.units != other.ring.units or self.ring.order != other.ring.order:
+            raise TypeError("models of different orders number their terms differently")
+
     def plus(self, other: Model, factor: arb = ONE) -> Model:
+        self._match(other)
         polynomial = combined(self.polynomial, other.polynomial, factor)
         return Model(self.ring, polynomial, self.rest + other.rest * abs(factor))
 
@@ -56,6 +61,7 @@ class Model:
         return Model(self.ring, {0: shift}, error).plus(self, factor)
 
     def times(self, other: Model) -> Model:
+        self._match(other)
         a, b = self.profile, other.profile
         tails = list(accumulate(reversed(b)))  # tails[k] bounds the part of degree ≥ p − k
         dropped = sum(map(mul, a[1:], tails), ZERO)

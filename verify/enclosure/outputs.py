@@ -31,11 +31,11 @@ class Output:
 
     blur = ZERO  # the part of the error bound that only a restart with more accuracy can shrink
 
-    def __init__(self, outputs: int) -> None:
-        self.outputs = outputs
+    def __init__(self, outputs: int, frame: Frame) -> None:
+        self.outputs, self.frame = outputs, frame
 
     def on(self, frame: Frame) -> Output:
-        return self
+        return Output(self.outputs, frame)
 
     def kept(self) -> Output:
         """The same without what only this box needed, to be held while the box waits."""
@@ -49,9 +49,13 @@ class Output:
         """A cheap range for each coordinate of T."""
         return [Interval(ZERO, ZERO)] * self.outputs
 
-    def order(self, tolerance: Fraction) -> int | None:
-        """An order at which T's series would be within the tolerance; None if a series is not worth trying."""
-        return 2
+    def prepared(self, tolerance: Fraction) -> Frame | None:
+        """The frame, at the order that T's series needs; None if a series is not worth trying."""
+        return self.frame
+
+    def parts(self) -> list[Output]:
+        """Outputs of which T is a convex combination at each point, if there are any that are easier."""
+        return []
 
     def truncation(self, targets: Sequence[Interval]) -> arb:
         """About how much T's series would leave out."""
@@ -94,3 +98,9 @@ def score_spans(tokens: Sequence[Token], frame: Frame) -> list[tuple[arb, arb]]:
         frame.tick()
         reach = [r + abs(a) * frame.radii[j] for r, a in zip(reach, columns[j], strict=True)]
     return list(zip(scores(columns, frame), map(up, reach), strict=True))
+
+
+def reaches(tokens: Sequence[Token], frame: Frame) -> list[arb]:
+    """How far each variable moves the scores, weighted by the values."""
+    sizes = [max(map(arb.abs_upper, token[len(frame.radii) + 1 :])) for token in frame.paced(tokens)]
+    return [(dot(sizes, (abs(token[j]) for token in tokens)) * r).mid() for j, r in enumerate(frame.radii)]

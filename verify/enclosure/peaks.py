@@ -24,6 +24,7 @@ class Peak(NamedTuple):
 
     bound: arb
     rest: arb
+    ring: Ring
     shape: Polynomial
     sign: int
     at: tuple[float, ...]  # a guess at where it is reached
@@ -40,7 +41,7 @@ def _tops(ring: Ring, shape: Polynomial, rest: arb, signs: Sequence[int]) -> lis
             if b > 0:  # a·u − b·T₂(u) is at most b + a²/8b, and at most a − b if it rises throughout
                 top += (a - b if a > 4 * b else b + a * a / (8 * b)) - (a + b.abs_upper())
         plain = up(spread + sign * shape.get(0, ZERO))
-        peaks.append(Peak(min(up(top), plain), up(rest), shape, sign, tuple(at)))
+        peaks.append(Peak(min(up(top), plain), up(rest), ring, shape, sign, tuple(at)))
     return peaks
 
 

@@ -5,6 +5,7 @@ off are dropped, and each of the rest lies between two parallel planes.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from operator import mul
 
@@ -14,15 +15,17 @@ from attnproof.verify.enclosure.balls import ONE, ZERO, down, up
 from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.intervals import Interval
 from attnproof.verify.enclosure.models import Model
-from attnproof.verify.enclosure.outputs import Output, Residual, Token, dot, score_spans
+from attnproof.verify.enclosure.outputs import Output, Residual, Token, dot, reaches, score_spans
 
 
 class Rectified(Output):
     """`linear[k]` holds the slopes and the bias that the tokens which are wholly on give to output k."""
 
     def __init__(self, tokens: Sequence[Token], linear: Sequence[Sequence[arb]], frame: Frame) -> None:
-        super().__init__(len(linear))
-        self.frame, self.tokens, self.scores, on = frame, [], [], []
+        super().__init__(len(linear), frame)
+        self.tokens: list[Token] = []
+        self.scores: list[Interval] = []
+        on = []
         for token, (m, reach) in zip(tokens, frame.paced(score_spans(tokens, frame)), strict=True):
             if m >= reach:
                 on.append(token)
@@ -45,6 +48,15 @@ class Rectified(Output):
 
     def on(self, frame: Frame) -> Rectified:
         return Rectified(self.tokens, self.linear, frame)
+
+    def kept(self) -> Rectified:
+        light = copy(self)
+        vars(light).pop("_series", None)
+        light.scores = []
+        return light
+
+    def reaches(self) -> list[arb] | None:
+        return reaches(self.tokens, self.frame) if self.tokens else None
 
     def at(self, frame: Frame) -> list[Interval]:
         return self.on(frame).spans()

@@ -139,14 +139,14 @@ class Search:
         with precision(self.setting.bits(cell)):
             frame = Frame(cell.box, cell.order, self.deadline)
             output = output.on(frame)
-            found = estimate(self.problem, frame, output, self.enough, self.gap)
+            found = estimate(self.problem, output, self.enough, self.gap)
             self.found.boxes += 1
             if found is None:
                 return []
             cell.upper, cell.output = min(cell.upper, found.upper), output.kept()
             cell.hint = frame.embedded(found.peak.at) if found.peak else ()
             if not self.settles(cell.upper):
-                cell.learn(found, frame, output, self.gap)
+                cell.learn(found, output, self.gap)
         return [cell]
 
     def _probe(self, cell: Cell, place: Place) -> Fraction | None:
@@ -169,9 +169,9 @@ class Search:
             places = [proposals.toward(cell.box, cell.hint)] if any(cell.hint) else []
             places += [proposals.centre(cell.box)] if cell.edges or not places else []
             narrow = max(cell.halvings, default=0) >= (12 if cell.edges else 32)
-            if (cell.doubt or self.found.best is None or narrow) and cell.depth % 4 == 0:
+            if (cell.doubt is not None or self.found.best is None or narrow) and cell.depth % 4 == 0:
                 places += proposals.special(cell.box, cell.edges)
-            if cell.doubt and max(cell.halvings, default=0) >= 80 and cell.depth % 4 == 0:
+            if cell.doubt is not None and max(cell.halvings, default=0) >= 80 and cell.depth % 4 == 0:
                 self.offer(crossing(self.problem, cell.box, self.deadline))
         for place in places:
             if not self.finished:

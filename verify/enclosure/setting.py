@@ -46,10 +46,10 @@ class Setting:
     def _output(self, accuracy: int) -> Output:
         context, frame = self.problem.context, Frame(self.box, 2, self.deadline)
         if context is None:
-            return Output(len(self.problem.target))
+            return Output(len(self.problem.target), frame)
         tokens = tokens_of(context, frame)
         if context.activation is None:
-            return Softmax(tokens, up(2 * ball(context.largest_value)), ONE / 2**accuracy)
+            return Softmax(tokens, frame, up(2 * ball(context.largest_value)), ONE / 2**accuracy)
         if context.attention == "relu":
             return Rectified(tokens, [[ZERO] * (context.inputs + 1)] * context.outputs, frame)
         return Elementwise(context, context.activation, tokens, frame)

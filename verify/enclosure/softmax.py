@@ -34,15 +34,18 @@ _CHUNK = 2000  # tokens to a matrix product, which bounds the memory
 
 
 class Softmax(Output):
-    def __init__(self, tokens: Sequence[Token], spread: arb, negligible: arb, blur: arb = ZERO) -> None:
+    def __init__(
+        self, tokens: Sequence[Token], frame: Frame, spread: arb, negligible: arb, blur: arb = ZERO
+    ) -> None:
         """`spread` bounds the distance between any two values; tokens of a `negligible` share may be dropped."""
+        super().__init__(len(tokens[0]) - len(frame.box) - 1, frame)
         self.tokens, self.spread, self.negligible, self.blur = tokens, spread, negligible, blur
 
     def on(self, frame: Frame) -> LocalSoftmax:
         return LocalSoftmax(self, frame)
 
     def kept(self) -> Softmax:
-        return Softmax(self.tokens, self.spread, self.negligible, self.blur)
+        return Softmax(self.tokens, self.frame, self.spread, self.negligible, self.blur)
 
     def at(self, frame: Frame) -> list[Interval]:
         columns = list(zip(*self.tokens, strict=True))
@@ -82,8 +85,9 @@ class LocalSoftmax(Softmax):
                 list(compress(excess, matters)),
             )
             columns = list(zip(*tokens, strict=True))
-        super().__init__(tokens, outer.spread, outer.negligible, blur)
-        self.frame, self.columns, self.scores, self.excess = frame, columns, centre, excess
+        super().__init__(tokens, frame, outer.spread, outer.negligible, blur)
+        self.columns, self.scores, self.excess = columns, centre, excess
+        self._prepared = False
         self.values = columns[len(frame.centres) + 1 :]
 
     def spans(self) -> list[Interval]:
@@ -129,34 +133,34 @@ class LocalSoftmax(Softmax):
         self.frame.tick()
         return reach
 
-    def order(self, tolerance: Fraction) -> int | None:
-        ring = self.frame.ring
-        if "_rests" in vars(self):
-            return ring.order
-        weights, reach = list(map(float, self.weights)), list(map(float, self._reach))
-        if not sum(p * r * r for p, r in zip(weights, reach, strict=True)) < _VARIANCE + ring.d:
-            return None
-        sizes = [
-            max(map(abs, row))
-            for row in zip(*([float(v / self.spread) for v in c] for c in self._centred), strict=True)
-        ]
-        mean = sum(map(mul, weights, sizes))
-        terms = [
-            (math.log(w), math.log(r))
-            for p, s, r in zip(weights, sizes, reach, strict=True)
-            if (w := p * (s + mean)) > 0 < r
-        ]
-        goal = (magnitude(tolerance) - log2(self.spread) - 2) * math.log(2)
+    def prepared(self, tolerance: Fraction) -> Frame | None:
+        if not self._prepared:
+            if not all(e < 60 for e in self.excess):
+                return None
+            sizes = [max(map(arb.abs_upper, row)) / self.spread for row in zip(*self._centred, strict=True)]
+            weights, reach, shares = (list(map(float, row)) for row in (self.weights, self._reach, sizes))
+            order = _order(weights, reach, shares, magnitude(tolerance) - log2(self.spread), self.frame)
+            if order is None:
+                return None
+            self.frame, self._prepared = self.frame.at_order(max(order, self.frame.ring.order)), True
+        return self.frame
 
-        def enough(order: int) -> bool:
-            self.frame.tick()
-            return (
-                max((w + (order + 1) * r for w, r in terms), default=-math.inf) - math.lgamma(order + 2)
-                < goal
-            )
-
-        most = min(MAX_ORDER[ring.d], max(40 - int(goal), 24))
-        return bisect_left(range(most), True, lo=2, key=enough)
+    def parts(self) -> list[Output]:
+        """T mixes the outputs of groups of tokens. That helps where a steep gate switches between gentle groups."""
+        frame, groups = self.frame, dict[tuple[float, ...], list[Token]]()
+        for token in self.tokens if len(frame.moving) > 1 and len(self.tokens) <= 256 else ():
+            place = tuple(float(token[j] * frame.radii[j]) for j in frame.moving)
+            groups.setdefault(
+                next((other for other in groups if math.dist(other, place) < 1), place), []
+            ).append(token)
+            if len(groups) > 6:
+                return []
+        if not 1 < len(groups) < len(self.tokens):
+            return []
+        return [
+            Softmax(group, frame, self.spread, self.negligible, self.blur).on(frame)
+            for group in groups.values()
+        ]
 
     @cached_property
     def _rests(self) -> list[arb]:
@@ -208,3 +212,20 @@ class LocalSoftmax(Softmax):
     def reaches(self) -> list[arb]:
         columns = ((list(map(arb.mid, self.columns[j])), r) for j, r in enumerate(self.frame.radii))
         return [((max(column) - min(column)) * r).mid() for column, r in columns]
+
+
+def _order(
+    weights: list[float], reach: list[float], sizes: list[float], bits: int, frame: Frame
+) -> int | None:
+    """A guess at the order at which the greatest pᵢ·sizeᵢ·reachᵢⁿ/n! falls below 2^bits."""
+    if not sum(p * r * r for p, r in zip(weights, reach, strict=True)) < _VARIANCE + frame.ring.d:
+        return None
+    mean, goal = sum(map(mul, weights, sizes)), (bits - 2) * math.log(2)
+    triples = zip(weights, sizes, reach, strict=True)
+    terms = [(math.log(w), math.log(r)) for p, size, r in triples if (w := p * (size + mean)) > 0 < r]
+
+    def enough(n: int) -> bool:
+        frame.tick()
+        return max((w + (n + 1) * r for w, r in terms), default=-math.inf) - math.lgamma(n + 2) < goal
+
+    return bisect_left(range(min(MAX_ORDER[frame.ring.d], max(40 - int(goal), 24))), True, lo=2, key=enough)

@@ -141,9 +141,9 @@ def _obstacle(search: Search) -> str:
     start = "the time limit was reached; " * late
     if search.found.best is None and search.problem.domain.conditions:
         return f"{start}no point that satisfies the conditions was found: check that there is one"
-    if worst.doubt:
+    if worst.doubt is not None:
         advice = "if it is defined there, factor it or guard it with a condition"
-        return f"{start}{worst.doubt} may be undefined near {_place(worst)}; {advice}"
+        return f"{start}{worst.doubt!r:.200} may be undefined near {_place(worst)}; {advice}"
     if worst.upper == math.inf and not late:
         return f"no finite bound was found near {_place(worst)}; the function may be unbounded there"
     looser = "a larger ε" if search.goal.eps and search.tight is None else "a larger rtol or atol"
