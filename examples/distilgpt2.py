@@ -1,7 +1,7 @@
 """Prompt one frozen attention head of DistilGPT2 to compute sin 3x on [−1, 1].
 
-Only the attention sub-layer of one block runs, on soft tokens: no embeddings, layer norm, residual or MLP. Its
-weights are untouched and all twelve heads are active; the read-out listens where only the chosen head writes.
+Only the attention sub-layer of one block runs, on soft tokens: no embeddings, layer norm, residual or MLP.
+Its weights are untouched and all twelve heads are active; the read-out listens where only one of them writes.
 
     pip install ".[torch]" transformers
     python examples/distilgpt2.py

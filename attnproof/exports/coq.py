@@ -13,7 +13,7 @@ from itertools import chain
 
 import numpy as np
 
-from attnproof.exports.coq_error import OUTPUT, ErrorBound
+from attnproof.exports.coq_error import OUTPUT, ROUGH_DEPTH, ErrorBound
 from attnproof.exports.coq_plan import NoPlan, Piece, Planner, interval
 from attnproof.exports.coq_terms import (
     DERIVED,
@@ -71,9 +71,11 @@ Proof. lra. Qed.
 Ltac impossible := intros; exfalso; lra.
 Ltac prepare := intros; repeat match goal with H : @eq R ?a ?b |- _ =>
   assert (b <= a <= b) by lra; assert (a <= b <= a) by lra; clear H end.
+Ltac empty := first [ impossible |
+  prepare; repeat match goal with H : _ <= _ <= _ |- _ => destruct H end;
+  match goal with _ : _ ?low ?x, _ : _ ?x ?high |- _ => assert (0 < low - high) by interval; impossible end ].
 Ltac expand := cbv [{expanded}].
-Tactic Notation "checked" tactic3(search) :=
-  first [ abstract search | fail 1 "CoqInterval could not prove the bound on this piece" ].
+Ltac unproved := fail 1 "CoqInterval could not prove the bound on this piece".
 """
 _SHIFT = """
 Lemma total_scaled g h c ts : (forall t, g t = h t * c) -> total g ts = total h ts * c.
@@ -198,6 +200,10 @@ class _Script:
 
     def _definedness(self, goal: Goal) -> list[str]:
         def close(piece: Piece, claim: Prop) -> str | None:
+            # Samples can miss the zero of a root whose argument changes sign.
+            sampled = all(piece.everywhere(part.claim) for part in side_conditions(claim))
+            if not sampled and piece.depth < ROUGH_DEPTH:
+                return None
             search = interval(self.words, "autodiff", "prec 64")
             return f"first [ lra | {search} ]." if piece.everywhere(claim) else None
 

@@ -63,10 +63,16 @@ class ErrorBound:
         size = float((np.abs(weights) @ np.abs(self.values)).max()) + float(error.max())
         inside = piece.inside
         seen = error[inside].max(initial=0)
-        if not inside.all() and not error.max() <= max(seen, (seen + 3 * float(self.eps)) / 4) + size * 1e-13:
+        # A piece that sticks out of its case must keep the bound there too, at first with room to spare.
+        room = max(float(self.eps) - seen, 0) * (1 - 1 / (4 + piece.depth**2 / 4))
+        if not inside.all() and not error.max() <= seen + room + size * 1e-13:
             return None
-        search = self._search(piece, claim, size, exponent, rough)
-        return "try impossible; " * bool(piece.facts) + f"{start}; checked ({search})."
+        searches = [self._search(piece, claim, size, exponent, rough)]
+        if not rough and any(term.op == "abs" for term in subterms(*claim.args[0].args)):
+            # Taylor models sometimes fail on a function of a kink, such as sin(2x + |2x|).
+            searches.append(self._search(piece, claim, size, exponent, rough=True))
+        attempts = "".join(f"abstract ({search}) | " for search in searches)
+        return "try impossible; " * bool(piece.facts) + f"{start}; first [ {attempts}unproved ]."
 
     def _search(self, piece: Piece, claim: Prop, size: float, exponent: float, rough: bool) -> str:
         """`size` is that of the terms which cancel, and `exponent` the largest one in the attention."""

@@ -65,7 +65,7 @@ class Piece:
             gap = self.sample(p.args[0].args[0]) - self.sample(p.args[0].args[1])
             return np.asarray(np.abs(gap) > 0)
         gap = self.sample(p.args[1]) - self.sample(p.args[0])
-        return np.asarray({"lt": gap > 0, "le": gap >= 0, "eq": gap == 0}[p.op])
+        return np.asarray({"lt": gap > 0, "le": gap >= 0, "eq": gap == 0}[p.op] & np.isfinite(gap))
 
     def everywhere(self, p: Term) -> bool:
         """Whether a comparison seems to hold on the whole box, between the samples too."""
@@ -133,8 +133,10 @@ class Planner:
             raise NoPlan([(low + high) / 2 for low, high in piece.box])
 
     def _cases(self, goal: Goal, piece: Piece) -> list[str]:
-        if any(_is(guard, False) for guard in goal.guards) or any(low > high for low, high in piece.box):
+        if any(_is(guard, False) for guard in goal.guards):
             return ["impossible."]
+        if any(low > high for low, high in piece.box):
+            return ["empty."]
         self._count(piece)
         open_guards = [guard for guard in goal.guards if not _is(guard, True)]
         tests = [term.args[0] for term in subterms(goal.claim) if term.op == "ite"]
@@ -168,7 +170,7 @@ class Planner:
         self._count(piece)
         for fact in piece.facts:
             u, v = (expect(Real, side) for side in (fact.args[0] if fact.op == "not" else fact).args)
-            opposite = u != v if fact.op == "eq" else v < u
+            opposite = u - v != 0 if fact.op == "eq" else u - v > 0
             if fact.op != "not" and piece.everywhere(opposite):
                 search = interval([self.names[x] for x in piece.variables], "autodiff")
                 return [f"assert {show(opposite, self.names)} by {search}; impossible."]

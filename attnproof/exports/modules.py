@@ -75,7 +75,7 @@ def _queries(x: Tensor) -> Tensor:
 
 
 class ReluNetwork(nn.Sequential):
-    """Linear layers with a ReLU after each but the last. `rounding` is the most that the dtype moved a weight."""
+    """Linear layers with ReLUs between them. `rounding` is the most that the dtype moved a weight."""
 
     rounding = Fraction(0)
 

@@ -56,7 +56,9 @@ def test_each_kind_of_claim_passes(tmp_path):
         written(fitted(np.sin, LINE, 3, "t/(1 + t^2)"), target="tanh(x)", on="x=-1:1", eps=0.2),
         written(ZERO, target="log(x) + x^1.5", on="x=-1:1", assume="2*x >= 1", eps=1.01),
         written(ZERO, target="sin(x) - (x - 2*pi)", on="x=2*pi - 1/1000:2*pi + 1/1000", eps=1e-9),
-        written(ZERO, target="1/x", on="x=-1:1", assume="log(x^2) > -1", eps=1.7),
+        written(ZERO, target="sin(relu(2*x)) if x < pi/2 else 1/0", on="x=-1:1", eps=1.1),
+        written(ZERO, target="1/x", on="x=-1:1", assume="sqrt(x) > 1/2", eps=4.1),
+        written(ZERO, target="x", on="x=-1:1", assume="2*x == x^2 + 1/2", eps=0.3),
         written(ap.Context([[0, 0]], ["1/3"]), target="1/3 + x/1e41", on="x=-1:1", eps=1e-40),
         written(fitted(np.multiply, LINE * 2, 2), target="x*y", on=["x=-1:1", "y=-1:1"], eps=0.5),
         written(

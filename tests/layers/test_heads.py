@@ -229,4 +229,6 @@ def test_bad_requests():
     with pytest.raises(ap.InputError, match="expected a Head"):
         layers.prompt(None, SIN)
     with pytest.raises(ap.InputError, match="too large for float32"):
-        layers.prompt(random_head(0, 4, 1, "float32"), ap.Context([[1e60, 0]], [1]), target="1", on="x=0:1")
+        layers.prompt(
+            random_head(0, 4, 1, "float32"), ap.Context([[1e60, 0], [0, 0]], [1, 1]), target="1", on="x=0:1"
+        )
