@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import secrets
-import shutil
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -51,13 +49,13 @@ def atomic(path: PathLike) -> Iterator[Path]:
         if given.exists() and not given.is_file():  # a device or a pipe must not be replaced
             yield given
             return
-        draft = target.with_name(f".{secrets.token_hex(6)}{given.suffix}")
+        draft = target.with_name(f".{os.urandom(6).hex()}{given.suffix}")
         try:
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
             if target.exists():
-                shutil.copymode(target, draft)
+                draft.chmod(target.stat().st_mode & 0o777)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

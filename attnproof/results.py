@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -40,6 +39,8 @@ class Shown(ABC):
         return "\n".join([str(self.verdict), *(f"  {name:<14}{text}" for name, text in self.rows())])
 
     def _repr_html_(self) -> str:
+        import html
+
         cell = '<{0} style="text-align:left">{1}</{0}>'.format
         rows = (cell("th", html.escape(name)) + cell("td", html.escape(text)) for name, text in self.rows())
         return f"<b>{self.verdict}</b><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"

@@ -68,7 +68,8 @@ def _array(rows: Rows, kind: type[np.floating]) -> Wide:
     high = np.array(rows, dtype=np.float64)
     if kind is np.float64:
         return high
-    return high.astype(kind) + np.array([[float(w - Fraction(float(w))) for w in row] for row in rows])
+    low: Batch = np.array([[float(w - Fraction(float(w))) for w in row] for row in rows])
+    return high.astype(kind) + low
 
 
 def _pass(context: Context, keys: Wide, values: Wide, points: Batch) -> tuple[Wide, Wide]:

@@ -1,7 +1,6 @@
 """Text to terms, by precedence climbing. No text is ever evaluated as Python, and nothing is simplified."""
 
 from collections.abc import Collection
-from difflib import get_close_matches
 from itertools import pairwise
 
 from attnproof.spec import vocabulary
@@ -217,6 +216,8 @@ class _Parser:
         if len(name) > 1 and all(letter in known for letter in name):
             raise self.error(f"{name!r} is not a variable: for a product, write {'*'.join(name)}", token)
         if self.next.text == "(":
+            from difflib import get_close_matches
+
             close = get_close_matches(name.lower(), sorted(FUNCTIONS), 1)
             advice = f"did you mean {close[0]}?" if close else f"for a product, write {name}*(...)"
             raise self.error(f"unknown function {name!r}: {advice}", token)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import numbers
 import operator
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
@@ -133,8 +134,6 @@ def traced(function: Callable[..., object], variables: Sequence[str] | None) -> 
 
 def _sympy_symbol(name: str) -> object:
     """A symbol for a function that is written with SymPy, which has then been imported already."""
-    import sys
-
     return sys.modules["sympy"].Symbol(name, real=True)
 
 
@@ -150,7 +149,9 @@ def _untraced(value: object) -> object:
 
 _OPERATORS: dict[str, Callable[..., object]] = {
     **{"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv},
-    **{"negative": operator.neg, "positive": lambda t: t, "reciprocal": lambda t: 1 / t},
+    "negative": operator.neg,
+    "positive": number,
+    "reciprocal": partial(apply, "div", 1),
     **{"less": operator.lt, "less_equal": operator.le, "greater": operator.gt, "greater_equal": operator.ge},
     **{"equal": operator.eq, "not_equal": operator.ne, "where": where},
     **{"logical_and": operator.and_, "logical_or": operator.or_, "logical_not": operator.invert},

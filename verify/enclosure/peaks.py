@@ -92,7 +92,8 @@ def _sampled(ring: Ring, start: Peak, enough: arb) -> Peak:
     )
     for key, c in start.shape.items():
         if 0 < key < (degree + 1) * ring.top:
-            coefficients[(*ring.exponents(key), 0)[:2]] = c
+            i, j, *_ = *ring.exponents(key), 0
+            coefficients[i, j] = c
     samples = (basis * coefficients * basis.transpose() if ring.d == 2 else basis * coefficients).entries()
     if not all(map(arb.is_finite, samples)):
         return start

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import zip_longest
 from typing import TypeAlias
 
 from flint import arb
@@ -50,7 +49,7 @@ def _notable(side: tuple[End, End]) -> Iterator[End]:
     span = Interval(enclose(side[0]).lo, enclose(side[1]).hi)
     yield from (*simplest(span), *side)
     sign = -1 if span.hi < 0 else 1
-    views = [
+    views: list[tuple[Interval, Callable[[Fraction], Real]]] = [
         (intervals.mul(span, intervals.around(1 / arb.pi())), lambda q: pi if q == 1 else q * pi),
         (intervals.integer_power(span, 2), lambda q: apply("sqrt", q) if sign > 0 else -apply("sqrt", q)),
         (intervals.integer_power(span, 3), lambda q: apply("cbrt", q)),
@@ -91,7 +90,7 @@ def telling_cuts(box: Box, j: int, edges: Sequence[Real]) -> Iterator[End]:
 def toward(box: Box, hint: Sequence[float]) -> Place:
     """A point near the one whose coordinates in [−1, 1] are the hint's."""
     place: list[End] = []
-    for side, u in zip_longest(box.values(), hint, fillvalue=0):
+    for side, u in zip(box.values(), hint or [0] * len(box), strict=True):
         ends = inner(side) if abs(u) < 0.99 else None
         if ends is None:
             place.append(side[u > 0])

@@ -29,10 +29,10 @@ from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.intervals import Interval
 from attnproof.verify.enclosure.outputs import Token, dot, score_spans, tokens_of
-from attnproof.verify.enclosure.scope import Scope, as_end
+from attnproof.verify.enclosure.scope import Box, Scope, as_end
 from attnproof.verify.enclosure.signs import Doubt
 
-ULPS = 4
+ULPS, RESCALE_ULPS = 20, 4  # the first is what the fast exp of fused kernels promises
 _FORMATS = {"float32": (24, 126), "float64": (53, 1022)}  # bits; and e, where 2^−e is the least normal number
 _RELATIVE = ("exp", "tanh", "sigmoid")
 
@@ -54,7 +54,9 @@ class _Pass:
             ONE / 2**exponent,
             arb(2) ** (exponent - 2),
         )
-        box = {x: (as_end(lo), as_end(hi)) for x, (lo, hi) in zip(domain.variables, domain.ends, strict=True)}
+        box: Box = {
+            x: (as_end(lo), as_end(hi)) for x, (lo, hi) in zip(domain.variables, domain.ends, strict=True)
+        }
         self.frame, self.n, self.outputs = Frame(box, 2, deadline), len(context), context.outputs
         self.tokens = tokens_of(context, self.frame)
         query = [*(abs(c) + r for c, r in zip(self.frame.centres, self.frame.radii, strict=True)), ONE]
@@ -100,7 +102,7 @@ def _softmax(context: Context, forward: _Pass, greatest: Callable[[Context], Fra
         floor, ceiling = max(span.lo for span in forward.spans), max(span.hi for span in forward.spans)
         bare = ceiling.exp() * n * (largest + 1) < forward.huge and floor > forward.tiny.log() / 2
         assumes = (
-            f"exp is within {ULPS} ulps, and exact at 0",
+            f"exp is within {ULPS} ulps, or {RESCALE_ULPS} where it rescales a block's sums, and is exact at 0",
             f"softmax {'may subtract' if bare else 'subtracts'} the greatest score, at once or block by block, and "
             "divides before or after mixing the values",
         )
@@ -111,13 +113,15 @@ def _softmax(context: Context, forward: _Pass, greatest: Callable[[Context], Fra
         far = min(up(2 + (n * (1 + largest / peak)).log()), arb(100))
         tail = 4 * n * u * far * (-far).exp()
         # At worst, each token is rescaled once for every other; four roundings come from mixing and dividing.
-        theta = (u * (far + (2 * ULPS + 2) * n + 4)).expm1()
+        theta = (u * (far + 2 * ULPS + (2 * RESCALE_ULPS + 2) * n + 4)).expm1()
         if not (delta < 20 and theta + tail < 0.25):
             return Roundoff(
                 math.inf, assumes, "the keys are too large, or too many, for this type to resolve"
             )
         theta /= 1 - theta - tail
-        underflow = 64 * n * n * forward.tiny * (largest + 1) / (min(down(floor.exp()), ONE) if bare else ONE)
+        underflow = (
+            256 * n * n * forward.tiny * (largest + 1) / (min(down(floor.exp()), ONE) if bare else ONE)
+        )
         remainder = 4 * tail * largest + underflow + 8 * n * largest * arb(-1900).exp()
         costs = []
         for i in forward.frame.paced(kept):
@@ -150,7 +154,7 @@ def _elementwise(name: str, sigma: Real, forward: _Pass) -> Roundoff:
                 math.inf, assumes_here, "σ has no bounded slope on the scores; write kinks with max or abs"
             )
         scale = ZERO if name == "relu" else size if name in _RELATIVE else max(size, span.magnitude, ONE)
-        own = (2 * ULPS * forward.u).expm1() * scale + 4 * forward.tiny
+        own = (2 * ULPS * forward.u).expm1() * scale + 2 * ULPS * forward.tiny
         cost = steepest * error + own + gamma * (size + own)
         for k, v in enumerate(forward.values(token)):
             totals[k] += v * cost + 8 * forward.tiny * (1 + size)

@@ -161,7 +161,7 @@ class Search:
                 if factor > 1:
                     cell.sharpen()
                 break
-        return witness and witness.error
+        return None if witness is None else witness.error
 
     def _look(self, cell: Cell) -> None:
         """Try the centre and the point that the model suggests, and now and then the special points."""

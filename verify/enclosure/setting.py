@@ -11,7 +11,7 @@ from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.outputs import Output, tokens_of
 from attnproof.verify.enclosure.problem import Problem
 from attnproof.verify.enclosure.rectified import Rectified
-from attnproof.verify.enclosure.scope import as_end, enclose
+from attnproof.verify.enclosure.scope import Box, as_end, enclose
 from attnproof.verify.enclosure.softmax import Softmax
 
 
@@ -20,7 +20,7 @@ class Setting:
         self.problem, self.deadline = problem, deadline
         domain = problem.domain
         used = {variable for term in (*problem.target, *domain.conditions) for variable in term.free}
-        self.box = {  # a variable on which nothing depends stays at its lower end
+        self.box: Box = {  # a variable on which nothing depends stays at its lower end
             x: (as_end(lo), as_end(hi if problem.context or x.free <= used else lo))
             for x, (lo, hi) in zip(domain.variables, domain.ends, strict=True)
         }

@@ -17,7 +17,7 @@ from attnproof.spec.terms import number
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.balls import LARGEST, magnitude
 from attnproof.verify.enclosure.cells import Cell
-from attnproof.verify.enclosure.points import approximately
+from attnproof.verify.enclosure.points import Point, approximately
 from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, Supremum
 from attnproof.verify.enclosure.roundoff import Roundoff, roundoff
 from attnproof.verify.enclosure.search import Search
@@ -116,7 +116,8 @@ def _conclusion(search: Search) -> Supremum:
     best, lower, upper, boxes = search.found.best, search.found.lower, search.upper, search.found.boxes
     if best is None and not search.waiting and not search.found.stuck:
         raise InputError(f"the domain is empty: no point satisfies {search.problem.domain}")
-    point = best and dict(zip(search.problem.domain.variables, map(number, best.place), strict=True))
+    variables = search.problem.domain.variables
+    point: Point | None = None if best is None else dict(zip(variables, map(number, best.place), strict=True))
     if best is not None and best.undefined:
         return Supremum(Verdict.REFUTED, lower, math.inf, point, best.undefined, undefined=True, boxes=boxes)
     if upper < lower:

@@ -15,7 +15,7 @@ from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.outputs import Output
 from attnproof.verify.enclosure.problem import Problem
 from attnproof.verify.enclosure.proposals import Place
-from attnproof.verify.enclosure.scope import Scope
+from attnproof.verify.enclosure.scope import Box, Scope
 from attnproof.verify.enclosure.signs import Doubt
 
 
@@ -30,7 +30,7 @@ def evaluate(
     problem: Problem, output: Output, place: Place, bits: int, deadline: float, tie: Fraction | None
 ) -> tuple[Witness | None, Fraction | float]:
     """The witness that a point of the box makes, if any, and how much more precision could add to its error."""
-    box = {x: (at, at) for x, at in zip(problem.domain.variables, place, strict=True)}
+    box: Box = {x: (at, at) for x, at in zip(problem.domain.variables, place, strict=True)}
     with precision(bits):
         scope = Scope(box, deadline, effort=0)
         try:
