@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from itertools import count
+from typing import overload
 
-from attnproof.spec.terms import BINDERS, Sort, Term, as_sort, fits, make
+from attnproof.spec.terms import BINDERS, Prop, Real, Sort, Term, as_sort, fits, make
 
 _serial = count()
 
@@ -58,6 +59,12 @@ def opened(binder: Term) -> tuple[Term, Term]:
     return variable, instance(binder, variable)
 
 
+@overload
+def substitute(term: Prop, values: Mapping[Term, Term]) -> Prop: ...
+@overload
+def substitute(term: Real, values: Mapping[Term, Term]) -> Real: ...
+@overload
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term: ...
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """`term` with each free variable in `values` replaced, all at once."""
     for variable, value in values.items():

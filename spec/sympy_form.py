@@ -80,8 +80,12 @@ def _convert(term: Term) -> object:
     if term.op in FOLDS:
         i, body = _open(term.args[0])
         limits = sympy.Tuple(i, 0, _convert(make("sub", (term.args[1], number(1)))))
-        fold = {"sum": sympy.Sum, "prod": sympy.Product}.get(term.op)
-        return sympy.Expr.__new__(fold, body, limits) if fold else sympy.Function("greatest")(body, *limits)
+        if term.op == "greatest":
+            return sympy.Function("greatest")(body, *limits)
+        # The constructor would lift each Piecewise out of the body, which multiplies the cases.
+        fold = sympy.Expr.__new__(sympy.Sum if term.op == "sum" else sympy.Product, body, limits)
+        fold.is_commutative = True
+        return fold
     if term.op == "named":
         return _predicate(term.name)(*map(_convert, term.args))
     if term.op == "app":

@@ -40,7 +40,7 @@ class Finding:
 
     @property
     def repaired_by(self) -> str | None:
-        return self.claim and self.claim.repaired_by
+        return None if self.claim is None else self.claim.repaired_by
 
     @property
     def contradicts_expectation(self) -> bool:
@@ -146,5 +146,5 @@ def account(steps: Iterable[tuple[str, Theorem]], claims: Mapping[Theorem, str])
         means += ["your word"] * ("postulate" in rules) + ["induction"] * ("induction" in rules)
         means += [f"Z3 ({rules['Z3']} step{'s' * (rules['Z3'] > 1)})"] * ("Z3" in rules)
         told.setdefault(established, Step(established, ", ".join(means) or "the rules of logic"))
-        earlier.add(theorem)
+        earlier.update(new)
     return list(told.values())

@@ -41,6 +41,7 @@ from attnproof.verify.logic.kernel import Theorem, Unproved
 from attnproof.verify.logic.rules import at, law, sides
 
 _SIZES, _SAMPLES = 24, 120
+_LATTICES = ((1, 1), (1, 1), (2, 1), (4, 4), (16, 4), (10, 100), (30, 1), (1000, 1))  # (reach, grain)
 _DEFAULTS: dict[Sort, object] = {
     ("real", "real"): lambda t: t,
     (VECTOR, "real"): lambda x: x[0],
@@ -205,12 +206,10 @@ def _proposals(p: Prop, unknowns: Sequence[Real], deadline: float) -> Iterator[d
     generator = random.Random(0)
     for attempt in range(_SAMPLES):
         point = dict(model)
-        scale = generator.choice((1, 1, 4, 4, 30, 1000))
+        reach, grain = generator.choice(_LATTICES)
         for v in unknowns if attempt else ():
             if generator.random() < 0.7:
-                point[v] = number(
-                    Fraction(generator.randint(-4 * scale, 4 * scale), generator.choice((4, 4, 40 * scale)))
-                )
+                point[v] = number(Fraction(generator.randint(-reach, reach), grain))
         yield point
         if solved:
             yield point | {u: expect(Real, substitute(v, point)) for u, v in solved.items()}

@@ -12,7 +12,7 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.grounding import unrolled, value_of
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.quantifiers import VECTOR, symbol_of
-from attnproof.spec.terms import Prop, Real, expect, real, subterms
+from attnproof.spec.terms import Prop, Real, Term, expect, real, subterms
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.arguments import Argument
 from attnproof.verify.enclosure.points import Enclosure, Point, truth, value
@@ -45,7 +45,7 @@ def comparison(goal: Prop, point: Point) -> str:
             return str(side)
         if found.lower == found.upper and len(exact := numeral(found.lower)) < 40:
             return exact
-        return outward(found.lower, up=False, digits=10) + "…"
+        return "≈" + outward(found.lower, up=False, digits=10)
 
     relation = {"lt": "<", "le": "≤", "eq": "="}.get(goal.op)
     if relation is None:

@@ -11,7 +11,7 @@ from attnproof.spec.binders import fresh, opened, rebuild, substitute
 from attnproof.spec.terms import FOLDS, Int, Prop, Real, Term, expect, implies, number, subterms
 from attnproof.verify.logic import closure, folds, kernel
 from attnproof.verify.logic.encoding import is_first_order
-from attnproof.verify.logic.kernel import Theorem, Unproved
+from attnproof.verify.logic.kernel import OverBudget, Theorem, Unproved
 from attnproof.verify.logic.rules import at, flatten, sides, upto
 from attnproof.verify.logic.saturation import Saturation
 from attnproof.verify.logic.smt import BUDGETS
@@ -49,17 +49,24 @@ class Prover:
 
     def search(self, goal: Prop) -> Theorem:
         """Prove a goal that does not come apart."""
-        gathered, tried = Saturation(goal, self.known), -1
+        gathered, sizes, hard = Saturation(goal, self.known), [-1], []
+        failure: Unproved | None = None
         for _ in _stages(gathered):
-            if len(gathered.premises) > tried:
-                tried = len(gathered.premises)
-                with suppress(Unproved):
+            if len(gathered.premises) > sizes[-1]:
+                sizes.append(len(gathered.premises))
+                try:
                     return gathered.close(BUDGETS[:2], self.deadline)
+                except Unproved as error:
+                    failure = error
+                    hard += [sizes[-1]] * isinstance(error, OverBudget)
         if self.may_induct:
             for n in dict.fromkeys(t.args[1] for t in subterms(goal, enter=is_first_order) if t.op in FOLDS):
                 with suppress(Unproved):
                     return self._induct_on_length(goal, expect(Int, n))
-        return gathered.close(BUDGETS[2:], self.deadline)
+        for size in hard[:2]:
+            with suppress(Unproved):
+                return gathered.close(BUDGETS[2:], self.deadline, size)
+        raise Unproved(str(failure))
 
     def induct(
         self,

@@ -21,6 +21,10 @@ class Unproved(Exception):
     """A step does not follow, or was not found to. That refutes nothing."""
 
 
+class OverBudget(Unproved):
+    """Z3 gave up on a step, which may yet follow."""
+
+
 @final
 class Theorem:
     """A proved statement, with the rule and premises that gave it and the facts that it rests on."""
@@ -172,7 +176,7 @@ def decide(
     """A step of real arithmetic: Z3 finds that the premises contradict the goal's negation."""
     answer = smt.solve(*(p.conclusion for p in premises), ~goal, budgets=budgets, deadline=deadline)
     if answer.status != "unsat":
-        raise Unproved(f"could not show {goal}")
+        raise (Unproved if answer.status == "sat" else OverBudget)(f"could not show {goal}")
     return _derive("Z3", goal, premises)
 
 

@@ -52,8 +52,10 @@ class Saturation:
         for p, asserted in [(goal, False), *((p, True) for p in self.premises)]:
             self._open.extend(_quantifiers(p, asserted))
 
-    def close(self, budgets: tuple[int, ...], deadline: float | None) -> Theorem:
-        theorem = kernel.decide(self.goal, *self.premises.values(), budgets=budgets, deadline=deadline)
+    def close(self, budgets: tuple[int, ...], deadline: float | None, first: int | None = None) -> Theorem:
+        """Ask Z3, with all the premises or the `first` so many."""
+        premises = list(self.premises.values())[:first]
+        theorem = kernel.decide(self.goal, *premises, budgets=budgets, deadline=deadline)
         for quantified, name in reversed(self._named.items()):
             theorem = kernel.eliminate(quantified, name, theorem)
         return theorem
@@ -63,10 +65,13 @@ class Saturation:
         for fold in self.terms(*FOLDS):
             n = fold.args[1]
             if n.op == "add" and n.args[1] is number(1):
-                self._add(kernel.unfold(fold.op, fold.args[0], expect(Int, n.args[0])))
+                self._add(kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, n.args[0])))[1])
             elif n.op == "num" and n.value <= 16:
-                for k in range(max(int(n.value), 1)):
-                    self._add(kernel.unfold(fold.op, fold.args[0], expect(Int, number(k))))
+                self._add(kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, n)))[0])
+                for k in range(int(n.value)):
+                    self._add(
+                        kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, number(k))))[1]
+                    )
 
     def instantiate(self) -> None:
         """Name a witness for each existential premise, and instantiate each universal one at what is about."""
@@ -94,7 +99,7 @@ class Saturation:
         exponents = [expect(Real, term.args[0]) for term in self.terms("exp")]
         for t in exponents:
             self._add(law("exp positive", t))
-        if len(exponents) <= 4:
+        if len(exponents) <= 5:
             for s, t in permutations(exponents, 2):
                 self._add(law("exp increasing", s, t))
         for term in self.terms("sin", "cos"):

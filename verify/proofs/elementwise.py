@@ -96,7 +96,7 @@ def gaps(p: Proof) -> Theorem:
 
 
 def _in_one_variable(term: Real) -> Real:
-    return expect(Real, substitute(term, {d: number(1), d_out: number(1)}))
+    return substitute(term, {d: number(1), d_out: number(1)})
 
 
 def _no_network_is_close(
