@@ -7,10 +7,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING
 
 from attnproof.spec import printing
-from attnproof.spec.binders import plain
+from attnproof.spec.binders import instance, plain
 from attnproof.spec.errors import InputError
-from attnproof.spec.quantifiers import Variable, forall, symbol_of
-from attnproof.spec.terms import Prop, Real, all_of, implies
+from attnproof.spec.quantifiers import Variable, forall, index_range, symbol_of
+from attnproof.spec.terms import Prop, Real, Term, all_of, as_sort, implies, make
 from attnproof.spec.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -72,15 +72,21 @@ class Claim:
             printing.declaration(symbol_of(v), () if isinstance(v, Real) else v.shape, tex)
             for v in self.variables
         ]
-        parts = (
-            self.conclusion.args
-            if self.conclusion.op == "and" and self.conclusion.args
-            else [self.conclusion]
-        )
+        conclusion: Term = self.conclusion
+        sought, taken = [], {name for name, _ in conclusion.free}
+        while conclusion.op == "exists" and index_range(conclusion) is None and conclusion.hint not in taken:
+            taken.add(conclusion.hint)
+            symbol = make("var", (), (conclusion.hint, as_sort(conclusion.data)))
+            sought.append(printing.declaration(symbol, conclusion.args[1:], tex))
+            conclusion = instance(conclusion, symbol)
+            conclusion = conclusion.args[1] if symbol.sort == "int" else conclusion  # past "n ≥ 1"
+        parts = conclusion.args if conclusion.op == "and" and conclusion.args else [conclusion]
+        comma = r",\; " if tex else ", "
         groups = {
-            "for all": [(r",\; " if tex else ", ").join(declared)] if declared else [],
+            "for all": [comma.join(declared)] * bool(declared),
             "if": [show(h, self.notation) for h in self.hypotheses],
-            "then": [show(part, self.notation) for part in parts],
+            "there is": [comma.join(sought)] * bool(sought),
+            "with" if sought else "then": [show(part, self.notation) for part in parts],
             "where": list(printing.definitions(self.notation, tex)),
         }
         return [
@@ -88,7 +94,7 @@ class Claim:
         ]
 
     def text(self) -> str:
-        return "\n".join(f"{word:>7} {line}" for word, line in self.lines())
+        return "\n".join(f"{word:>8} {line}" for word, line in self.lines())
 
     def latex(self) -> str:
         rows = (rf"\text{{{word}}}\quad & {line}" for word, line in self.lines(tex=True))

@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 from attnproof.spec.binders import instance, plain
 from attnproof.spec.numerals import numeral
-from attnproof.spec.quantifiers import dimension, index_range
-from attnproof.spec.terms import FOLDS, TRUE, Int, Real, Term, as_sort, make
+from attnproof.spec.quantifiers import VECTOR, dimension, index_range
+from attnproof.spec.terms import FOLDS, TRUE, Int, Real, Sort, Term, as_sort, make
 from attnproof.spec.vectors import Matrix, Vec
 
 Notation: TypeAlias = "Mapping[str, Real | Vec[Real] | Matrix[Real]]"
@@ -35,12 +35,7 @@ _FORMS: dict[str, tuple[str, str, int, tuple[int, ...]]] = {
     "sqrt": ("sqrt({})", r"\sqrt{{{}}}", ATOM, (BINDER,)),
     "pi": ("pi", r"\pi", ATOM, ()),
     "undefined": ("undefined", r"\text{{undefined}}", ATOM, ()),
-    "ite": (
-        "{1} if {0} else {2}",
-        r"\begin{{cases}} {1} & \text{{if }} {0} \\ {2} & \text{{otherwise}} \end{{cases}}",
-        IF,
-        (OR, ADD, IF),
-    ),
+    "ite": ("{1} if {0} else {2}", "", IF, (OR, ADD, IF)),
 }
 _WORDS = {
     "and": (" and ", r" \land "),
@@ -50,6 +45,13 @@ _WORDS = {
     "sum": ("Σ", r"\sum"),
     "prod": ("Π", r"\prod"),
     "greatest": ("max", r"\max"),
+}
+_RANGES: dict[Sort, tuple[str, str]] = {
+    "int": (" >= 1", r" \ge 1"),
+    "real": (" ∈ ℝ", r" \in \mathbb{R}"),
+    ("real", "real"): (": ℝ → ℝ", r": \mathbb{R} \to \mathbb{R}"),
+    (VECTOR, "prop"): (" a set", r" \text{ a set}"),
+    (VECTOR, VECTOR): (" a map", r" \text{ a map}"),
 }
 _GREEK = dict(
     zip(
@@ -131,9 +133,17 @@ class _Printer:
         op, args = term.op, term.args
         if op == "not" and args[0].op == "eq":
             op, args = "ne", args[0].args
+        if op == "ite" and self.tex:
+            rows: list[str] = []
+            while term.op == "ite" and (not rows or term not in self._short):
+                word = r"\text{else if }" if rows else r"\text{if }"
+                rows.append(f"{self.show(term.args[1])} & {word} {self.show(term.args[0])}")
+                term = term.args[2]
+            rows.append(rf"{self.show(term)} & \text{{otherwise}}")
+            return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}", ADD
         if op in _FORMS:
             plain_form, tex_form, precedence, needs = _FORMS[op]
-            if self.tex and op in ("div", "ite", "pow"):
+            if self.tex and op in ("div", "pow"):
                 needs = (ATOM, BINDER) if op == "pow" else (BINDER,) * len(args)
                 precedence = POW
             if op == "implies" and args[1].op in ("forall", "exists"):
@@ -228,5 +238,4 @@ def declaration(symbol: Term, shape: tuple[Term, ...], tex: bool) -> str:
     printer = _Printer(tex, {})
     if shape:
         return printer.show(symbol) + printer.space(shape)
-    ranges = {"int": (" >= 1", r" \ge 1"), "real": (" ∈ ℝ", r" \in \mathbb{R}")}
-    return printer.show(symbol) + ranges.get(str(symbol.sort), ("", ""))[tex]
+    return printer.show(symbol) + _RANGES.get(symbol.sort, ("", ""))[tex]

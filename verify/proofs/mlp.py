@@ -1,6 +1,7 @@
 """Lemmas D.1 to D.3: the constructions meet them as repaired, and no function meets D.2 or D.3 as printed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from attnproof.impl import mlp
 from attnproof.spec.arithmetic import TERMS, total
@@ -52,6 +53,11 @@ def _blend(p: Proof) -> None:
     p.show(smooth, why="Each coordinate of f is continuous, by the pasting lemma and closure")
     p.show(low, why="Where x_ℓ ≤ 1, the weight g is 1")
     p.show(high, why="Where x_ℓ ≥ τ, the weight g is 0")
+
+
+def _blended(claim: Claim) -> Argument:
+    g = 1 - mlp.ramp(TERMS, x.last, number(1), tau)
+    return Argument(replace(claim, notation={"g": g, **claim.notation}), _blend)
 
 
 def _on_axis(t: Real) -> Vec[Real]:
@@ -117,6 +123,6 @@ def arguments() -> Iterator[Argument]:
     yield Argument(threshold(f), _threshold)
     yield Argument(threshold_some(f), _threshold_some)
     yield _no_such_function(APPEND_PRINTED)
-    yield Argument(append(lambda z: mlp.append(TERMS, z, tau)), _blend)
+    yield _blended(append(lambda z: mlp.append(TERMS, z, tau)))
     yield _no_such_function(NORMALIZE_PRINTED)
-    yield Argument(normalize(lambda z: mlp.normalize(TERMS, z, rho, tau)), _blend)
+    yield _blended(normalize(lambda z: mlp.normalize(TERMS, z, rho, tau)))

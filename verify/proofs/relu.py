@@ -1,6 +1,7 @@
 """The ReLU networks meet the same predicates as the continuous maps of Lemmas D.1 and D.2."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from attnproof.impl import relu
 from attnproof.spec.arithmetic import TERMS, dot, total
@@ -88,10 +89,19 @@ def _append(layers: list[Affine[Real]]) -> Script:
     return script
 
 
+def _with_weights(claim: Claim, layers: list[Affine[Real]]) -> Claim:
+    """The same claim, printed with a name for each weight matrix and bias whose size is not fixed."""
+    names: dict[str, Vec[Real] | Matrix[Real]] = {}
+    for k, layer in enumerate(layers, 1):
+        if not isinstance(layer.bias.length, int):
+            names |= {f"W{k}": layer.weight, f"b{k}": layer.bias}
+    return replace(claim, notation={**names, **claim.notation})
+
+
 def arguments() -> Iterator[Argument]:
     thresholding = relu.threshold_layers(TERMS, ell, a, b)
-    yield Argument(
-        threshold_relu(lambda z: relu_network(TERMS, thresholding, z)[0]), _threshold(thresholding)
-    )
+    claim = threshold_relu(lambda z: relu_network(TERMS, thresholding, z)[0])
+    yield Argument(_with_weights(claim, thresholding), _threshold(thresholding))
     appending = relu.append_layers(TERMS, ell, radius, tau)
-    yield Argument(append_relu(lambda z: relu_network(TERMS, appending, z)), _append(appending))
+    claim = append_relu(lambda z: relu_network(TERMS, appending, z))
+    yield Argument(_with_weights(claim, appending), _append(appending))
