@@ -6,12 +6,13 @@ from dataclasses import replace
 from attnproof.impl import relu
 from attnproof.spec.arithmetic import TERMS, dot, total
 from attnproof.spec.attention import Affine, relu_network
+from attnproof.spec.claim import Claim
 from attnproof.spec.functions import maximum
 from attnproof.spec.lemmas.append import append_relu, radius, tau
 from attnproof.spec.lemmas.threshold import a, b, ell, threshold_relu, x
 from attnproof.spec.quantifiers import below
 from attnproof.spec.terms import Int, Real, expect, where
-from attnproof.spec.vectors import Index
+from attnproof.spec.vectors import Index, Matrix, Vec
 from attnproof.verify.arguments import Argument
 from attnproof.verify.logic import kernel
 from attnproof.verify.logic.kernel import Theorem
