@@ -40,7 +40,7 @@ from attnproof.verify.logic.encoding import is_first_order
 from attnproof.verify.logic.kernel import Theorem, Unproved
 from attnproof.verify.logic.rules import at, law, sides
 
-_SIZES, _SAMPLES = 24, 120
+SMALL, LARGER = range(4), range(4, 24)  # positions among the sizes, in ascending order
 _LATTICES = ((1, 1), (1, 1), (2, 1), (4, 4), (16, 4), (10, 100), (30, 1), (1000, 1))  # (reach, grain)
 _DEFAULTS: dict[Sort, object] = {
     ("real", "real"): lambda t: t,
@@ -108,7 +108,7 @@ def is_pointwise(p: Term) -> bool:
     return all(is_first_order(t) and t.op not in ("app", *FOLDS) for t in subterms(p))
 
 
-def instances(case: Case, values: Mapping[str, object]) -> Iterator[Instance]:
+def instances(case: Case, values: Mapping[str, object], sizes: range) -> Iterator[Instance]:
     """The case at small sizes, smallest first, keeping the given values."""
     integers = [v for v, _ in case.variables if v.sort == "int" and v.name not in values]
     on_sizes = [p for p in case.given if is_pointwise(p) and all(sort == "int" for _, sort in p.free)]
@@ -119,11 +119,11 @@ def instances(case: Case, values: Mapping[str, object]) -> Iterator[Instance]:
     small = range({0: 0, 1: 9, 2: 7, 3: 5, 4: 4}.get(len(integers), 3))
     choices = sorted({*small, *(k + step for k in mentioned for step in (0, 1) if len(integers) <= 3)})
     sized = (
-        {**given, **dict(zip(integers, map(number, sizes), strict=True))}
-        for sizes in sorted(islice(product(choices, repeat=len(integers)), 50_000), key=sum)
+        {**given, **dict(zip(integers, map(number, lengths), strict=True))}
+        for lengths in sorted(islice(product(choices, repeat=len(integers)), 50_000), key=sum)
     )
     allowed = (known for known in sized if all(truth(substitute(p, known)) for p in on_sizes))
-    for known in islice(allowed, _SIZES):
+    for known in islice(allowed, sizes.start, sizes.stop):
         unknowns: list[Real] = []
 
         def entries(
@@ -154,17 +154,17 @@ def listed(value: object) -> object:
 
 
 def satisfy(
-    case: Case, wanted: Sequence[Prop], values: Mapping[str, object], deadline: float
+    case: Case, wanted: Sequence[Prop], values: Mapping[str, object], sizes: range, deadline: float
 ) -> tuple[Instance, list[Theorem]] | None:
     """Values at which all that is wanted is defined and true, with the theorems that it took to see that."""
-    for sized in instances(case, values):
+    for sized in instances(case, values, sizes):
         conditions = [part for p in wanted for part in parts(sized.of(p))]
         pointwise = all_of(*filter(is_pointwise, conditions))
         others, attempts = [p for p in conditions if not is_pointwise(p)], 0
-        for point in _proposals(pointwise, sized.unknowns, deadline):
+        for point in _proposals(pointwise, sized.unknowns, 400 // len(sizes), deadline):
             if time.monotonic() > deadline:
                 return None
-            if truth(pointwise, point) is True:
+            if truth(pointwise, point, 256 if sized.unknowns else 1 << 16) is True:
                 with suppress(Unproved):
                     return sized.at(point), [establish(substitute(p, point), deadline) for p in others]
                 attempts += 1
@@ -188,7 +188,9 @@ def establish(p: Term, deadline: float) -> Theorem:
     return Prover(tuple(known), deadline, may_induct=False).prove(defined(p) & expect(Prop, p))
 
 
-def _proposals(p: Prop, unknowns: Sequence[Real], deadline: float) -> Iterator[dict[Term, Real]]:
+def _proposals(
+    p: Prop, unknowns: Sequence[Real], samples: int, deadline: float
+) -> Iterator[dict[Term, Real]]:
     yield dict.fromkeys(unknowns, number(1))
     if not unknowns:
         return
@@ -204,7 +206,7 @@ def _proposals(p: Prop, unknowns: Sequence[Real], deadline: float) -> Iterator[d
         if u in model and not u.free <= v.free
     }
     generator = random.Random(0)
-    for attempt in range(_SAMPLES):
+    for attempt in range(samples):
         point = dict(model)
         reach, grain = generator.choice(_LATTICES)
         for v in unknowns if attempt else ():

@@ -21,7 +21,7 @@ from attnproof.verify.enclosure.problem import Problem
 from attnproof.verify.enclosure.supremum import supremum
 from attnproof.verify.examples import Example
 from attnproof.verify.findings import Finding, Step, account, ancestors
-from attnproof.verify.instances import cases, listed, satisfy, written
+from attnproof.verify.instances import LARGER, SMALL, cases, listed, satisfy, written
 from attnproof.verify.logic import smt
 from attnproof.verify.logic.auto import Prover
 from attnproof.verify.logic.definedness import defined
@@ -120,7 +120,8 @@ class Judge:
         for given, case in distinct.items():
             if any(len(other) > len(given) and set(given) <= set(other) for other in distinct):
                 continue
-            met = satisfy(case, given, argument.values, self.deadline)
+            met = satisfy(case, given, argument.values, SMALL, self.deadline)
+            met = met or satisfy(case, given, argument.values, LARGER, self.deadline)
             if met is None:
                 if smt.solve(*given, deadline=self.deadline).status == "unsat":
                     raise Unproved(

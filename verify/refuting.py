@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import product
 
 from attnproof.spec.binders import call, substitute
 from attnproof.spec.claim import Claim
@@ -12,12 +12,14 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.grounding import unrolled, value_of
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.quantifiers import VECTOR, symbol_of
-from attnproof.spec.terms import Prop, Real, Term, expect, real, subterms
+from attnproof.spec.terms import Prop, Real, Term, all_of, expect, implies, real, subterms
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.arguments import Argument
 from attnproof.verify.enclosure.points import Enclosure, Point, truth, value
 from attnproof.verify.findings import Finding, Step
 from attnproof.verify.instances import (
+    LARGER,
+    SMALL,
     Case,
     cases,
     establish,
@@ -27,6 +29,7 @@ from attnproof.verify.instances import (
     satisfy,
     written,
 )
+from attnproof.verify.logic.auto import Prover
 from attnproof.verify.logic.definedness import defined
 from attnproof.verify.logic.kernel import Unproved
 from attnproof.verify.logic.rules import sides
@@ -58,17 +61,17 @@ def refutation(argument: Argument, blank: Finding, deadline: float) -> Finding |
     statement = argument.claim.statement
     asserted = [(case, True) for case in cases(statement)]
     if not any(t.op == "exists" for t in subterms(statement)):  # a value that is sought may avoid the gaps
-        asserted += [(case, False) for case in cases(defined(statement))]
-    for case, is_false in asserted:
+        asserted += [(case, False) for case in cases(defined(statement)) if not _follows(case, deadline)]
+    for sizes, (case, is_false) in product((SMALL, LARGER), asserted):
         if case.goal.op == "named":
             found = (
                 _discontinuity(case, argument.values, blank, deadline)
-                if case.goal.name == "continuous"
+                if case.goal.name == "continuous" and sizes is SMALL
                 else None
             )
             if found is not None:
                 return found
-        elif (met := satisfy(case, [*case.given, ~case.goal], argument.values, deadline)) is not None:
+        elif (met := satisfy(case, [*case.given, ~case.goal], argument.values, sizes, deadline)) is not None:
             values, theorems = met
             undefined = f"the statement is undefined there, as {case.goal} fails"
             reason = comparison(values.of(case.goal), {}) if is_false else undefined
@@ -86,10 +89,18 @@ def refutation(argument: Argument, blank: Finding, deadline: float) -> Finding |
     return None
 
 
+def _follows(case: Case, deadline: float) -> bool:
+    try:
+        Prover(deadline=deadline, may_induct=False).prove(implies(all_of(*case.given), case.goal))
+    except (Unproved, RecursionError):
+        return False
+    return True
+
+
 def _discontinuity(
     case: Case, values: Mapping[str, object], blank: Finding, deadline: float
 ) -> Finding | None:
-    for sized in islice(instances(case, values), 3):
+    for sized in instances(case, values, range(3)):
         given = [part for p in case.given for part in parts(sized.of(p))]
         d, region, f = sized.of(case.goal).args
         x = [real(f"input[{k}]") for k in range(int(unrolled(d).value))]

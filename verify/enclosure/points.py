@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
 from flint import arb
@@ -31,9 +32,9 @@ def _precisions(bits: int) -> Iterator[int]:
     return (bits << 2 * step for step in range(6) if step < 2 or bits << 2 * step <= 1 << 16)
 
 
-def truth(p: Prop, point: Point | None = None) -> bool | None:
+def truth(p: Prop, point: Point | None = None, most_bits: int = 1 << 16) -> bool | None:
     """Whether the condition holds at the point; None if that is unknown, or the condition is undefined."""
-    for bits in _precisions(64):
+    for bits in takewhile(lambda bits: bits <= most_bits, _precisions(64)):
         try:
             with precision(bits):
                 if (holds := _scope(point).truth(p)) is not None:
