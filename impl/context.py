@@ -12,12 +12,15 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
+from attnproof.spec.arithmetic import TERMS
+from attnproof.spec.attention import Tokens, query, t_sigma, t_softmax
 from attnproof.spec.binders import substitute
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
 from attnproof.spec.parsing import parse
 from attnproof.spec.terms import Real, expect, number, real
 from attnproof.spec.tokens import MAX_EXPONENT, decimal
+from attnproof.spec.vectors import Vec
 from attnproof.spec.vocabulary import FUNCTIONS
 
 if TYPE_CHECKING:
@@ -75,10 +78,6 @@ class Context:
 
     def terms(self, variables: Sequence[Real]) -> tuple[Real, ...]:
         """Each coordinate of T as a formula."""
-        from attnproof.spec.arithmetic import TERMS
-        from attnproof.spec.attention import Tokens, query, t_sigma, t_softmax
-        from attnproof.spec.vectors import Vec
-
         keys, values = (Vec.of(Vec.of(map(number, row)) for row in rows) for rows in (self.keys, self.values))
         tokens, q, sigma = Tokens(keys, values), query(TERMS, Vec.of(variables)), self.activation
         if sigma is None:

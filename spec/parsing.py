@@ -144,7 +144,8 @@ class _Parser:
         if level == POW:
             self.take("^")
             exponent = self.operand(Real, NEG)
-            if self.juxtaposed() and self.next.at == self.tokens[self.position - 1].at + len(repr(exponent)):
+            last = self.source[self.next.at - 1]
+            if self.juxtaposed() and (last.isalpha() or last in "0123456789."):
                 raise self.error("it is unclear where the exponent ends: write a^(b*c) or a^b*c")
             return vocabulary.power(left, exponent)
         if level == IF:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import numbers
 import operator
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
@@ -122,19 +121,17 @@ def traced(function: Callable[..., object], variables: Sequence[str] | None) -> 
     if variables is not None and not (names and set(names) <= set(variables)):
         names = list(variables)
     failure: Exception | None = None
-    for symbol in (lambda name: _Tracer(real(name)), real, _sympy_symbol):
+    for symbol in (
+        lambda name: _Tracer(real(name)),
+        real,
+    ):  # not SymPy's symbols: x == 0 is silently False on them
         try:
             return _untraced(function(*map(symbol, names)))
         except (
             Exception
         ) as error:  # whatever the user's function raises on an argument that it did not expect
             failure = failure or error
-    raise InputError(f"cannot trace the Python function ({failure}): {_INSTEAD}")
-
-
-def _sympy_symbol(name: str) -> object:
-    """A symbol for a function that is written with SymPy, which has then been imported already."""
-    return sys.modules["sympy"].Symbol(name, real=True)
+    raise InputError(f"cannot trace the Python function ({failure!s:.160}): {_INSTEAD}")
 
 
 def _untraced(value: object) -> object:

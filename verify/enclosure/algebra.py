@@ -71,9 +71,15 @@ def term_of(form: Form) -> Real:
     for monomial in sorted(form, key=_order):
         atoms = sorted(monomial, key=lambda pair: (_rank(pair[0]), id(pair[0])))
         factors = [expect(Real, atom) if n == 1 else expect(Real, atom) ** n for atom, n in atoms]
-        if form[monomial] != 1 or not factors:
-            factors.insert(0, number(form[monomial]))
-        summands.append(balanced(partial(apply, "mul"), factors))
+        p, q = form[monomial].as_integer_ratio()
+        if not factors:
+            summands.append(number(form[monomial]))
+            continue
+        top = balanced(
+            partial(apply, "mul"),
+            factors if p == 1 else [-factors[0], *factors[1:]] if p == -1 else [number(p), *factors],
+        )
+        summands.append(top if q == 1 else top / q)
     return balanced(partial(apply, "add"), summands or [number(0)])
 
 

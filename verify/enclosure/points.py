@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flint import arb
 
+from attnproof.spec.functions import log
 from attnproof.spec.terms import Prop, Real, Term, subterms
 from attnproof.verify.enclosure.balls import precision, rational
 from attnproof.verify.enclosure.scope import Scope, as_end
-from attnproof.verify.enclosure.signs import Doubt
+from attnproof.verify.enclosure.signs import Doubt, arguments
 
 Point: TypeAlias = Mapping[Term, Real]  # a term without variables for each variable
 
@@ -92,6 +93,8 @@ def extreme(root: Term, exponent: int) -> Term | None:
                     span = scope.range(term)
                     if span.mignitude > limit or (span.mignitude > 0 and span.magnitude * limit < 1):
                         return term
-                    if term.op == "exp" and scope.range(term.args[0]).mignitude > 3 * exponent:
-                        return term
+                    if term.op in ("exp", "sinh", "cosh", "pow"):  # so large, perhaps, that Arb gives up
+                        u, v = arguments(term)
+                        if scope.range(v * log(abs(u)) if term.op == "pow" else u).mignitude > 3 * exponent:
+                            return term
     return None

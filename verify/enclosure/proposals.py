@@ -11,7 +11,7 @@ from flint import arb
 
 from attnproof.spec.terms import Real, Term, apply, number, pi
 from attnproof.verify.enclosure import intervals
-from attnproof.verify.enclosure.algebra import solutions
+from attnproof.verify.enclosure.algebra import Algebra, solutions, term_of
 from attnproof.verify.enclosure.balls import rational
 from attnproof.verify.enclosure.guesses import middle, simplest
 from attnproof.verify.enclosure.intervals import FUNCTIONS, Interval
@@ -50,7 +50,7 @@ def _notable(side: tuple[End, End]) -> Iterator[End]:
     yield from (*simplest(span), *side)
     sign = -1 if span.hi < 0 else 1
     views: list[tuple[Interval, Callable[[Fraction], Real]]] = [
-        (intervals.mul(span, intervals.around(1 / arb.pi())), lambda q: pi if q == 1 else q * pi),
+        (intervals.mul(span, intervals.around(1 / arb.pi())), lambda q: term_of(Algebra().form(q * pi))),
         (intervals.integer_power(span, 2), lambda q: apply("sqrt", q) if sign > 0 else -apply("sqrt", q)),
         (intervals.integer_power(span, 3), lambda q: apply("cbrt", q)),
         (FUNCTIONS["exp"](span), lambda q: apply("log", q)),

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 Progress: TypeAlias = Callable[[str], None]
 
+_SLICE = 0.2  # seconds between reports, and before any work is shared
+
 
 def supremum(
     problem: Problem,
@@ -93,7 +95,7 @@ def _exact(
     search = Search(problem, goal, deadline)
     with suppress(TimeoutError):
         search.start()
-        search.run(time.monotonic() + 0.2)
+        search.run(time.monotonic() + _SLICE)
         while not search.finished and time.monotonic() < search.deadline:
             if progress is not None:
                 lower, upper = (
@@ -102,7 +104,7 @@ def _exact(
                 )
                 progress(f"{search.found.boxes:,} boxes; the maximum is in [{lower}, {upper}]")
             if executor is None or len(search.waiting) < 4:
-                search.run(time.monotonic() + 0.2)
+                search.run(time.monotonic() + _SLICE)
             else:
                 from attnproof.verify.enclosure.workers import share
 
