@@ -36,9 +36,9 @@ _MOST_SHOWN = 12
 class ContinuityResult(Shown):
     """The answer of `continuity`. It has no truth value: compare its `verdict`.
 
-    `jump` encloses limsup − liminf at the witness, the formula's own value included; its ends are fractions or
-    infinity. It is None where the formula is undefined. A fault without a closed form lies `within` a stated
-    distance of the witness.
+    `jump` encloses limsup − liminf at the witness, the formula's own value included; its ends are fractions
+    or infinity. It is None where the formula is undefined. A fault without a closed form lies `within` a
+    stated distance of the witness.
     """
 
     verdict: Verdict
@@ -118,6 +118,15 @@ def continuity(
     domain down. Variables named in `parameters` are held fixed, at any value that the domain allows.
     """
     seconds = read_timeout(timeout)
+    f, region = read_question(formula, on, assume, parameters)
+    found, boundaries = gathered(isolated(f, region, seconds))
+    return ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
+
+
+def read_question(
+    formula: Formula, on: Ranges, assume: Formula, parameters: str | Iterable[object]
+) -> tuple[Real, Region]:
+    """Variables with ranges come first, then x, y and z, and last the parameters."""
     f, conditions = read_formula(formula), read_conditions(assume)
     ends = {name: _ends(name, *pair) for name, pair in split_ranges(on).items()}
     constrained = {x.name for x in variables_of(*conditions)}
@@ -125,7 +134,9 @@ def continuity(
         {x.name for x in variables_of(f)}.union(constrained) - ends.keys(),
         key=lambda name: (name[0] not in "xyz", name in constrained, name),
     )
-    listed = re.split(r"[\s,]+", parameters) if isinstance(parameters, str) else parameters
+    listed: object = re.split(r"[\s,]+", parameters) if isinstance(parameters, str) else parameters
+    if not isinstance(listed, Iterable):
+        raise InputError(f"parameters must be the names of variables, not {parameters!r:.40}")
     fixed = [spelled(str(name)) for name in listed if name != ""]
     names = sorted([*ends, *others], key=lambda name: name in fixed)
     for name in fixed:
@@ -134,9 +145,7 @@ def continuity(
     if fixed and names[0] in fixed:
         raise InputError("every variable is a parameter: leave at least one free to move")
     sides = tuple(ends.get(name, (None, None)) for name in names)
-    region = Region(tuple(map(real, names)), sides, conditions, frozenset(map(real, fixed)))
-    found, boundaries = gathered(isolated(f, region, seconds))
-    return ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
+    return f, Region(tuple(map(real, names)), sides, conditions, frozenset(map(real, fixed)))
 
 
 def _ends(name: str, *given: object) -> tuple[Real | None, Real | None]:

@@ -22,7 +22,7 @@ def require(path: PathLike) -> None:
 
 
 def plot(result: Shown, path: PathLike) -> None:
-    """Draw a result of `approximate`, `check`, `bound` or `continuity` to a PNG, SVG or PDF file, atomically."""
+    """Draw a result of `approximate`, `check`, `bound` or `continuity` as PNG, SVG or PDF, atomically."""
     require(path)
     from attnproof.plots.figures import figure
 

@@ -1,4 +1,4 @@
-"""Curves in one variable and heat maps in two, on a figure of their own: pyplot's global state is not used."""
+"""Curves in one variable and heat maps in two, on a figure of their own, without pyplot."""
 
 import math
 import textwrap
@@ -75,8 +75,7 @@ class _Sampler:
         scene = self.scene
         found = samples.in_balls(scene.formulas, scene.context, [scene.centre], 2 * self.bits + 256)
         return [
-            v[0] * to_float(Fraction(10) ** (e - unit.exponent))
-            for (v, e), unit in zip(found, units, strict=False)
+            v[0] * 10.0 ** min(e - unit.exponent, 100) for (v, e), unit in zip(found, units, strict=False)
         ]
 
 
@@ -111,9 +110,9 @@ def _band(axes: Axes, scene: Scene, found: Samples) -> None:
     upper, eps = _level(scene.upper, found.exponent), _level(scene.eps, found.exponent)
     if upper is not None and scene.upper is not None:
         axes.axhspan(
-            -upper, upper, color=_GREEN, alpha=0.13, lw=0, label=f"certified: within ±{_number(scene.upper)}"
+            -upper, upper, color=_GREEN, alpha=0.13, lw=0, label=f"certified bound ±{_number(scene.upper)}"
         )
-    if eps is not None and scene.eps is not None and eps <= 4 * (math.inf if not upper else upper):
+    if eps is not None and scene.eps is not None and eps <= 4 * (upper or math.inf):
         axes.axhline(eps, color="0.3", ls="--", lw=0.8, label=f"ε = {_number(scene.eps)}")
         axes.axhline(-eps, color="0.3", ls="--", lw=0.8)
 
@@ -123,20 +122,21 @@ def _curves(drawn: Figure, scene: Scene, sample: _Sampler) -> None:
     count = int(max(33, min(1025, sample.budget)))
     gaps = samples.breaks((*scene.formulas, *scene.conditions), window, scene.centre, count)
     at = window.share(scene.centre[window.variable])
-    closer = (
-        at + np.outer((-1, 1), 0.5 ** np.arange(8, 30)).ravel() if scene.witness and scene.context else []
-    )
+    closer = at + np.outer((-1, 1), 0.5 ** np.arange(8, 40 * scene.witness * bool(scene.context))).ravel()
     shares = np.unique(np.clip(np.concatenate([np.linspace(0, 1, count), np.ravel(gaps), closer]), 0, 1))
-    cuts = np.searchsorted(shares, [right for _, right in gaps])
+    cuts = np.searchsorted(shares, [right for _, right in gaps]).astype(int)
     xs, label = _axis(window, shares)
     panels = sample(shares)
     column = drawn.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
     for axes, found, name, marks in zip(column, panels, ("f", "f − T"), sample.witness(panels), strict=False):
         for k, formula in enumerate(scene.formulas):
-            ys = np.insert(found.values[:, k], cuts, np.nan)
+            ys = found.values[:, k]
+            steps = np.abs(ys[cuts] - ys[cuts - 1])
+            visible = cuts[steps > 1e-6 * np.median(np.nan_to_num(np.abs(ys)))]
+            ys = np.insert(ys, visible, np.nan)
             padded = np.isnan(np.pad(ys, 1, constant_values=np.nan))
             alone = (padded[:-2] & padded[2:]) | (window.low == window.high)
-            line = np.insert(xs, cuts, np.nan)
+            line = np.insert(xs, visible, np.nan)
             text = f" {_brief(formula, 50)}" if name == "f" and k < 8 and len(scene.formulas) > 1 else None
             axes.plot(line, ys, color=f"C{k}", lw=1.4, label=text)
             axes.plot(line[alone], ys[alone], ".", color=f"C{k}", ms=4)
@@ -156,7 +156,7 @@ def _curves(drawn: Figure, scene: Scene, sample: _Sampler) -> None:
         axes.set_ylabel(_unit(name, found.exponent), **_VERBATIM)
         axes.grid(alpha=0.25)
         if axes.get_legend_handles_labels()[0]:
-            legend = axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=8)
+            legend = axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, fontsize=8)
             for entry in legend.get_texts():
                 entry.set(**_VERBATIM)
     if xs[0] < xs[-1]:
@@ -178,7 +178,7 @@ def _maps(drawn: Figure, scene: Scene, sample: _Sampler) -> None:
             low, high = (-upper, upper) if upper else _usual(values) or (None, None)
             colours = colormaps["RdBu_r" if upper else "viridis"].with_extremes(bad="0.85")
             mesh = axes.pcolormesh(xs, ys, values, cmap=colours, vmin=low, vmax=high, rasterized=True)
-            band = f", certified within ±{_number(scene.upper)}" if upper and scene.upper else ""
+            band = f", certified bound ±{_number(scene.upper)}" if upper and scene.upper else ""
             drawn.colorbar(mesh, ax=axes).set_label(_unit(name, found.exponent) + band, **_VERBATIM)
             if scene.witness:
                 x, y = (_axis(w, np.array([w.share(scene.centre[w.variable])]))[0] for w in scene.windows)

@@ -1,4 +1,4 @@
-"""Values at sample points: in floats where those agree with Arb at a few probes, and otherwise in Arb throughout."""
+"""Values at sample points: in floats where those agree with Arb at a few probes, and otherwise in Arb."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -45,7 +45,7 @@ class Window(NamedTuple):
 
 
 def to_float(q: Fraction | float) -> float:
-    return float(q) if abs(q) < 2**1023 else math.inf if q > 0 else -math.inf
+    return float(q) if -(2**1023) < q < 2**1023 else math.inf if q > 0 else -math.inf
 
 
 def in_floats(term: Term, columns: Mapping[Term, Batch]) -> Batch:
@@ -79,7 +79,7 @@ def breaks(terms: Sequence[Term], window: Window, centre: Point, count: int) -> 
 
     def state(shares: Batch) -> Batch:
         columns = {**held, window.variable: window.floats(shares)}
-        return np.nan_to_num(np.array([in_floats(signal, columns) for signal in signals]), nan=0.5)
+        return np.array([np.nan_to_num(in_floats(signal, columns), nan=0.5) for signal in signals])
 
     if not signals:
         return []
@@ -100,7 +100,7 @@ def _outputs(context: Context, points: Sequence[Point], bits: int) -> list[list[
     )
     outputs, sigma, xp = [], context.activation, Balls(bits)
     for point in points:
-        scores = (keys * arb_mat([[ball(q)] for q in (*point.values(), 1)])).entries()
+        scores = (keys * arb_mat([[ball(q)] for q in [*point.values(), Fraction(1)]])).entries()
         weights = [arb.nan()] * len(scores)
         if sigma is None:
             top = max(score.mid() for score in scores)

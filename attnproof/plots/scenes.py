@@ -1,4 +1,4 @@
-"""What a picture shows of a result: at most two variables, each over a finite window, with the others held."""
+"""What a picture shows of a result: at most two variables, over finite windows, with the others held."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.terms import Prop, Real, Term, real
 from attnproof.verify.enclosure.points import Enclosure, value
 
-_TRIALS = tuple(map(Fraction, (1, 2, "1/2", 0, -1, 3)))
+_TRIALS = tuple(Fraction(q) for q in (1, 2, 0.5, 0, -1, 3))
 _REACH = 32  # how far from the centre a breakpoint is looked for, on an unbounded side
 
 

@@ -36,7 +36,7 @@ def ends(facts: Sequence[Prop], x: Term) -> tuple[Fraction | None, Fraction | No
 
 
 def consistent(facts: Sequence[Prop]) -> bool | None:
-    """False if two rational bounds on one term conflict; True if the facts are just bounds on real variables."""
+    """False if two rational bounds on one term conflict; True if all facts are bounds on variables."""
     plain = [fact for fact in facts if fact.op in COMPARISONS and any(arg.op == "num" for arg in fact.args)]
     subjects = {arg for fact in plain for arg in fact.args if arg.op != "num"}
     for subject in subjects:
@@ -55,7 +55,7 @@ def bisected(facts: Sequence[Prop], box: Box, deadline: float, bits: int) -> Ite
     while stack:
         box, count = stack.pop(), count + 1
         try:
-            with precision(192):
+            with precision(128 + bits):
                 holds = Scope(box, deadline, effort=1).truth(all_of(*facts))
         except Empty:
             continue

@@ -1,7 +1,7 @@
 """Faults at a point without a closed form, such as the root of x = cos x, by the intermediate value theorem.
 
-On a short segment, a continuous h that changes sign has a zero. And if f takes a value at most α and one at least
-β but none between, then, since the segment is connected, f jumps by β − α or more at some point of it.
+On a short segment, a continuous h that changes sign has a zero. And if f takes a value at most α and one at
+least β but none between, then, since the segment is connected, f jumps by β − α or more at some point of it.
 """
 
 import math
@@ -25,6 +25,7 @@ from attnproof.verify.piecewise.solving import factors
 from attnproof.verify.piecewise.syntax import gap, has_switch, regular, replaced
 
 RADIUS = Fraction(1, 10**25)
+_FARTHEST = Fraction(2**64)
 _ASSUMES = ("intermediate value theorem",)
 
 
@@ -38,7 +39,7 @@ def _range(f: Real, box: boxes.Box, given: Prop, bits: int) -> tuple[Fraction | 
 def oscillation(
     f: Real, region: Region, point: Point, scale: Fraction | float, within: Fraction = Fraction(0)
 ) -> Fraction | float:
-    """An upper bound on limsup − liminf of f anywhere `within` this distance of the point: its range close by."""
+    """An upper bound on limsup − liminf of f `within` this distance of the point: its range close by."""
     bits = 256 + (
         max(0, scale.denominator.bit_length() - scale.numerator.bit_length())
         if isinstance(scale, Fraction)
@@ -58,7 +59,7 @@ def oscillation(
 def _crossings(prover: Prover, case: Case, x: Real) -> Iterator[tuple[Real, Fraction]]:
     """Terms h, each with a decimal within `RADIUS` of which it changes sign."""
     low, high = boxes.ends(case.facts, x)
-    box: boxes.Box = {x: (-(boxes.FAR**3) if low is None else low, boxes.FAR**3 if high is None else high)}
+    box: boxes.Box = {x: (-_FARTHEST if low is None else low, _FARTHEST if high is None else high)}
     equations = [gap(fact) for fact in case.facts if fact.op == "eq"]
     parts = [tidy(term_of(form)) for h in equations for form in factors(prover.identities.numerator(h))]
     for found in islice(boxes.bisected(case.facts, box, prover.deadline, bits=110), 4):

@@ -76,7 +76,8 @@ def tidy(term: Real) -> Real:
     """The same value as people write it: 3*pi/4 - 1, not -1 + 0.75*pi."""
     total, summands = None, []
     for monomial, c in Algebra().form(term).items():
-        top, bottom = [], []
+        top: list[Real] = []
+        bottom: list[Real] = []
         for atom, n in sorted(monomial, key=lambda factor: str(factor[0])):
             shown = apply(atom.op, *map(tidy, operands(atom))) if len(atom.args) == 1 else atom
             if isinstance(shown, Real):

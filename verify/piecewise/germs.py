@@ -1,8 +1,8 @@
 """The germ of a term along a path: its series as t → 0+, with each branch chosen by the signs for small t.
 
-A term such as sin(1/t) has no series. Given a `phase`, the first unbounded argument of sin, cos or floor is taken
-at that fraction of its period. Being continuous and unbounded, it has that phase along a sequence t → 0+, and
-the germ then describes this sequence.
+A term such as sin(1/t) has no series. Given a `phase`, the first unbounded argument of sin, cos or floor is
+taken at that fraction of its period. Being continuous and unbounded, it has that phase along a sequence t →
+0+, and the germ then describes this sequence.
 """
 
 import math
@@ -27,13 +27,13 @@ from attnproof.verify.piecewise.series import (
 from attnproof.verify.piecewise.syntax import ONE, ZERO, floor_of, operands, regular
 
 _BOUNDED = ("sin", "cos", "atan", "asin", "acos", "tanh", "erf", "sigmoid", "sign")
-_NEGLIGIBLE = 1000  # exp(−1/t) is O(t^1000), and t^a is O(|log t|^−1000) for a > 0
+_NEGLIGIBLE = 1000  # exp(−1/t) is O(t^1000), and t^a is O(t^n·|log t|^−1000) for a > n
 
 
 class Germ(Ring):
-    """`path` maps terms, usually variables, to the coefficients of 1, t, t², …; other variables stay symbolic.
+    """`path` maps terms, usually variables, to the coefficients of 1, t, t², …; the others stay symbolic.
 
-    If the terms to be evaluated are known to be `defined` along the path, bounds replace what has no series.
+    If the terms are known to be `defined` along the path, bounds replace what has no series.
     """
 
     def __init__(
@@ -209,8 +209,10 @@ class Germ(Ring):
             return self.mul(self.constant(exp(c), scale), series)
         if not large.terms or large.terms[0][0] > LOGARITHMIC or self.sign(large) > 0:
             raise Unknown
-        faster = large.terms[0][0] < LOGARITHMIC
-        return Series((), order(0, _NEGLIGIBLE, 0) if faster else order(0, 0, _NEGLIGIBLE))
+        if large.terms[0][0] < LOGARITHMIC:
+            return Series((), order(0, _NEGLIGIBLE, 0))
+        powers = (q for q in range(1, 9) if self.identities.sign(large.terms[0][1] + q) != -1)
+        return Series((), order(0, next(powers, 9) - 1, _NEGLIGIBLE))
 
     def _flatness(self, exponent: Series) -> Fraction | None:
         """The w with exp(exponent) = W^w. The first exponent that outgrows log t fixes what W is."""

@@ -17,7 +17,7 @@ from fractions import Fraction
 from functools import reduce
 
 from attnproof.spec.functions import ABBREVIATIONS, asin, cos, exp, log, sin, sqrt
-from attnproof.spec.terms import Prop, Real, Term, apply, expect, number, pi
+from attnproof.spec.terms import Prop, Real, Term, apply, expect, number, pi, subterms
 from attnproof.verify.enclosure.algebra import Algebra, Form, Monomial, canonical, rational_of, term_of
 from attnproof.verify.enclosure.points import truth
 from attnproof.verify.piecewise.syntax import ONE, ZERO, floor_of, operands
@@ -48,8 +48,10 @@ def _total(parts: list[Real]) -> Real:
 class Identities:
     """Normal forms near the points at which `holds` proves strict inequalities."""
 
-    def __init__(self, holds: Callable[[Prop], bool] = lambda _: False) -> None:
+    def __init__(self, holds: Callable[[Prop], bool] = lambda _: False, parts: int = 1) -> None:
         self.holds = holds
+        self._parts = parts  # each angle is written as a multiple of this part of it
+        self._vanishing: dict[Term, bool] = {}
         self.form = Algebra().form
         self._normal: dict[Term, Real] = {}
         self._signs: dict[Term, int | None] = {}
@@ -86,12 +88,23 @@ class Identities:
         return self._signs[term]
 
     def vanishes(self, term: Real) -> bool:
+        term = self.normal(term)
+        if term not in self._vanishing:
+            self._vanishing[term] = False  # the laws below may lead back to this term
+            self._vanishing[term] = self._vanishes(term)
+        return self._vanishing[term]
+
+    def _vanishes(self, term: Real) -> bool:
         form = self.numerator(term)
         if not form or rational_of(form) is not None:
             return not form
         term, scale = term_of(form), math.lcm(*(c.denominator for c in form.values()))
         if not term.free and truth(abs(scale * term) < Fraction(1, 10**9)) is not True:
             return False
+        angles = (operands(t)[0] for t in subterms(term) if t.op in ("sin", "cos"))
+        parts = math.lcm(*(c.denominator for u in angles for c in self.form(u).values()))
+        if self._parts == 1 < parts <= _LARGEST_MULTIPLE and Identities(self.holds, parts).vanishes(term):
+            return True
         alone = {u.op for _, u in _summands(form)}
         if max(abs(c) * scale for c in form.values()) > 100:
             return False
@@ -224,11 +237,12 @@ class Identities:
             return sin(u), cos(u)
         sine, cosine = ZERO, ONE
         for c, angle in angles:
-            times = abs(c.numerator)
+            parts = c.denominator if self._parts % c.denominator else self._parts
+            times = int(abs(c) * parts)
             if c.denominator == 1 and self.integral(angle / pi):
-                (s, k), times = (ZERO, cos(angle)), times % 2
+                (s, k), times = (ZERO, cos(angle)), c.numerator % 2
             elif times <= _LARGEST_MULTIPLE and angle is not pi:
-                s, k = self._of_angle(angle if c.denominator == 1 else angle / c.denominator)
+                s, k = self._of_angle(angle if parts == 1 else angle / parts)
             else:
                 (s, k), times = self._of_angle(number(abs(c)) * angle), 1
             s = s if c > 0 else -s

@@ -42,7 +42,7 @@ def solve(facts: Sequence[Prop], deadline: float) -> smt.Answer:
 
 
 def residues(facts: Sequence[Prop], identities: Identities) -> Cover | None:
-    """Values for an integer variable that cover every case: k ≤ u < k + 1 gives k, and a period m splits j mod m."""
+    """All values of an integer variable: k ≤ u < k + 1 gives k, and a period m splits j mod m."""
     arguments = [operands(t)[0] for t in subterms(*facts) if t.op == "floor"]
     arguments += [operands(t)[0] / (2 * pi) for t in subterms(*facts) if t.op in ("sin", "cos")]
     for k, u in (operands(fact) for fact in facts if fact.op == "le"):

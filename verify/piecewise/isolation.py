@@ -1,11 +1,12 @@
 """An analysis in a child process, so that the time limit holds even when a solver ignores it.
 
-The child is a new interpreter: it does not import the caller's script, and it is safe to start from threads and
-notebooks. It ends when its standard input closes, so it does not outlive its parent.
+The child is a new interpreter: it does not import the caller's script, and it is safe to start from threads
+and notebooks. It ends when its standard input closes, so it does not outlive its parent.
 """
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -95,6 +96,8 @@ def serve() -> None:
     try:
         _, f, region, seconds, size = pickle.load(sys.stdin.buffer)
         threading.Thread(target=leave_with_parent, daemon=True).start()
+        if sys.platform != "win32" and seconds < 10**8:  # in case a long call keeps that thread from running
+            signal.alarm(int(seconds) + 2)
         for event in Analysis(f, region, time.monotonic() + seconds, size).run():
             send(event)
     except (BrokenPipeError, EOFError):

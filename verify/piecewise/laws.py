@@ -1,14 +1,17 @@
-"""What Z3 is told of the functions that it cannot interpret: textbook inequalities, and Arb's bounds on constants."""
+"""What Z3 is told of transcendental functions: textbook inequalities, and Arb's bounds on constants."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import combinations, islice
 
+from flint import fmpz_poly
+
 from attnproof.spec.functions import ABBREVIATIONS, cos
 from attnproof.spec.terms import TRUE, Prop, Real, Term, all_of, expect, implies, pi, subterms
+from attnproof.verify.enclosure.algebra import Algebra, rational_of
 from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.logic.definedness import own_domain
-from attnproof.verify.piecewise.syntax import operands
+from attnproof.verify.piecewise.syntax import ZERO, operands
 
 
 def _same_sign(u: Real, y: Real) -> Prop:
@@ -43,7 +46,7 @@ LAWS: dict[str, Callable[[Real, Real], Prop]] = {
     "erf": lambda u, y: all_of(_same_sign(u, y), abs(y) < 1, abs(y) <= 2 * abs(u)),
 }
 _RISING = frozenset(LAWS) - {"sin", "cos", "tan", "acos", "cosh"}
-_MOST_PAIRS = 15
+_MOST_PAIRS, _LARGEST_ORDER = 15, 60
 
 
 def _power(u: Real, v: Real, y: Real) -> Prop:
@@ -74,15 +77,24 @@ def _bounds(constant: Real) -> Prop:
         not isinstance(found, Enclosure)
         or not Fraction(1, 2**500) < abs(found.lower) + abs(found.upper) < 2**500
     ):
-        return constant == 0 if found == (0, 0) else TRUE
+        return constant == 0 if isinstance(found, Enclosure) and not any(found) else TRUE
     return (found.lower <= constant) & (constant <= found.upper)
+
+
+def _cyclotomic(y: Real) -> Prop:
+    """The minimal polynomial of 2y, if y is the sine or cosine of a rational multiple of π."""
+    turns = rational_of(Algebra().form(operands(y)[0] / (2 * pi))) if y.op in ("sin", "cos") else None
+    n = 0 if turns is None else (turns - Fraction(y.op == "sin", 4)).denominator
+    if not 0 < n <= _LARGEST_ORDER:
+        return TRUE
+    return sum((int(c) * (2 * y) ** k for k, c in enumerate(fmpz_poly.cos_minpoly(n).coeffs())), ZERO) == 0
 
 
 def _law(y: Real) -> Prop:
     if y.op in ABBREVIATIONS:
         return y == ABBREVIATIONS[y.op](*operands(y))
     if y.op == "pow":
-        return implies(own_domain(y), _power(*operands(y), y))
+        return implies(own_domain(y), _power(operands(y)[0], operands(y)[1], y))
     return implies(own_domain(y), LAWS[y.op](operands(y)[0], y))
 
 
@@ -93,7 +105,7 @@ def laws(*facts: Prop) -> Iterator[Prop]:
     while pending:
         new = [expect(Real, t) for t in subterms(*pending) if _is_opaque(t) and t not in seen]
         seen.update(dict.fromkeys(new))
-        found = [_law(y) if y.free else _bounds(y) for y in new]
+        found = [_law(y) if y.free else _bounds(y) & _cyclotomic(y) for y in new]
         yield from found
         pending = list(found)
     applications = [expect(Real, y) for y in seen if y.args]

@@ -73,7 +73,7 @@ def by_series(
 def by_squeeze(
     prover: Prover, g: Real, near: Sequence[Prop], at: Sequence[Prop], value: Piece, h: Real
 ) -> bool:
-    """Show |g − value| ≤ C·r wherever certain continuous terms that vanish at p, such as h, are within rᵐ of 0."""
+    """Show |g − value| ≤ C·r wherever h and other continuous terms that vanish at p are within rᵐ of 0."""
     variables = [x for x in variables_of(g, value.value, *near) if x.sort == "real"]
     model = prover.ask(*at).model
     pinned = {
@@ -89,8 +89,8 @@ def by_squeeze(
     still = [~defined(p) | p for p in value.literals if p.op in ("lt", "not")]  # true near p
     bound = 1000 * sum((x**2 for x in loose), ONE) * _RADIUS
     for m in (1, 2, 6):
-        close = [*near, *still, _RADIUS > 0, _RADIUS < Fraction(1, 1000)]
-        close += [side for u in vanishing for side in (-(_RADIUS**m) <= u, u <= _RADIUS**m)]
+        close = [*near, *still, _RADIUS > 0, Fraction(1, 1000) > _RADIUS]
+        close += [side for u in vanishing for side in (-u <= _RADIUS**m, u <= _RADIUS**m)]
         faults = (~defined(value.value), g - value.value > bound, value.value - g > bound)
         if all(prover.ask(*close, fault).status == "unsat" for fault in faults):
             return True

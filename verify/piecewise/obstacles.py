@@ -13,7 +13,7 @@ from attnproof.verify.piecewise.syntax import has_switch, singular_powers
 def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = 5.0) -> Finding | None:
     """A refutation whose `jump` is None, as f is undefined there, or certainly greater than `size`.
 
-    None shows nothing. It comes at once for a formula that has no way to jump, even if it is undefined somewhere.
+    None shows nothing. It comes at once for a formula that cannot jump, even if that has a pole.
     """
     if not has_switch(f) and next(singular_powers(f), None) is None:
         return None

@@ -1,10 +1,10 @@
 """Whether a formula f is defined and continuous on a region, by the pasting lemma.
 
-The switches cut the region into pieces, on each of which f is a term g without switches. So f is continuous if,
-whenever points q of one piece tend to a point p outside it, g(q) tends to f(p). Take the first literal of the
-piece that fails at p. The earlier ones hold, so f evaluates this one at p, and its sides are continuous there:
-it is strict, and its sides are equal at p. The later literals hold at p with ≤ for <, where they are regular.
-These facts may describe more points than the piece can reach, which is harmless in a proof.
+The switches cut the region into pieces, on each of which f is a term g without switches. So f is continuous
+if, whenever points q of one piece tend to a point p outside it, g(q) tends to f(p). Take the first literal of
+the piece that fails at p. The earlier ones hold, so f evaluates this one at p, and its sides are continuous
+there: it is strict, and its sides are equal at p. The later literals hold at p with ≤ for <, where they are
+regular. These facts may describe more points than the piece can reach, which is harmless in a proof.
 """
 
 import math
@@ -36,16 +36,22 @@ from attnproof.verify.piecewise.witnesses import Refuter
 
 _CLOSURE, _LAWS = "closure of continuity", "laws of the elementary functions"
 _FACTS = {AGREE: "pasting lemma", SERIES: "Taylor's theorem", SQUEEZE: "squeeze theorem"}
-_KERNEL_SECONDS = 1.5
+_KERNEL_BRANCHES = 4
 
 
 class Analysis:
     """With a `size`, only an undefined point or a greater jump is sought, and nothing is proved."""
 
     def __init__(
-        self, f: Real, region: Region, deadline: float = math.inf, size: Fraction | None = None
+        self,
+        f: Real,
+        region: Region,
+        deadline: float = math.inf,
+        size: Fraction | None = None,
+        kernel: float = 1.0,
     ) -> None:
         self.f, self.region, self.size = f, region, size
+        self.kernel = kernel  # the seconds that the proof kernel may take
         self.domain = region.facts
         self.prover = Prover(region.variables, deadline)
         self.refuter = Refuter(f, region, self.prover, size or Fraction(0))
@@ -75,10 +81,11 @@ class Analysis:
     def _concluded(self, doubts: list[str], used: dict[str, None]) -> Finding:
         """The kernel's theorem is preferred where it has one, since it rests on less."""
         theorem = None
-        if used.keys() <= {_CLOSURE, _FACTS[AGREE]}:
+        few = sum(part.op == "ite" for part in subterms(self.f)) <= _KERNEL_BRANCHES
+        if self.kernel and few and used.keys() <= {_CLOSURE, _FACTS[AGREE]}:
             from attnproof.verify.logic.closure import prove_continuous
 
-            deadline = min(self.prover.deadline - 1, time.monotonic() + _KERNEL_SECONDS)
+            deadline = min(self.prover.deadline - 1, time.monotonic() + self.kernel)
             theorem = prove_continuous(self.f, self.region.variables, self.domain, deadline)
         if doubts and theorem is None:
             advice = "try a bounded domain, or simpler pieces"
@@ -144,7 +151,7 @@ class Analysis:
                         yield from [outcome] if isinstance(outcome, Finding) else []
 
     def _closure(self, piece: Piece, j: int, edge: Prop) -> tuple[list[Prop], Piece, bool]:
-        """The facts about p if literal j is the first to fail, the piece, and whether its floors settle near p.
+        """The facts about p if literal j is the first to fail, the piece, and whether its floors settle.
 
         A floor whose argument may be irregular at p may take infinitely many values, so it is put back.
         """

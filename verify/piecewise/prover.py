@@ -1,8 +1,8 @@
 """Showing that no point satisfies some facts.
 
-Z3 is asked first, with the laws of the functions in the facts. Failing that, an equation is solved and put in,
-exact identities are applied, a disjunction or branch is split, or the box that the facts allow is bisected in Arb.
-Whatever survives is a case that may hold a point, and is where witnesses are sought.
+Z3 is asked first, with the laws of the functions in the facts. Failing that, an equation is solved and put
+in, exact identities are applied, a disjunction or branch is split, or the box that the facts allow is
+bisected in Arb. Whatever survives is a case that may hold a point, and is where witnesses are sought.
 
 A fact is defined and true at the point in question, read from the left and only as far as needed.
 """
@@ -10,10 +10,11 @@ A fact is defined and true at the point in question, read from the left and only
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from attnproof.spec.terms import FALSE, TRUE, Prop, Real, Term, expect, prop, subterms
-from attnproof.verify.enclosure.algebra import term_of
+from attnproof.verify.enclosure.algebra import linear_root, term_of
 from attnproof.verify.logic.definedness import defined
 from attnproof.verify.logic.smt import Answer
 from attnproof.verify.piecewise import boxes, integers, laws
@@ -27,11 +28,11 @@ from attnproof.verify.piecewise.syntax import (
     alternatives,
     first_switch,
     gap,
+    has_switch,
     operands,
     replaced,
     variables_of,
 )
-
 
 _MOST_CASES = 200
 
@@ -64,6 +65,12 @@ def conjuncts(p: Term, holds: bool = True) -> Iterator[Prop]:
         yield prop("or", *(part if holds else prop("not", part) for part in p.args))
 
 
+def _pinned(facts: Sequence[Prop]) -> tuple[Real, Real] | None:
+    """A real variable, and the numeral that a fact equates it with."""
+    sides = (two for fact in facts if fact.op == "eq" for two in permutations(operands(fact)))
+    return next(((x, c) for x, c in sides if x.op == "var" and x.sort == "real" and c.op == "num"), None)
+
+
 class Prover:
     """`variables` are the real variables, in the order in which to solve for them."""
 
@@ -71,6 +78,7 @@ class Prover:
         self.variables, self.deadline = variables, deadline
         self.identities = Identities()
         self.used_laws = False
+        self._bounds: dict[Prop, Prop] = {}
         self._answers: dict[frozenset[Prop], Answer] = {}
 
     def impossible(self, *facts: Prop) -> bool:
@@ -104,7 +112,10 @@ class Prover:
             if facts is None or known is False:
                 continue
             case = case._replace(facts=facts)
-            status = "sat" if known else self.ask(*facts).status
+            if (pin := _pinned(facts)) is not None:
+                stack.append(case.where(*pin, self.identities))
+                continue
+            status = "sat" if known or not facts else self.ask(*facts).status
             if status == "unsat":
                 continue
             if count > _MOST_CASES or (status == "sat" and not solved and laws.is_algebraic(*facts)):
@@ -126,8 +137,19 @@ class Prover:
             if holds is False:
                 return None
             if holds is None:
-                kept[fact] = None
+                kept[self._as_bound(fact)] = None
         return tuple(kept)
+
+    def _as_bound(self, fact: Prop) -> Prop:
+        """A fact that is linear in a single variable, as a bound on that variable."""
+        if fact not in self._bounds:
+            self._bounds[fact] = fact
+            x = next((x for x in self.variables if x.free == fact.free), None)
+            if x is not None and fact.op in COMPARISONS and all(arg is not x for arg in fact.args):
+                u, v = operands(fact)
+                if not has_switch(u - v) and (found := linear_root(u - v, x, {})) is not None:
+                    self._bounds[fact] = prop(fact.op, *(x, found[0])[:: found[1]])
+        return self._bounds[fact]
 
     def _solve(self, case: Case) -> list[Case] | None:
         equations = [gap(fact) for fact in case.facts if fact.op == "eq"]
@@ -174,7 +196,7 @@ class Prover:
 
     def box(self, facts: Sequence[Prop]) -> boxes.Box:
         """Bounds that the facts imply, on those variables for which some are found."""
-        box = {}
+        box: boxes.Box = {}
         for x in variables_of(*facts):
             low, high = boxes.ends(facts, x)
             if low is None and self.ask(*facts, x < -boxes.FAR).status == "unsat":

@@ -1,8 +1,8 @@
 """Asymptotic series as t → 0+, with exact coefficients and a remainder in O-notation.
 
-The order (w, a, b) stands for W^w · t^a · |log t|^(−b), where W is smaller than every power of t. So a later order,
-compared as a tuple, is a smaller quantity. Coefficients may hold other variables; they are then continuous at
-the point in question, hence bounded near it, and every remainder is uniform.
+The order (w, a, b) stands for W^w · t^a · |log t|^(−b), where W is smaller than every power of t. So a later
+order, compared as a tuple, is a smaller quantity. Coefficients may hold other variables; they are then
+continuous at the point in question, hence bounded near it, and every remainder is uniform.
 """
 
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Covers of the zeros of a term by equations x = s, from inverse functions, factors and the quadratic formula.
+"""Covers of the zeros of a term by equations x = s, from inverses, factors and the quadratic formula.
 
 At every point where the term is defined and zero, some s of the cover is defined and equals its x, for some
 values of the new integer variables in s. A cover may hold more than the zeros.
@@ -143,19 +143,19 @@ class _Solver(NamedTuple):
 
     def irreducible(self, form: Form, x: Real) -> Cover:
         parts: dict[Monomial, dict[Monomial, Fraction]] = {}
-        for monomial, c in form.items():
+        for monomial, q in form.items():
             moving = frozenset((atom, n) for atom, n in monomial if x.free <= atom.free)
-            parts.setdefault(moving, {})[monomial - moving] = c
+            parts.setdefault(moving, {})[monomial - moving] = q
         atoms: list[Term] = sorted({atom for moving in parts for atom, _ in moving}, key=lambda atom: atom.op)
 
         def coefficient(atom: Term, n: int) -> Real:
             return term_of(parts.get(frozenset({(atom, n)} if n else ()), {}))
 
         u = expect(Real, atoms[0])
-        if [atom.op for atom in atoms] == ["cos", "sin"] and u.args[0] is atoms[1].args[0]:
-            if parts.keys() == {frozenset({(atom, 1)}) for atom in atoms}:
-                a, b = coefficient(atoms[1], 1), coefficient(u, 1)
-                return self.isolate(tan(*operands(u)), -b / a, x) + self.zeros(a)
+        waves = {frozenset({(apply(op, *operands(u)), 1)}) for op in ("sin", "cos") if u.op == "cos"}
+        if parts.keys() == waves:
+            a, b = coefficient(atoms[1], 1), coefficient(u, 1)
+            return self.isolate(tan(*operands(u)), -b / a, x) + self.zeros(a)
         degrees = sorted(n for moving in parts for _, n in moving)
         if len(atoms) > 1 or u.op in ("add", "sub", "mul", "div", "min", "max") or _twice(u, x):
             raise _Unsolved

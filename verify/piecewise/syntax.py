@@ -1,10 +1,11 @@
 """Switches, and the pieces into which they cut a formula.
 
-A switch is a comparison, a sign or a floor. Every other operator is continuous on its domain, except a power at
-0^0. So a term without switches is continuous at each point where it is `regular`.
+A switch is a comparison, a sign or a floor. Every other operator is continuous on its domain, except a power
+at 0^0. So a term without switches is continuous at each point where it is `regular`.
 """
 
 import math
+import operator
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -81,7 +82,7 @@ def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
     if op in ("and", "or"):
         args = tuple(arg for arg in args if arg is not make(op))
         return args[0] if len(args) == 1 or (args and args[0] in (TRUE, FALSE)) else make(op, args)
-    return rebuild(term, args)
+    return term if all(map(operator.is_, args, term.args)) else rebuild(term, args)
 
 
 def first_switch(term: Term, ops: Collection[str], closed: Collection[Term] = frozenset()) -> Term | None:
@@ -104,7 +105,7 @@ def alternatives(switch: Term) -> list[tuple[tuple[Prop, ...], Term]]:
         return [((u < 0,), number(-1)), ((u > 0,), ONE), ((u == 0,), ZERO)]
     if switch.op in KINKS:
         below, above = {"abs": (-u, u), "min": (u, v)}.get(switch.op, (v, u))
-        return [((u <= v,), below), ((v <= u,), above)]
+        return [((v <= u,), above), ((u <= v,), below)]
     opposite = {"lt": v <= u, "le": v < u, "eq": u != v}[switch.op]
     return [((expect(Prop, switch),), TRUE), ((opposite,), FALSE)]
 

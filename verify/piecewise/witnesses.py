@@ -1,7 +1,7 @@
 """Refutations: an exact point of the region at which the formula is undefined, or from which a limit differs.
 
-Points and paths are guessed freely. A guess counts only when its germ shows that the path stays in the region and
-tends to the point, and Arb shows that the limit along it is not the formula's value.
+Points and paths are guessed freely. A guess counts only when its germ shows that the path stays in the region
+and tends to the point, and Arb shows that the limit along it is not the formula's value.
 """
 
 import math
@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from attnproof.spec.terms import Prop, Real, Term, all_of, number, real
 from attnproof.spec.verdict import Verdict
+from attnproof.verify.enclosure.guesses import middle
 from attnproof.verify.enclosure.points import Enclosure, Point, value
 from attnproof.verify.logic.definedness import own_domain
 from attnproof.verify.logic.smt import Root
@@ -28,7 +29,7 @@ from attnproof.verify.piecewise.solving import covers
 from attnproof.verify.piecewise.syntax import ONE, ZERO, gap, replaced, variables_of
 
 _T = real("t#")
-_SIMPLE = tuple(map(number, (0, 1, 2, -1, Fraction(1, 2))))
+_SIMPLE = tuple(number(Fraction(q)) for q in (0, 1, 2, -1, -2, 0.5))
 _PHASES = (Fraction(1, 4), Fraction(3, 4), Fraction(0), Fraction(1, 2))
 _MOST_POINTS, _MOST_VALUES, _MOST_PATHS = 12, 3, 80
 
@@ -74,7 +75,12 @@ class Refuter:
         guesses = guesses[:2] + (
             [] if low is None or high is None else [(low + high) / 2, (2 * low + high) / 3]
         )
-        yield from map(number, dict.fromkeys([*guesses, Fraction(10), Fraction(-10), Fraction(1, 10)]))
+        yield from map(number, dict.fromkeys(guesses))
+        low = low if low is not None else Fraction(-32) if high is None else high - 64
+        own = [fact for fact in case.facts if fact.free == x.free]
+        box: boxes.Box = {x: (low, low + 64 if high is None else max(low, high))}
+        for found in islice(boxes.bisected(own, box, self.prover.deadline, bits=12), 2 * _MOST_VALUES):
+            yield number(middle(*found[x]))
 
     def member(self) -> Point | None:
         """A point of the region."""
@@ -118,10 +124,11 @@ class Refuter:
         except Unknown:
             return None
         approaches: dict[str, Approach] = {}
+        paths: dict[str, Mapping[Term, Real]] = {}
         lines = 2 * len(self.region.moving)
         lower: Fraction | float = Fraction(0)
         for n, (name, path) in enumerate(islice(self._paths(point, near), _MOST_PATHS)):
-            approaches[name] = self._approach(path, point)
+            paths[name], approaches[name] = path, self._approach(path, point)
             lower, upper = _spread([here, *(v for found in approaches.values() for v in found.limits)])
             if lower > self.size and n + 1 >= lines + 4 * (lines > 2):
                 break
@@ -136,9 +143,16 @@ class Refuter:
         }
         firsts = {limits: name for name, limits in reversed(differing.items())}
         values = (("at the witness", shown(here)), *((k, v) for k, v in differing.items() if firsts[v] == k))
-        return Finding(
-            Verdict.REFUTED, "a limit differs from the value", witness, None, (lower, upper), values
-        )
+        reason = "a limit differs from the value" + self._moved([paths[name] for name in differing], point)
+        return Finding(Verdict.REFUTED, reason, witness, None, (lower, upper), values)
+
+    def _moved(self, paths: Sequence[Mapping[Term, Real]], point: Point) -> str:
+        """Whether the fault also counts for a reader who takes all variables but the first as parameters."""
+        first, *others = self.region.moving
+        moved = min(([x for x in others if path[x] is not point[x]] for path in paths), key=len)
+        if not moved:
+            return f", with only {first} moving" if others else ""
+        return f" when {moved[0]} moves; if {moved[0]} is meant to be fixed, name it with --parameter"
 
     def _cause(self, point: Point) -> str:
         germ = self._at(point)
@@ -197,11 +211,8 @@ class Refuter:
         ]
         for (x, curve), s, offset in product(curves[:6], (1, -1), (ZERO, _T**6, -(_T**6))):
             for y in [y for y in moving if y is not x][:2]:
-                start = {
-                    **point,
-                    y: point[y] + s * _T,
-                    **{k: ZERO for k in variables_of(curve) if k.sort == "int"},
-                }
+                start = {**point, y: point[y] + s * _T}
+                start |= {k: ZERO for k in variables_of(curve) if k not in point}
                 yield named({x: replaced(curve, start) + offset, y: start[y]})
         for n, (x, y), s in product((2, 3), product(moving[:3], repeat=2), (1, -1)):
             if x is not y:
@@ -210,7 +221,7 @@ class Refuter:
     def _towards(self, point: Point, near: Sequence[Prop]) -> dict[Term, Real] | None:
         """The straight line to some point of the piece close by."""
         step = Fraction(1, 2**20)
-        close = [abs(x - c) <= (0 if x in self.region.parameters else step) for x, c in point.items()]
+        close = [abs(x - point[x]) <= (x not in self.region.parameters) * step for x in self.region.variables]
         model = self.prover.ask(*self.region.facts, *near, *close).model
         steps: dict[Term, Real] = {}
         for x in self.region.moving:
