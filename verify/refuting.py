@@ -112,7 +112,10 @@ def _discontinuity(
         asked = piecewise.Region(
             variables, ((None, None),) * len(variables), conditions, frozenset(sized.unknowns)
         )
-        found, _ = gathered(isolated(expect(Real, output), asked, min(10.0, deadline - time.monotonic())))
+        try:
+            found, _ = gathered(isolated(expect(Real, output), asked, min(10.0, deadline - time.monotonic())))
+        except InputError:  # nothing meets the hypotheses
+            continue
         if found.verdict == Verdict.REFUTED and found.point is not None:
             witness = {v.name: written(at) for v, at in sized.at(found.point).values.items()}
             reason = "; ".join([found.reason, *(f"{how}: {limit}" for how, limit in found.values)])

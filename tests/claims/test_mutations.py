@@ -42,11 +42,11 @@ def decide(name, named):
         ),
         (mlp.normalize, "xp.sum(x.map(xp.abs))", "xp.norm(x)", "normalize", "refuted"),
         (relu.threshold_layers, "1 / (b - a)", "999 / (1000 * (b - a))", "threshold.relu", "refuted"),
-        (relu.append_layers, "xp.max(radius, one)", "radius", "append.relu", "refuted"),
+        (relu.append_layers, "2 * big / (tau - 1)", "big / (tau - 1)", "append.relu", "refuted"),
         (contexts.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.equivalence", "refuted"),
         (contexts.context_to_network, "key.last", "key[0]", "elementwise.equivalence", "refuted"),
         (contexts.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.universal", "undecided"),
-        (contexts.printed_context, "b - shift", "b + shift", "softmax.quotient", "refuted"),
+        (contexts.printed_context, "gain * t", "t", "softmax.quotient", "refuted"),
         (
             contexts.anchored_context,
             "    def with_zero_row",
@@ -103,7 +103,7 @@ def swapping(old, new):
     ("claim", "change", "verdict"),
     [
         ("threshold", without(0), "refuted"),
-        ("threshold.some", without(0), "refuted"),
+        ("threshold.some", swapping(threshold.b > threshold.a, threshold.b > threshold.b), "undecided"),
         ("threshold.relu", without(0), "refuted"),
         ("append", swapping(append.tau > 1, append.tau >= 1), "refuted"),
         ("append", swapping(append.tau > 1, append.tau == 1), "refuted"),
@@ -165,6 +165,6 @@ def test_true_side_lemmas_are_no_proof():
 
 def test_a_proof_cannot_cite_itself():
     x, y = reals("x y")
-    claim = Claim("circular", [x], conclusion=exists([y], y * y < 0))
+    claim = Claim("circular", [x], conclusion=exists([y], y > x))
     named = {"circular": Argument(claim, lambda p: p.lemma("circular", x))}
     assert "depends on itself" in decide("circular", named).reason

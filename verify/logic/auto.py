@@ -25,6 +25,7 @@ class Prover:
     deadline: float | None = None
     steps: list[tuple[str, Theorem]] = field(default_factory=list)
     may_induct: bool = True
+    patient: bool = True  # whether a step that Z3 gave up on gets the largest budget
 
     def knowing(self, theorems: Iterable[Theorem]) -> Prover:
         return replace(self, known=(*self.known, *flatten(theorems)))
@@ -52,6 +53,8 @@ class Prover:
         gathered, sizes, hard = Saturation(goal, self.known), [-1], []
         failure: Unproved | None = None
         for _ in _stages(gathered):
+            if len(hard) == 1 + self.patient:
+                break
             if len(gathered.premises) > sizes[-1]:
                 sizes.append(len(gathered.premises))
                 try:
@@ -62,8 +65,8 @@ class Prover:
         if self.may_induct:
             for n in dict.fromkeys(t.args[1] for t in subterms(goal, enter=is_first_order) if t.op in FOLDS):
                 with suppress(Unproved):
-                    return self._induct_on_length(goal, expect(Int, n))
-        for size in hard[:2]:
+                    return replace(self, patient=False)._induct_on_length(goal, expect(Int, n))
+        for size in hard[: 2 * self.patient]:
             with suppress(Unproved):
                 return gathered.close(BUDGETS[2:], self.deadline, size)
         raise Unproved(str(failure))
