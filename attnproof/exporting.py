@@ -99,8 +99,7 @@ def _to_tensors(stated: ContextFile, output: PathLike, timeout: float | None) ->
         claim = "a bound" if stated.eps is None else f"ε = {numeral(stated.eps)}"
         raise InputError(
             f"nothing was written: {claim} is {result.verdict} for {weights}, whose error lies in "
-            f"[{shown['lower']}, {shown['upper']}]. {result.reason and result.reason + '. '}"
-            "Give a larger --eps, or find a context with approximate --dtype"
+            f"[{shown['lower']}, {shown['upper']}]; {result.reason or 'a larger ε would accept that'}"
         )
     write(output, content(result))
     return replace(

@@ -82,7 +82,7 @@ def product(*factors: Floats | Exact) -> Exact:
 def _integers(array: Floats | Exact) -> tuple[Exact, int]:
     """Integers, and the common denominator that turns them into the array."""
     if array.dtype == object:
-        denominator = math.lcm(*(entry.denominator for entry in array.ravel().tolist()))
+        denominator = math.lcm(*(entry.as_integer_ratio()[1] for entry in array.ravel().tolist()))
         return np.asarray(np.frompyfunc(int, 1, 1)(array * denominator)), denominator
     mantissas, exponents = np.frexp(np.asarray(array, np.float64))
     lowest = min(int(exponents.min()), 53)

@@ -26,6 +26,7 @@ from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.enclosure.problem import Goal, Problem, Supremum
 from attnproof.verify.enclosure.supremum import supremum
 
+_HUGE = Fraction(10**300)
 _NEGLIGIBLE = -1000  # an exponent below this one is raised to it
 
 
@@ -109,7 +110,8 @@ class Layer:
     def drowning(self, allowed: Fraction) -> float:
         """About what to add to every score, so that the query's own token moves the result this little."""
         p, q = (2 * self.largest_value / (allowed or 1)).as_integer_ratio()
-        return max(float(min(max(self.lead, -(10**300)), 10**300)) + math.log(p or 1) - math.log(q), 0)
+        lead = min(max(self.lead, -_HUGE), _HUGE)
+        return max(float(lead) + math.log(p or 1) - math.log(q), 0)
 
     def certify(self, target: tuple[Real, ...], eps: Fraction | None, timeout: float) -> Supremum:
         """Enclose the largest error of the layer's result."""

@@ -49,7 +49,7 @@ class ErrorBound:
             shift = np.linalg.lstsq(queries - centre, level)[0]
             shift[:-1] = np.round(shift[:-1])
             rest = level - piece.points @ shift[:-1]
-            if np.ptp(rest) > self.spread:
+            if np.ptp(rest) > self.spread / (8 if self.eps < 1e-8 else 1):  # exp loses bits on large scores
                 return None
             shift[-1] = np.round(rest.mean())
             start = f"rewrite (shifted {' '.join(literal(Fraction(c)) for c in shift)}); expand"
@@ -67,6 +67,8 @@ class ErrorBound:
         room = max(float(self.eps) - seen, 0) * (1 - 1 / (4 + piece.depth**2 / 4))
         if not inside.all() and not error.max() <= seen + room + size * 1e-13:
             return None
+        if seen < self.eps:  # an error that comes close to ε needs more bits
+            size *= max(1, float(min(self.eps / (self.eps - Fraction(seen)), Fraction(2**60))) / 8)
         searches = [self._search(piece, claim, size, exponent, rough)]
         if not rough and any(term.op == "abs" for term in subterms(*claim.args[0].args)):
             # Taylor models sometimes fail on a function of a kink, such as sin(2x + |2x|).

@@ -22,13 +22,14 @@ Array: TypeAlias = NDArray[np.float64]
 Box: TypeAlias = tuple[tuple[float, float], ...]
 MAX_STEPS = 600
 HALVINGS = 30  # of each side
+_HUGE = Fraction(10**308)
 
 
 class _CoqFloats(Floats):
     """As in the script, a root is taken of the absolute value."""
 
     def number(self, value: Fraction | int) -> Array:
-        return np.asarray(float(max(-(10**308), min(Fraction(value), 10**308))))
+        return np.asarray(float(max(-_HUGE, min(Fraction(value), _HUGE))))
 
     def apply(self, function: str, *args: Array) -> Array:
         return np.sqrt(np.abs(args[0])) if function == "sqrt" else super().apply(function, *args)
