@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from typing import TYPE_CHECKING
 
 from attnproof.files import ContextFile, PathLike, read_context_file
@@ -46,11 +47,12 @@ def check(
     are given replace what the source says. Without any ε, the largest error is enclosed to `rtol` or `atol`.
     With `dtype`, the bound also covers the round-off of a forward pass in that type.
     """
+    deadline = time.monotonic() + read_timeout(timeout)
     stated = load(source, target=target, on=on, assume=assume, eps=eps, dtype=dtype)
     if stated.context.activation is not None:
         read_formula(stated.context.activation)  # the limits on constants hold for σ too
     problem = Problem(stated.target, stated.domain, stated.context, stated.dtype)
-    return _solve(problem, stated.eps, rtol, atol, timeout, executor, progress)
+    return _solve(problem, stated.eps, rtol, atol, deadline, executor, progress)
 
 
 def bound(
@@ -70,9 +72,10 @@ def bound(
     With `eps`, decide whether the maximum is below it. Otherwise stop at upper ≤ (1 + rtol)·lower or at
     upper ≤ atol; the defaults are 1e-3 and 1e-50.
     """
+    deadline = time.monotonic() + read_timeout(timeout)
     domain = read_domain(on, assume)
     return _solve(
-        Problem(read_formulas(formula, domain.names), domain), eps, rtol, atol, timeout, executor, progress
+        Problem(read_formulas(formula, domain.names), domain), eps, rtol, atol, deadline, executor, progress
     )
 
 
@@ -109,7 +112,7 @@ def _solve(
     eps: Quantity,
     rtol: Quantity,
     atol: Quantity,
-    timeout: float | None,
+    deadline: float,
     executor: Executor | None,
     progress: Progress | None,
 ) -> Result:
@@ -118,5 +121,5 @@ def _solve(
         None if rtol is None else read_positive(rtol, "rtol", or_zero=True),
         None if atol is None else read_positive(atol, "atol", or_zero=True),
     )
-    found = supremum(problem, goal, timeout=read_timeout(timeout), executor=executor, progress=progress)
+    found = supremum(problem, goal, timeout=deadline - time.monotonic(), executor=executor, progress=progress)
     return Result.of(problem, goal.eps, found)

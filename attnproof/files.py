@@ -26,6 +26,12 @@ PathLike: TypeAlias = "str | os.PathLike[str]"
 FORMAT = "attnproof/1"
 MAX_BYTES = 256 * 2**20
 _FIELDS = {"format", "attention", "target", "domain", "assume", "epsilon", "dtype", "keys", "values", "info"}
+_JSON_RULES = {
+    "/#": "JSON has no comments",
+    "`": "remove the code fence",
+    "]}": "no comma may come before it",
+}
+_JSON_RULES["'“‘"] = "JSON needs straight double quotes"
 
 
 def require_writable(path: PathLike) -> None:
@@ -171,8 +177,11 @@ def read_context_file(path: PathLike, replacing: Mapping[str, object] | None = N
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except json.JSONDecodeError as error:
+        rest, advice = error.doc[error.pos : error.pos + 2], ""
+        for starts, rule in _JSON_RULES.items():
+            advice = f" ({rule})" if rest.startswith(tuple(starts)) else advice
         place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"{path} is not valid JSON at {place}: {error.msg}") from None
+        raise InputError(f"{path} is not valid JSON at {place}: {error.msg}{advice}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not JSON text in UTF-8 or UTF-16") from None
     except RecursionError:

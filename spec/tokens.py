@@ -13,6 +13,7 @@ MAX_EXPONENT = 10_000
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
 _PLAIN = str.maketrans("−–‐‑×·⋅∗÷⁄∕\u200b\ufeff\u2061\u2062", "----****///    ")
+_PLAIN |= {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _SPELLINGS = {
     "**": "^",
     "≤": "<=",

@@ -12,7 +12,7 @@ import weakref
 import zlib
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
 from typing import TypeAlias
 
@@ -111,20 +111,20 @@ class Algebra:
 
     def __init__(self, *equal: Mapping[Term, Real]) -> None:
         self._equal = equal
-        self._forms: dict[Term, Form] = {}
+        self.forms: dict[Term, Form] = {}
 
     def form(self, term: Term) -> Form:
-        if term not in self._forms:
+        if term not in self.forms:
             other = next((known[term] for known in self._equal if term in known), None)
             if other is not None:
-                self._forms[term] = self.form(other)
+                self.forms[term] = self.form(other)
             elif term.op == "num":
-                self._forms[term] = _scaled({_UNIT: Fraction(1)}, term.value)
+                self.forms[term] = _scaled({_UNIT: Fraction(1)}, term.value)
             elif not term.args or term.op == "ite":
-                self._forms[term] = _atom(term)
+                self.forms[term] = _atom(term)
             else:
-                self._forms[term] = self._apply(term.op, *map(self.form, term.args))
-        return self._forms[term]
+                self.forms[term] = self._apply(term.op, *map(self.form, term.args))
+        return self.forms[term]
 
     def _apply(self, op: str, *args: Form) -> Form:
         a, b = args[0], args[-1]
@@ -273,9 +273,17 @@ class Algebra:
         return _scaled(self.form(apply("sqrt", _SINES[part])), Fraction(sign, 2))
 
 
+@cache
+def _plain() -> Algebra:
+    """One shared memory of forms, so that nested terms do not cost the square of their depth."""
+    return Algebra()
+
+
 @lru_cache(maxsize=4096)
 def _canonical(holder: tuple[int, Term]) -> tuple[Real, int]:
-    form = Algebra().form(holder[1])
+    if len(_plain().forms) > 50_000:
+        _plain.cache_clear()
+    form = _plain().form(holder[1])
     leading = form[max(form, key=_order)] if form else Fraction(1)
     return term_of(_scaled(form, 1 / leading)), 1 if leading > 0 else -1
 

@@ -1,6 +1,7 @@
 """Arb balls to and from exact numbers. Arb's precision is global, so one lock guards every use of it."""
 
 import math
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,12 +19,14 @@ _LOCK = threading.RLock()
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     with _LOCK:
-        before = ctx.prec, ctx.cap
+        before, frames = (ctx.prec, ctx.cap), sys.getrecursionlimit()
+        sys.setrecursionlimit(max(frames, 4000))  # a term may be 200 levels deep, at several calls a level
         ctx.prec, ctx.cap = bits, 1000  # Arb cuts every series at `cap` terms
         try:
             yield
         finally:
             ctx.prec, ctx.cap = before
+            sys.setrecursionlimit(frames)
 
 
 def ball(q: Fraction | int) -> arb:

@@ -19,7 +19,7 @@ from attnproof.verify.enclosure.peaks import Peak
 from attnproof.verify.enclosure.polynomials import MAX_ORDER
 from attnproof.verify.enclosure.scope import Box
 
-MAX_ACCURACY = 1 << 17
+MAX_ACCURACY = 1 << 16
 _FIRST_ORDER = (2, 24, 16, 8, 5, 3, 2, 2, 2)
 
 

@@ -1,6 +1,7 @@
 """Derivatives of terms. Where a derivative is defined on a box, the term is differentiable there."""
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 
 from attnproof.spec.functions import ABBREVIATIONS, cbrt, cos, cosh, exp, log, sigmoid, sin, sinh, sqrt, tanh
 from attnproof.spec.terms import UNDEFINED, Real, Term, expect, number, pi, where
@@ -73,3 +74,7 @@ def derivative(root: Term, x: Term, chosen: Mapping[Term, Real], *, kinks: bool 
         return slope(ABBREVIATIONS[op](u)) if op == "gelu" else _ZERO if op == "pow" else UNDEFINED
 
     return slope(root)
+
+
+def directional(root: Term, direction: Mapping[Term, Real], chosen: Mapping[Term, Real]) -> Real:
+    return reduce(_plus, (_times(derivative(root, x, chosen), h) for x, h in direction.items()))

@@ -94,7 +94,7 @@ class Expansion:
 
     def _expand(self, term: Term, worth: arb) -> Model:
         op, nothing = term.op, Model(self.frame.ring, {}, INF)
-        if op in ("ite", "sign", "floor"):
+        if op in ("ite", "sign"):
             return nothing
         u, v = arguments(term)
         a, b = self.model(u), self.model(v)
@@ -117,6 +117,8 @@ class Expansion:
         if op == "pow":
             return self._power(term, worth)
         self.rough.update(name for name, _ in term.free)
+        if op == "floor":
+            return a.affine(ONE, -_HALF, _HALF)
         if op in ("abs", "relu"):
             kink = a.absolute(self.span(u))
             return kink if op == "abs" else a.plus(kink).affine(_HALF)

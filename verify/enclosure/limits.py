@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from typing import TYPE_CHECKING
 
 from attnproof.spec.binders import rebuild
@@ -13,7 +14,7 @@ from attnproof.spec.terms import Real, Term, apply, expect, number, real, subter
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.algebra import solutions
 from attnproof.verify.enclosure.balls import ZERO, rational
-from attnproof.verify.enclosure.derivatives import derivative
+from attnproof.verify.enclosure.derivatives import directional
 from attnproof.verify.enclosure.guesses import simplest
 from attnproof.verify.enclosure.intervals import LINE, UNIT, Interval
 from attnproof.verify.enclosure.signs import NIL, Doubt, arguments, difference
@@ -25,51 +26,91 @@ _PIVOT, _ONE, _MAX_ORDER = real("pivot#"), number(1), 8
 
 
 def vanishing_quotient(scope: Scope, u: Real, v: Real) -> Interval | None:
-    """The range of u/v where both vanish at one excluded value of a variable, or of a common part."""
+    """The range of u/v where both vanish at one excluded value of a variable or of a common part, or at one point."""
     if not scope.facts or not scope.effort or scope.range(u).mignitude > 0:
         return None
+    for method in (_along_a_variable, _along_a_part, _along_rays):
+        with suppress(Doubt, RecursionError):
+            if (found := method(scope, u, v)) is not None:
+                return found
+    return None
+
+
+def _along_a_variable(scope: Scope, u: Real, v: Real) -> Interval | None:
     for x, side in scope.box.items():
         if x.free <= v.free and x not in scope.fixed:
             roots = [root for fact, _ in scope.facts.values() for root in solutions(fact, x) if not root.free]
             for root in (*roots, *side, *simplest(scope.range(x))):
-                with suppress(Doubt, RecursionError):
-                    whole = scope.over(scope.box)
-                    inside = any(root is end for end in side) or _within(scope, root, scope.range(x))
-                    if inside and scope.excludes(x, root) and (found := _cauchy(whole, u, v, x, root)):
-                        return found
-    for part in subterms(v, enter=lambda t: t.op != "ite"):
-        if part.args and part.free == u.free | v.free and isinstance(part, Real):
-            top, bottom, span = _pivoted(u, part), _pivoted(v, part), scope.range(part)
-            lo, hi = rational(span.lo, upward=False), rational(span.hi, upward=True)
-            if (
-                top.free | bottom.free == _PIVOT.free
-                and isinstance(lo, Fraction)
-                and isinstance(hi, Fraction)
-            ):
-                for root in simplest(span):
-                    with suppress(Doubt, RecursionError):
-                        if 0 not in scope.signs(difference(part, number(root))) and (
-                            found := _cauchy(scope.over({_PIVOT: (lo, hi)}), top, bottom, _PIVOT, root)
-                        ):
+                with suppress(Doubt):
+                    if (any(root is end for end in side) or _within(scope, root, x)) and scope.excludes(
+                        {x: root}
+                    ):
+                        found = _cauchy([scope.over(scope.box)], u, v, {x: root}, {x: _ONE})
+                        if found is not None:
                             return found
     return None
 
 
-def _within(scope: Scope, point: End, side: Interval) -> bool:
-    at = scope.range(number(point))
+def _along_a_part(scope: Scope, u: Real, v: Real) -> Interval | None:
+    for part in subterms(v, enter=lambda t: t.op != "ite"):
+        if part.args and part.free == u.free | v.free and isinstance(part, Real):
+            top, bottom, span = _pivoted(u, part), _pivoted(v, part), scope.range(part)
+            for root in simplest(span) if top.free | bottom.free == _PIVOT.free else ():
+                side = Fraction(rational(span.lo, upward=False)), Fraction(rational(span.hi, upward=True))
+                with suppress(Doubt):
+                    if 0 not in scope.signs(difference(part, number(root))):
+                        found = _cauchy(
+                            [scope.over({_PIVOT: side})], top, bottom, {_PIVOT: root}, {_PIVOT: _ONE}
+                        )
+                        if found is not None:
+                            return found
+    return None
+
+
+def _along_rays(scope: Scope, u: Real, v: Real) -> Interval | None:
+    """Every other point lies on a line through the excluded one, in a direction h whose largest entry is 1."""
+    moving = [x for x in scope.box if x.free <= u.free | v.free and x not in scope.fixed]
+    point: dict[Term, End] = {}
+    for x in moving:
+        inside = [q for q in simplest(scope.range(x)) if _within(scope, q, x)]
+        ends = sorted(
+            (end for end in scope.box[x] if isinstance(end, Fraction)), key=lambda q: (q.denominator, abs(q))
+        )
+        point.update((x, q) for q in (inside or ends)[:1])
+    if not 2 <= len(moving) == len(point) <= 3 or not scope.excludes(point):
+        return None
+    h = {x: real(f"{x.name}#direction") for x in moving}
+    pieces = [(Fraction(k, 2), Fraction(k + 1, 2)) for k in range(-2, 2)]
+    cones = [
+        scope.over(
+            {**scope.box, **dict(zip(h.values(), (*rest[:j], (Fraction(1),) * 2, *rest[j:]), strict=True))}
+        )
+        for j in range(len(h))
+        for rest in product(pieces, repeat=len(h) - 1)
+    ]
+    return _cauchy(cones, u, v, point, h)
+
+
+def _within(scope: Scope, point: End, x: Term) -> bool:
+    at, side = scope.range(number(point)), scope.range(x)
     return side.lo < at.lo and at.hi < side.hi
 
 
-def _cauchy(whole: Scope, u: Real, v: Real, x: Term, root: End) -> Interval | None:
-    """If u and v vanish to order k at the root and v⁽ᵏ⁾ ≠ 0, then elsewhere v ≠ 0 and u/v = u⁽ᵏ⁾(ξ)/v⁽ᵏ⁾(ξ)."""
-    face = whole.over({**whole.box, x: (root, root)})
-    for _ in range(_MAX_ORDER + 1):
-        a, b = whole.range(u), whole.range(v)
-        if b.mignitude > 0:
-            return intervals.mul(a, intervals.reciprocal(b))
-        if face.signs(u) != NIL or face.signs(v) != NIL:
+def _cauchy(
+    pieces: Sequence[Scope], u: Real, v: Real, root: Mapping[Term, End], direction: Mapping[Term, Real]
+) -> Interval | None:
+    """If u and v vanish to order k at the root and v⁽ᵏ⁾ ≠ 0, then elsewhere v ≠ 0 and u/v = u⁽ᵏ⁾(ξ)/v⁽ᵏ⁾(ξ).
+
+    The derivatives are taken in the direction. The pieces have the same box, and between them every direction.
+    """
+    faces, chosen = [piece.face(root) for piece in pieces], pieces[0].chosen
+    for _ in range(1 + _MAX_ORDER // len(root)):
+        ranges = [(piece.range(u), piece.range(v)) for piece in pieces]
+        if all(b.mignitude > 0 for _, b in ranges):
+            return reduce(intervals.hull, (intervals.mul(a, intervals.reciprocal(b)) for a, b in ranges))
+        if any(face.signs(term) != NIL for face in faces for term in (u, v)):
             break
-        u, v = derivative(u, x, whole.chosen), derivative(v, x, whole.chosen)
+        u, v = (directional(term, direction, chosen) for term in (u, v))
     return None
 
 
@@ -119,9 +160,9 @@ def _over_one_bar(term: Real, depth: int) -> tuple[Real, Real]:
     )
 
 
-def _tempered_logarithm(scope: Scope, product: Real) -> Interval:
+def _tempered_logarithm(scope: Scope, term: Real) -> Interval:
     """A range for a product with the factors uᵖ·log u, which is w·log(w)/p for w = uᵖ and falls until w = 1/e."""
-    factors = list(_factors(product))
+    factors = list(_factors(term))
     for i, logarithm in enumerate(factors):
         for j, w in enumerate(factors if logarithm.op == "log" else ()):
             u = logarithm.args[0]

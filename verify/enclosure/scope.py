@@ -32,6 +32,7 @@ from attnproof.verify.enclosure.signs import (
     Signs,
     arguments,
     difference,
+    without_root,
 )
 
 End: TypeAlias = "Fraction | Real"
@@ -70,13 +71,20 @@ class Scope:
     def fixed(self) -> dict[Term, Real]:
         return {x: number(lo) for x, (lo, hi) in self.box.items() if same(lo, hi)}
 
+    @cached_property
+    def _algebra(self) -> Algebra:
+        return Algebra(self.chosen, self.fixed)
+
     def exact(self, term: Term) -> Fraction | None:
         """The term's value, if algebra shows it to be one rational throughout."""
-        return rational_of(Algebra(self.chosen, self.fixed).form(term))
+        return rational_of(self._algebra.form(term))
 
     def over(self, box: Box) -> Scope:
         """Another box, without facts, for a side argument."""
         return Scope(box, self.deadline, max(self.effort - 1, 0))
+
+    def face(self, values: Mapping[Term, End]) -> Scope:
+        return self.over({**self.box, **{x: (at, at) for x, at in values.items()}})
 
     def given(self, term: Real, signs: Signs) -> Scope:
         """The points at which the term is also defined and has one of these signs."""
@@ -85,7 +93,8 @@ class Scope:
             raise Empty
         scope = Scope(self._narrowed(term, signs), self.deadline, self.effort)
         scope.facts = {**self.facts, canonical(term)[0]: (term, signs)}
-        return scope
+        squared = without_root(term)
+        return scope if squared is None else scope.given(squared, signs)
 
     def _narrowed(self, term: Real, signs: Signs) -> Box:
         """The box, cut at the root of a fact that is linear in a single variable."""
@@ -101,12 +110,12 @@ class Scope:
             return self.box
         return {**self.box, x: (lo if -slope in signs else root, hi if slope in signs else root)}
 
-    def excludes(self, x: Term, end: End) -> bool:
-        """Whether some fact fails wherever x has this value."""
-        face = self.over({**self.box, x: (end, end)})
+    def excludes(self, values: Mapping[Term, End]) -> bool:
+        """Whether some fact fails wherever these variables have these values."""
+        face = self.face(values)
         for term, signs in self.facts.values():
             with suppress(Doubt):
-                if x.free <= term.free and not face.signs(term) & signs:
+                if any(x.free <= term.free for x in values) and not face.signs(term) & signs:
                     return True
         return False
 
@@ -158,12 +167,15 @@ class Scope:
         if lo > 0 or hi < 0:
             return PLUS if lo > 0 else MINUS
         if (term, insist) not in self._signs:
-            signs = frozenset({0, -1 if lo < 0 else 0, 1 if hi > 0 else 0}) & self._known(term)
+            signs = frozenset({0, -1 if lo < 0 else 0, 1 if hi > 0 else 0})
+            if len(signs) > 1 or self.facts:
+                signs &= self._known(term)
             if len(signs) > 1:
                 signs &= self._by_structure(term)
             if len(signs) > 1 and (self.fixed or self.chosen) and (q := self.exact(term)) is not None:
                 signs &= {(q > 0) - (q < 0)}
-            if len(signs) > 1 and self.effort and (insist or 8 * min(-lo, hi) < max(-lo, hi)):
+            sliver = signs >= NONZERO and 2**16 * min(-lo, hi) < max(-lo, hi)
+            if len(signs) > 1 and self.effort and (insist or sliver):
                 signs &= self._by_monotonicity(term)
             if not signs:
                 raise Empty
@@ -209,8 +221,8 @@ class Scope:
                     if not slope >= NONZERO:
                         low, high = (hi, lo) if -1 in slope else (lo, hi)
                         least[x], greatest[x] = (low, low), (high, high)
-                        above = above or (0 not in slope and self.excludes(x, low))
-                        below = below or (0 not in slope and self.excludes(x, high))
+                        above = above or (0 not in slope and self.excludes({x: low}))
+                        below = below or (0 not in slope and self.excludes({x: high}))
             if all(least[x] is side for x, side in self.box.items()):
                 return ANY
             lowest = min(self.over(least).signs(term, insist=True))

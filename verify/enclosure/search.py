@@ -12,7 +12,7 @@ from itertools import count
 
 from attnproof.verify.enclosure import proposals, witnesses
 from attnproof.verify.enclosure.balls import LARGEST, magnitude, precision
-from attnproof.verify.enclosure.cells import Cell, first_order
+from attnproof.verify.enclosure.cells import MAX_ACCURACY, Cell, first_order
 from attnproof.verify.enclosure.estimates import estimate
 from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.poles import crossing
@@ -154,7 +154,12 @@ class Search:
         bits, output = self.setting.bits(cell), self.setting.output(cell)
         for factor in (1, 4, 32):
             witness, blur = witnesses.evaluate(
-                self.problem, output, place, bits * factor, self.deadline, self.goal.eps
+                self.problem,
+                output,
+                place,
+                max(bits, min(bits * factor, MAX_ACCURACY)),
+                self.deadline,
+                self.goal.eps,
             )
             self.offer(witness)
             if blur == 0 or blur * 4 < self.gap or (witness is not None and self.problem.context is not None):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from attnproof.verify.enclosure.balls import ONE, ZERO, ball, log2, precision, up
+from attnproof.spec.terms import subterms
+from attnproof.verify.enclosure.balls import ONE, ZERO, ball, log2, magnitude, precision, up
 from attnproof.verify.enclosure.cells import Cell
 from attnproof.verify.enclosure.elementwise import Elementwise
 from attnproof.verify.enclosure.expansion import Frame
@@ -28,11 +29,14 @@ class Setting:
 
     @cached_property
     def extra(self) -> int:
-        """The bits that large coordinates and keys cost."""
+        """The bits that large coordinates, numerals and keys cost."""
         context = self.problem.context
         with precision(64):
             reach = max((log2(enclose(end).ball) for side in self.box.values() for end in side), default=0)
-            return max(reach, 0) + (0 if context is None else max(log2(ball(context.largest_key)), 0))
+            numerals = (abs(magnitude(t.value)) - 32 for t in subterms(*self.problem.target) if t.op == "num")
+            return max(reach, 0, *numerals) + (
+                0 if context is None else max(log2(ball(context.largest_key)), 0)
+            )
 
     def bits(self, cell: Cell) -> int:
         return 32 * ((cell.accuracy + self.extra + max(cell.halvings, default=0)) // 32 + 2)

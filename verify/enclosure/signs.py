@@ -29,3 +29,13 @@ def difference(u: Term, v: Term) -> Real:
 def arguments(term: Term) -> tuple[Real, Real]:
     """The first argument and the last."""
     return expect(Real, term.args[0]), expect(Real, term.args[-1])
+
+
+def without_root(term: Real) -> Real | None:
+    """For √a − c or |a| − c with c > 0, or their negatives: a − c² or a² − c², which have the same signs."""
+    for side, other, sign in ((0, 1, 1), (1, 0, -1)) if term.op == "sub" else ():
+        root, c = term.args[side], term.args[other]
+        if root.op in ("sqrt", "abs") and c.op == "num" and c.value > 0:
+            inside = expect(Real, root.args[0])
+            return sign * ((inside if root.op == "sqrt" else inside**2) - c.value**2)
+    return None
