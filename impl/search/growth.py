@@ -7,6 +7,7 @@ tokens are taken away for as long as it stays so.
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -50,10 +51,11 @@ class Growth:
         d = self.samples.dimension
         return 60 * d + (4 if d == 1 else 3) * tokens * (d + 2)
 
-    def _problem(self, tokens: int) -> LeastSquares:
-        points, targets = self.samples.first(self._rows(tokens))
+    def _problem(self, tokens: int, density: int = 1) -> LeastSquares:
+        points, targets = self.samples.first(density * self._rows(tokens))
         goal, unit = self.samples.goal, self.noise.unit
-        ridge = max(1e-5 * goal / self.samples.size, unit * self.noise.steps(tokens, self.sigma))
+        relative = goal / self.samples.size  # values may grow to about its inverse, within 100 and 100,000
+        ridge = max(relative * min(max(relative, 1e-5), 1e-2), unit * self.noise.steps(tokens, self.sigma))
         charges = Charges(ridge, unit * self.samples.size, goal / 100 / tokens)
         weights = np.full(len(points), len(points) ** -0.5)
         return LeastSquares(self.sigma, queries(points), targets, weights, charges, self.effort)
@@ -79,8 +81,10 @@ class Growth:
         for rank, old in enumerate(self._beam):
             if at := problem.solve(old.fit.keys):
                 starts += [seeds.grown(problem, at, n - present, random) for _ in range(2 - rank)]
-                starts.append(seeds.split(at, min(n - present, present), random))
+                starts.append(seeds.split(problem, at, min(n - present, present), random))
         starts += [seeds.fresh(problem, n, random) for _ in range(2)]
+        if self.sigma is None and self.samples.dimension == 1 and 4 < n < len(self.samples.points) // 4:
+            starts.append(seeds.graded(self.samples, n, random))
         self._beam = self._race(problem, starts)
         if self._beam:
             self._history.append((n, math.sqrt(self._beam[0].cost) + 1e-200))
@@ -88,18 +92,19 @@ class Growth:
 
     def _race(self, problem: LeastSquares, starts: list[Array]) -> list[Solution]:
         """A short descent from each start, and a long one from the best two."""
-        enough = self.samples.goal / 4
+        enough = min([self.samples.goal, *(cost for _, cost in self._history[-1:])]) / 4
         heats = [problem.descend(at, 15, 0.15, enough) for keys in starts if (at := problem.solve(keys))]
         heats.sort(key=lambda at: at.cost)
         finals = [problem.descend(at, 80, 1 / (1 + 2 * rank), enough) for rank, at in enumerate(heats[:2])]
         return sorted(finals, key=lambda at: at.cost)
 
     def _judge(self, fit: Fit, problem: LeastSquares) -> float:
-        """The greatest error found, round-off included. Peaks that the fit did not see become samples."""
+        """The greatest error found, with round-off. Peaks that were missed or stand out become samples."""
         self.effort.charge(len(self.samples.points), len(fit))
         points, targets, errors = self.samples.peaks(fit.errors, 8 + 2 * len(fit) * self.samples.dimension)
-        seen = fit.errors(problem.queries[:, :-1], problem.targets).max()
-        missed = errors > max(1.05 * seen, self.samples.goal - self.noise.of(fit, points))
+        seen = fit.errors(problem.queries[:, :-1], problem.targets)
+        notable = min(1.05 * seen.max(), 4 * math.sqrt(np.mean(seen**2)))
+        missed = errors > max(notable, self.samples.goal - self.noise.of(fit, points))
         self.samples.add(points[missed], targets[missed])
         error = float(errors.max()) + self.noise.of(fit, problem.queries[:, :-1])
         if self.best is None or error < self.best[0]:
@@ -109,42 +114,38 @@ class Growth:
 
     def _levelled(self, at: Solution) -> Solution | None:
         """A fit with as many tokens that meets the goal, if weighting the worst samples leads to one."""
-        n, goal, shares = len(at.fit), self.samples.goal, np.zeros(0)
-        problem, limit, least = (
-            self._problem(n),
-            self.effort.spent + 2,
-            self.best[0] if self.best else math.inf,
-        )
-        error, noise = self._judge(at.fit, problem), self.noise.of(at.fit, problem.queries[:, :-1])
-        self._drowned = (self._drowned + 1) * (noise > error / 10 and error > 0.9 * least)
-        for _ in range(8):
-            if error < goal or self.effort.spent > limit:
-                break
-            problem = self._problem(n)
+        n, goal, least = len(at.fit), self.samples.goal, self.best[0] if self.best else math.inf
+        problem, limit, shares = self._problem(n), self.effort.spent + 1.5, np.zeros(0)
+        errors, noise = [self._judge(at.fit, problem)], self.noise.of(at.fit, problem.queries[:, :-1])
+        self._drowned = (self._drowned + 1) * (noise > errors[0] / 10 and errors[0] > 0.9 * least)
+        while errors[-1] >= goal:
+            stalled = len(errors) > 3 and min(errors[-2:]) > 0.95 * min(errors[:-2])
+            if at.misfit > goal or errors[-1] > 30 * goal or stalled or self.effort.spent > limit:
+                return None
+            problem = self._problem(n, density=3)  # few samples would let the error swell between them
             points, m = problem.queries[:, :-1], len(problem.targets)
             shares = np.concatenate([shares[:m], np.full(max(m - len(shares), 0), 1 / m)])
             for _ in range(6):
-                errors = at.fit.errors(points, problem.targets)
-                if at.misfit > goal or errors.max() == np.inf:
-                    return None
-                if errors.max() + self.noise.of(at.fit, points) < 0.93 * goal or self.effort.spent > limit:
+                misses = at.fit.errors(points, problem.targets)
+                if misses.max() + self.noise.of(at.fit, points) < 0.93 * goal or at.misfit > goal:
                     break
-                shares *= errors / (errors.max() + 1e-200) + 0.02
-                shares = shares / shares.sum() + 1e-3 / m
+                shares *= np.nan_to_num(misses / misses.max()) + 0.02
+                shares = shares / shares.sum() + 0.03 / m
                 problem = replace(problem, weights=np.sqrt(shares / shares.sum()))
                 if (start := problem.solve(at.fit.keys)) is None:
                     return None
-                at = problem.descend(start, 3, 0.1)
-            error = self._judge(at.fit, problem)
-        return at if error < goal else None
+                at = problem.descend(start, 3, 0.05)
+            errors.append(self._judge(at.fit, problem))
+        return at
 
     def _shrunk(self, good: Solution) -> Solution:
         limit = 1.4 * self.effort.spent
-        while len(good.fit) > 1 and self.effort.spent < limit:
-            problem = self._problem(len(good.fit) - 1)
-            finals = self._race(problem, seeds.pruned(problem, good, self._random))
-            if not finals or (fewer := self._levelled(finals[0])) is None:
-                break
-            good = fewer
+        count = max(1, (len(good.fit) - max([0, *(n for n, _ in self._history[:-1])])) // 2)
+        with suppress(TimeoutError):
+            while 0 < count < len(good.fit) and self.effort.spent < limit:
+                problem = self._problem(len(good.fit) - count)
+                finals = self._race(problem, seeds.pruned(problem, good, count, self._random))
+                fewer = self._levelled(finals[0]) if finals else None
+                good, count = fewer or good, max(count // 2, fewer is not None)
         self._drowned = 0
         return good

@@ -23,7 +23,7 @@ from flint import arb, arb_mat, ctx
 from attnproof.impl.context import SCORE
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.search.effort import require_time
-from attnproof.impl.search.target import Target, log2
+from attnproof.impl.search.target import Target, log2, middle
 from attnproof.spec.evaluation import evaluate
 from attnproof.spec.terms import Real
 
@@ -62,10 +62,6 @@ def _with(index: Index, axis: int, k: int) -> Index:
 
 def _below(index: Index) -> Iterator[Index]:
     return (_with(index, axis, k - 1) for axis, k in enumerate(index) if k)
-
-
-def _fraction(x: arb) -> Fraction:
-    return Ball(x.mid(), 64).lower
 
 
 class Lattice:
@@ -150,7 +146,7 @@ class Lattice:
                         sums[lower] = [s + c * weight for s, c in zip(sums[lower], surplus, strict=True)]
                 table = sums
         keys = [[*(_STEP * _slope(k) for k in index), Fraction(0)] for index in indices]
-        return self._units(keys, [[_fraction(c) for c in table[index]] for index in indices])
+        return self._units(keys, [[middle(c) for c in table[index]] for index in indices])
 
     def collocated(self, indices: Sequence[Index], activation: Real, reach: Fraction) -> Units:
         """Interpolation by σ, with every score within `reach` of a bias at which σ is likely to be smooth."""
@@ -168,7 +164,7 @@ class Lattice:
                 scores = (slopes * arb_mat([[_nodes()[k]] for k in index] + [[1.0]])).entries()
                 rows.append([evaluate(activation, xp, {SCORE: Ball(s, xp.bits)}).value for s in scores])
             values = arb_mat(rows).solve(arb_mat([self._f(index) for index in indices]), algorithm="approx")
-        return self._units(keys, [[_fraction(c) for c in row] for row in values.tolist()])
+        return self._units(keys, [[middle(c) for c in row] for row in values.tolist()])
 
     def _units(self, keys: list[list[Fraction]], values: list[list[Fraction]]) -> Units:
         target, steepest = self.target, max(sum(map(abs, key)) for key in keys)

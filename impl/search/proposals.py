@@ -49,7 +49,7 @@ class Search:
         self.attention, self.activation = read_attention(attention)
         self.dtype, self._progress, self._sigma = dtype, progress, sigma_of(self.activation)
         self.samples = Samples(target, free_offset=self.activation is None)
-        self.target = self.samples.target
+        self.target, self.patience = self.samples.target, patience
         self.obstacle = ""  # why the proposals ran out, if one reason is known
         self._degree = degree  # of σ, if it is a polynomial
         noise = Noise(2.0**-53)
@@ -64,9 +64,11 @@ class Search:
         if isinstance(roundoff, Fraction) and 0 < self._expected < (
             found := clamped(roundoff / self.target.scale)
         ):
-            self._growth.noise = replace(
-                self._growth.noise, unit=self._growth.noise.unit * found / self._expected
-            )
+            self.expect(found / self._expected)
+
+    def expect(self, factor: float) -> None:
+        """Reckon with this many times the round-off."""
+        self._growth.noise = replace(self._growth.noise, unit=self._growth.noise.unit * factor)
 
     def shortest(self, budget: float = 15) -> Iterator[Proposal]:
         """Descend for `budget` units of effort, then fall back."""
@@ -75,14 +77,14 @@ class Search:
             yield from self.hinges()  # for ReLU in one variable they are all but the shortest
         descents = self.dtype is not None or self.samples.goal > _FLOOR * self.samples.size
         yield from self.descents(budget) if descents else ()
-        yield from self.lattice() if self.dtype is None else ()
+        yield from self.lattice()
         yield from self.hinges()
         yield from self.descents(50 if descents else 3)
-        yield from self.grid() if self.activation is None else ()
+        yield from self.grid() if self.activation is None else self.lattice(smooth=False)
 
     def best(self) -> Proposal | None:
-        """The fit that came nearest."""
-        found = self._growth.best
+        """The fit that came nearest, even after the deadline."""
+        found, self.target = self._growth.best, replace(self.target, deadline=math.inf)
         return found and self._proposal(found[1], "optimised")
 
     def constant(self) -> Iterator[Proposal]:
@@ -95,18 +97,27 @@ class Search:
             )
 
     def descents(self, budget: float) -> Iterator[Proposal]:
-        most = (
-            MAX_TOKENS
-            if self._degree is None
-            else math.comb(self._degree + self.samples.dimension, self._degree) + 2
-        )
+        most = MAX_TOKENS
+        if self._degree is not None:  # more tokens span no more polynomials
+            most = math.comb(self._degree + self.samples.dimension, self._degree) + 2
+        elif self.dtype is None and self.samples.goal > 1e-5 and (rival := hinged(self.samples, self._sigma)):
+            most = len(rival)
         with suppress(TimeoutError):
             for fit in itertools.islice(self._growth.fits(budget, most), 4 * _ATTEMPTS):
                 yield self._proposal(fit, "optimised")
 
-    def lattice(self) -> Iterator[Proposal]:
+    def lattice(self, *, smooth: bool = True) -> Iterator[Proposal]:
+        """If `smooth`, only for a target on which interpolation converges fast."""
+        if self.dtype is not None:  # no fixed type holds its values
+            return
         lattice, d = Lattice(self.target), self.samples.dimension
         with suppress(ArithmeticError):
+            if (
+                smooth
+                and self._degree is None
+                and len(lattice.indices(1e-2)) > 2**d * (len(lattice.indices(0.7)) + 4)
+            ):
+                return
             for share, reach in ((0.7, 4), (0.2, 64), (0.01, 2**12), (1e-5, 2**24)):
                 self._say("interpolating on a lattice")
                 indices = lattice.indices(share) if self._degree is None else monomials(d, self._degree)

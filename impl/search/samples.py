@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from attnproof.impl.search.features import Array
-from attnproof.impl.search.target import Target, clamped
+from attnproof.impl.search.target import Target, clamped, middle
 
 _HARD_POINTS = 3000
 
@@ -61,9 +61,9 @@ def _pool(target: Target) -> Array:
     edge = slice(3, 4 * min(len(pool) // 4, len(outer)), 4)
     near, far = pool[edge], outer[: len(pool[edge])]
     for _ in range(40):
-        middle = (near + far) / 2
-        holds = target.inside(middle)[:, None] > 0
-        near, far = np.where(holds, middle, near), np.where(holds, far, middle)
+        between = (near + far) / 2
+        holds = target.inside(between)[:, None] > 0
+        near, far = np.where(holds, between, near), np.where(holds, far, between)
     pool[edge] = near
     return pool
 
@@ -75,7 +75,8 @@ class Samples:
         target = _zoomed(target)
         self.points = _pool(target)
         self.target = self._rescaled(target, free_offset)
-        self.aim = 0.95  # the share of ε that a fit's sampled error may take
+        # The share of ε that a sampled error may take. A thin margin is dear to certify in many variables.
+        self.aim = (0.95, 0.9, 0.8, 0.7)[min(self.dimension, 4) - 1]
         self._random = np.random.default_rng(0)
         self._trust_floats = True
         self._hard = self.points[:0], np.zeros((0, len(target.formulas)))
@@ -87,7 +88,7 @@ class Samples:
         found = [y for u in self.points[:40].tolist() if (y := target.precisely(u, target.eps / 1024))]
         if not found:
             raise NoSamples
-        columns = [[y.lower for y in column] for column in zip(*found, strict=True)]
+        columns = [[middle(y.value) for y in column] for column in zip(*found, strict=True)]
         offset = tuple((min(column) + max(column)) / 2 for column in columns)
         scale = max(target.eps, *((max(column) - min(column)) / 2 for column in columns))
         if not free_offset and scale > target.eps and max(map(abs, offset)) < 1000 * scale:

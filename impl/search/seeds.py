@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from attnproof.impl.search.features import Array
 from attnproof.impl.search.projection import LeastSquares, Solution
-from attnproof.impl.search.samples import spread
+from attnproof.impl.search.samples import Samples, spread
 
 
 def fresh(problem: LeastSquares, count: int, random: Generator) -> Array:
@@ -21,6 +21,19 @@ def fresh(problem: LeastSquares, count: int, random: Generator) -> Array:
         return np.column_stack([2 * beta * centres, -beta * np.sum(centres**2, axis=1)])
     slopes = _directions(count, d, random) * across ** random.random() * random.uniform(0.3, 1, (count, 1))
     return _defined(problem, np.column_stack([slopes, -np.sum(slopes * centres, axis=1)]), random)
+
+
+def graded(samples: Samples, count: int, random: Generator) -> Array:
+    """For softmax in one variable: tokens that hand over more often, and more sharply, where f is rough."""
+    points, targets = samples.first()
+    u, order = np.unique(points[:, 0], return_index=True)
+    slopes = np.diff(targets[order], axis=0) / np.diff(u)[:, None]
+    sags = np.abs(np.diff(slopes, axis=0)).max(axis=1) * (u[2:] - u[:-2])
+    effort = np.cumsum(sags ** random.uniform(0.2, 0.5) + 1e-200)
+    cuts = np.interp(np.linspace(0, effort[-1], count + 1), effort, u[1:-1])
+    steps = random.uniform(1, 6) / ((cuts[2:] - cuts[:-2]) / 2 + 1e-12)
+    keys = np.cumsum(np.vstack([[0, 0], np.column_stack([steps, -steps * cuts[1:-1]])]), axis=0)
+    return np.asarray(keys - keys[count // 2])
 
 
 def _directions(count: int, d: int, random: Generator) -> Array:
@@ -74,11 +87,16 @@ def grown(problem: LeastSquares, at: Solution, count: int, random: Generator) ->
     return np.vstack([keys, new[chosen]])
 
 
-def split(at: Solution, count: int, random: Generator) -> Array:
-    """The keys, with `count` of them replaced by two near ones."""
-    keys = at.fit.keys.copy()
-    chosen = random.choice(len(keys), count, replace=False)
-    apart = random.normal(0, 0.3, keys[chosen].shape)
+def split(problem: LeastSquares, at: Solution, count: int, random: Generator) -> Array:
+    """The keys, with `count` of them split in two where they matter and the fit is poor."""
+    keys, (m, width) = at.fit.keys.copy(), problem.queries.shape
+    blame = np.abs(at.phi) / (np.abs(at.phi).max() + 1e-200) * np.sum(at.residual[:m] ** 2, axis=1) + 1e-200
+    shares = blame.sum(axis=1) / blame.sum() + 0.1 / len(keys)
+    chosen = random.choice(len(keys), count, replace=False, p=shares / shares.sum())
+    places = problem.queries[blame[chosen].argmax(axis=1), :-1]
+    gaps = np.sort(np.linalg.norm(keys[chosen, None, :-1] - keys[:, :-1], axis=2))[:, min(1, len(keys) - 1)]
+    slopes = _directions(count, width - 1, random) * (0.3 * (1 + gaps) ** random.random(count))[:, None]
+    apart = np.column_stack([slopes, random.normal(0, 0.3, count) - np.sum(slopes * places, axis=1)])
     if at.fit.sigma is None:
         keys[chosen, -1] -= np.log(2)
     twins = keys[chosen] - apart
@@ -86,8 +104,10 @@ def split(at: Solution, count: int, random: Generator) -> Array:
     return np.vstack([keys, twins])
 
 
-def pruned(problem: LeastSquares, at: Solution, random: Generator) -> list[Array]:
-    """The keys without one token, for the three among a random two dozen that are missed least."""
+def pruned(problem: LeastSquares, at: Solution, count: int, random: Generator) -> list[Array]:
+    """Three ways to leave out `count` tokens, among those of a random few dozen that are missed least."""
     keys = at.fit.keys
-    fewer = (problem.solve(np.delete(keys, i, axis=0)) for i in random.permutation(len(keys))[:24])
-    return [found.fit.keys for found in sorted(filter(None, fewer), key=lambda found: found.cost)[:3]]
+    tried = random.permutation(len(keys))[: 24 + 2 * count]
+    fewer = (problem.solve(np.delete(keys, i, axis=0)) for i in tried)
+    ranked = tried[np.argsort([found.cost if found else np.inf for found in fewer], kind="stable")]
+    return [np.delete(keys, ranked[i : i + count], axis=0) for i in range(min(3, len(ranked) - count + 1))]

@@ -31,6 +31,12 @@ def clamped(q: Fraction) -> float:
     return float(q) if abs(q) < 10**100 else 1e100 if q > 0 else -1e100
 
 
+def middle(ball: arb) -> Fraction:
+    """The midpoint, or 0 if that is too small to write out."""
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    return mantissa * Fraction(2) ** exponent if exponent > -(2**18) else Fraction(0)
+
+
 @dataclass(frozen=True, eq=False)
 class Target:
     formulas: tuple[Real, ...]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 from attnproof.impl.context import SCORE, Context, Rows, read_attention
@@ -59,12 +60,10 @@ def _constant(activation: Real, bits: int) -> tuple[Fraction, Fraction] | None:
     """A bias b with σ(b) ≠ 0, and σ(b)."""
     xp = Balls(bits + 64)
     for bias in _BIASES:
-        try:
+        with suppress(ArithmeticError):
             height = evaluate(activation, xp, {SCORE: xp.number(bias)})
-        except ArithmeticError:
-            continue
-        if height.lower * height.upper > 0:
-            return bias, height.lower
+            if height.lower * height.upper > 0:
+                return bias, height.lower
     return None
 
 

@@ -23,6 +23,8 @@ from attnproof.verify.synthesis.task import BALLS, Outcome, Step, Task, at_most
 
 
 def networks(search: Search) -> Iterator[Proposal]:
+    if search.dtype is not None and search.attention == "exp":
+        search.expect(10)  # the softmax that follows has many more roundings than the network
     return search.shortest(budget=4)
 
 

@@ -57,25 +57,24 @@ def _learn(task: Task, search: Search, point: Point | None) -> None:
 
 def outcome(task: Task, proposal: Proposal, found: Supremum) -> Outcome:
     context = proposal.context
-    weights = {24: "float32", 53: "float64"}.get(proposal.bits, f"{proposal.bits}-bit")
     sizes = f"|keys| ≤ {at_most(context.largest_key)} and |values| ≤ {at_most(context.largest_value)}"
     verdict = f" < {numeral(task.eps)}" if found.verdict == Verdict.CERTIFIED else ""
     steps = (
         Step(f"{len(context)} tokens with keys {proposal.keys}, {sizes}", "a search, which decides nothing"),
         Step(f"‖f − T‖ ≤ {at_most(found.upper)}{verdict}", BALLS),
     )
-    return Outcome(task, found, context, steps, {"keys": proposal.keys, "weights": weights})
+    return Outcome(task, found, context, steps, {"keys": proposal.keys, "precision": f"{proposal.bits} bits"})
 
 
 def _best_effort(task: Task, search: Search, tried: list[tuple[Proposal, Supremum]]) -> Outcome:
     """A context that misses ε shows nothing about the others, so the verdict is never "refuted"."""
-    if time.monotonic() >= search.target.deadline:
-        reason = "the time limit was reached: try a longer timeout or a larger ε"
+    if time.monotonic() >= search.patience:
+        reason = "the time limit cut the search short: try a longer timeout or a larger ε"
     elif task.dtype is not None:
         wider = "float64" if task.dtype == "float32" else "no dtype"
         reason = f"no context found reaches ε with the round-off of {task.dtype}: try {wider} or a larger ε"
     else:
-        reason = f"{search.obstacle or 'the search found no context that reaches ε'}: try a larger ε"
+        reason = f"no context found reaches ε{search.obstacle and f', and {search.obstacle}'}: try a larger ε"
     if tried and tried[-1][1].verdict == Verdict.UNDECIDED and task.dtype is None:
         reason = (
             f"a context with {len(tried[-1][0].context):,} tokens fits the samples, but {tried[-1][1].reason}"
