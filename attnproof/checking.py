@@ -41,10 +41,10 @@ def check(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Certify that a context stays within ε of its target on the whole domain, or find a point where it does not.
+    """Certify that a context stays within ε of its target, or find a point where it does not.
 
-    `source` is a context file, an earlier result, or a `Context`, which needs `target` and `on`. Arguments that
-    are given replace what the source says. Without any ε, the largest error is enclosed to `rtol` or `atol`.
+    `source` is a context file, an earlier result, or a `Context`, which needs `target` and `on`.
+    Arguments replace what the source says. Without any ε, the largest error is enclosed to `rtol` or `atol`.
     With `dtype`, the bound also covers the round-off of a forward pass in that type.
     """
     deadline = time.monotonic() + read_timeout(timeout)

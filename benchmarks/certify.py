@@ -73,9 +73,7 @@ def start_up() -> None:
         subprocess.run(command, check=True, capture_output=True)
         return time.perf_counter() - start
 
-    print(
-        f"\nA whole `attnproof check` of two tokens takes {min(elapsed() for _ in range(9)):.2f} s on the clock."
-    )
+    print(f"\nStart-up and a check of two tokens take {min(elapsed() for _ in range(9)):.2f} s on the clock.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The same certification in Sollya and in Codac. Each gives its CPU seconds, start-up aside, or why it has none."""
+"""The same certification in Sollya and in Codac. Each gives its CPU seconds, or why it has none."""
 
 import importlib.util
 import math
@@ -64,7 +64,7 @@ def _run_sollya(script: str, limit: float) -> tuple[str, float]:
 
 
 def sollya(stated: ContextFile, limit: float) -> float | str:
-    """Bisection with Chebyshev models of εZ ± (fZ − N), the mean key subtracted: the best of a few settings."""
+    """Bisection with Chebyshev models of εZ ± (fZ − N), less the mean key: the best of three settings."""
     if shutil.which("sollya") is None:
         return "not installed"
     if stated.context.inputs > 1:

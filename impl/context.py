@@ -37,7 +37,7 @@ _HEX = re.compile(r"([+-]?)0x(?=\.?[0-9a-f])([0-9a-f]*)\.?([0-9a-f]*)(?:p([+-]?[
 
 @dataclass(frozen=True, init=False, repr=False)
 class Context:
-    """n tokens: `keys` is n × (d + 1) and meets the query (x, 1); `values` is n × d', or n numbers for d' = 1.
+    """n tokens: `keys` is n × (d + 1) and meets the query (x, 1); `values` is n × d', or flat for d' = 1.
 
     Weights may be nested lists, arrays or tensors. A float means its binary value, and a string is exact: a
     decimal, p/q or a hex float. `attention` is "softmax", or an elementwise σ: a name or a formula in t.
@@ -85,7 +85,7 @@ class Context:
         return tuple(t_sigma(TERMS, lambda s: expect(Real, substitute(sigma, {SCORE: s})), tokens, q))
 
     def __call__(self, queries: ArrayLike) -> NDArray[np.float64]:
-        """T at each query: (..., d) gives (..., d'). For d = 1 a flat array will do, and stays flat if d' = 1."""
+        """T at each query: (..., d) gives (..., d'). For d = d' = 1, a flat array stays flat."""
         from attnproof.impl.forward import forward
 
         return forward(self, queries)

@@ -64,7 +64,7 @@ def balanced(join: Callable[[E, E], E], items: Sequence[E]) -> E:
 
 
 def chain(direct: str, inverse: str, items: Sequence[tuple[bool, Real]]) -> Real:
-    """a + b − c …, or a * b / c …; each item says whether it is subtracted or divided by. The first is not."""
+    """a + b − c …, or a * b / c …; each later item says whether it is subtracted or divided by."""
     if len(items) <= _SHORT:
         return reduce(lambda u, v: apply(inverse if v[0] else direct, u, v[1]), items[1:], items[0][1])
     sides = [[term for inverted, term in items if inverted == side] for side in (False, True)]

@@ -88,7 +88,7 @@ def finish(result: Shown, as_json: bool, plot: str | None, extra: Mapping[str, o
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """Show the latest message on standard error once work is slow: a spinner, or a line now and then in a pipe."""
+    """Show messages on standard error once work is slow: a spinner, or in a pipe a line now and then."""
     due = time.monotonic() + (0.5 if sys.stderr.isatty() else 5)
     update: Callable[[str], None] | None = None
 

@@ -1,4 +1,4 @@
-"""SymPy expressions and Python functions as terms. SymPy is never imported here: its objects carry all we need."""
+"""SymPy expressions and Python functions as terms. Neither SymPy nor NumPy needs to be imported for that."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ def _fraction(factors: list[Real]) -> Real:
 
 
 def traced(function: Callable[..., object], variables: Sequence[str] | None) -> object:
-    """What the function returns on symbolic arguments: by name if the names match the variables, else in order."""
+    """The function at the variables: by name if its parameters are named after them, else in order."""
     try:
         parameters = inspect.signature(function).parameters.values()
         names = [p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
@@ -145,13 +145,23 @@ def _untraced(value: object) -> object:
 
 
 _OPERATORS: dict[str, Callable[..., object]] = {
-    **{"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv},
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
     "negative": operator.neg,
     "positive": number,
     "reciprocal": partial(apply, "div", 1),
-    **{"less": operator.lt, "less_equal": operator.le, "greater": operator.gt, "greater_equal": operator.ge},
-    **{"equal": operator.eq, "not_equal": operator.ne, "where": where},
-    **{"logical_and": operator.and_, "logical_or": operator.or_, "logical_not": operator.invert},
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "where": where,
+    "logical_and": operator.and_,
+    "logical_or": operator.or_,
+    "logical_not": operator.invert,
 }
 
 
@@ -174,7 +184,7 @@ def _method(name: str, *, reflected: bool = False) -> Callable[..., _Tracer]:
 
 
 class _Tracer:
-    """A term that NumPy's functions accept. It refuses whatever would make the trace follow one branch only."""
+    """A term that NumPy's functions accept. It refuses whatever would trace one branch only."""
 
     def __init__(self, term: Term) -> None:
         self.term = term

@@ -42,7 +42,8 @@ def condition(rng, names):
         left = rng.choice(
             [x, x, f"{x}^2", f"abs({x})", f"{x} + {y}", f"{x}*{y}", f"{x}^2 + {y}^2", f"-2*{x}"]
         )
-        return f"{left} {rng.choice(['<', '<=', '>', '>=', '<', '>', '==', '!='])} {rng.choice([0, 0.25, 0.5, 1])}"
+        relation = rng.choice(["<", "<=", ">", ">=", "<", ">", "==", "!="])
+        return f"{left} {relation} {rng.choice([0, 0.25, 0.5, 1])}"
 
     return rng.choice([atom(), atom(), f"{atom()} and {atom()}", f"{atom()} or not {atom()}"])
 

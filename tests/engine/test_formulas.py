@@ -229,7 +229,8 @@ def test_sympy_expressions_and_functions():
 
 
 def test_checking_imports_no_heavy_library():
-    code = "import sys, attnproof.cli.check as c, attnproof as ap; ap.check(ap.Context([[0, 0]], [0]), target='x', on='x=0:1');"
+    code = "import sys, attnproof.cli.check, attnproof as ap;"
+    code += "ap.check(ap.Context([[0, 0]], [0]), target='x', on='x=0:1');"
     code += "print(*{'sympy', 'scipy', 'z3', 'numpy', 'mpmath', 'rich'} & sys.modules.keys())"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

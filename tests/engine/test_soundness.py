@@ -10,8 +10,9 @@ from engine.oracle import SLACK
 
 from attnproof import InputError
 from attnproof.formulas import read_domain, read_formula, read_formulas
-from attnproof.spec.terms import UNARY, all_of, where
+from attnproof.spec.terms import UNARY, all_of, number, real, where
 from attnproof.verify.enclosure import series
+from attnproof.verify.enclosure.algebra import Algebra, term_of
 from attnproof.verify.enclosure.balls import ball, precision, rational
 from attnproof.verify.enclosure.cells import Cell
 from attnproof.verify.enclosure.estimates import estimate
@@ -79,7 +80,7 @@ def random_problem(rng):
 
 
 def one_box(rng):
-    """Whether a random box got a finite bound. The aim is set near the truth, so that every method is tried."""
+    """Whether a random box got a finite bound. An aim near the truth makes it try every method."""
     try:
         problem, _, errors = random_problem(rng)
     except InputError:
@@ -163,3 +164,58 @@ def test_the_bound_on_one_box_holds_the_errors(seed):
 def test_a_whole_search_holds_the_errors_and_its_witness_is_real():
     rng = random.Random(0)
     assert {"certified", "refuted"} <= {whole_search(rng) for _ in range(80)}
+
+
+def normal_form(rng):
+    """Whether a random term, rich in what the algebra rewrites, could be compared with its normal form."""
+
+    def text(depth):
+        if depth == 0:
+            return rng.choice(
+                ["x", "x", "y", "2", "8", "0.5", "(-1)", "0", "1", "pi", "(pi/6)", "(-7*pi/4)", "18"]
+            )
+        u, v = text(depth - 1), text(rng.randrange(depth))
+        name = rng.choice(
+            [*sorted(UNARY - {"floor", "sign"}), *["exp", "log", "sqrt", "cbrt", "sin", "cos"] * 4]
+        )
+        power = rng.choice(["2", "3", "-1", "-2", "0.5", "-1.5", "(1/3)", "0"])
+        return rng.choice(
+            [f"({u} {rng.choice('+-**/')} {v})"] * 2 + [f"{name}({u})"] * 2 + [f"({u})^{power}"]
+        )
+
+    try:
+        term = read_formula(text(rng.randint(2, 4)))
+    except InputError:
+        return False
+    point = {real(name): number(Fraction(rng.randint(-99, 199), 67)) for name in "xy"}
+    try:
+        with precision(300):
+            scope = Scope({x: (at.value, at.value) for x, at in point.items()})
+            if not (span := scope.range(term)).magnitude < 1e30:
+                return False
+    except Doubt:
+        return False
+    found = oracle.value(term_of(Algebra().form(term)), list(point), [at.value for at in point.values()])
+    assert found is None or holds(span.lo - 1e-9, span.hi + 1e-9, found), term
+    return found is not None
+
+
+def test_normal_forms_keep_the_value():
+    rng = random.Random(0)
+    assert sum(normal_form(rng) for _ in range(600)) > 300
+
+
+@pytest.mark.parametrize(
+    ("name", "broken"),
+    [
+        ("series.derivative_bound", lambda *_: ball(0)),
+        ("intervals.mul", lambda a, b: Interval(a.lo * b.lo, a.hi * b.hi)),
+        ("models.Model.absolute", lambda model, _: model),
+    ],
+)
+def test_a_broken_enclosure_is_noticed(monkeypatch, name, broken):
+    monkeypatch.setattr(f"attnproof.verify.enclosure.{name}", broken)
+    rng = random.Random(0)
+    with pytest.raises(AssertionError):
+        for _ in range(600):
+            ranges_and_models(rng)

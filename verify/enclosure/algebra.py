@@ -1,7 +1,7 @@
 """Exact algebra: a term as a Laurent polynomial, with rational coefficients, in the parts that are not one.
 
 The normal form equals the term wherever the term is defined. It shows that some terms vanish, such as
-sin(π) or √2² − 2, and that two conditions speak of one quantity. It never shows that a term is nonzero, unless
+sin(π) or √2² − 2, and that two conditions speak of one quantity. It shows that a term is nonzero only if
 the form is a rational. Whatever would grow too large is left as an opaque part.
 """
 
@@ -32,8 +32,11 @@ _VALUES: dict[tuple[str, Fraction | int], Real] = {
     **{(name, 0): number(0) for name in (*_ODD, "gelu")},
     **{(name, 0): number(1) for name in ("exp", "cosh")},
     **{(name, 1): number(0) for name in ("log", "acosh")},
-    **{("asin", 1): pi / 2, ("asin", _HALF): pi / 6, ("atan", 1): pi / 4},
-    **{("sigmoid", 0): number(_HALF), ("softplus", 0): apply("log", 2)},
+    ("asin", 1): pi / 2,
+    ("asin", _HALF): pi / 6,
+    ("atan", 1): pi / 4,
+    ("sigmoid", 0): number(_HALF),
+    ("softplus", 0): apply("log", 2),
 }
 _SINES = {Fraction(0): 0, Fraction(1, 6): 1, Fraction(1, 4): 2, Fraction(1, 3): 3, _HALF: 4}  # (2·sin πq)²
 _INVERSES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh"}

@@ -1,4 +1,4 @@
-"""A box that awaits work, with the order and accuracy to try on it. These choices affect speed, never soundness."""
+"""A box that awaits work, with the order and accuracy to try. These affect speed, never soundness."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Cell:
         self.accuracy, self.output = min(self.accuracy + max(self.accuracy, 32), MAX_ACCURACY), None
 
     def parts(self, patience: int) -> list[Cell]:
-        """The two halves; the cell itself if it is a point that more precision may settle; none if it is stuck.
+        """The two halves; a point itself, if more precision may settle it; nothing if it is stuck.
 
         `patience` adds to the number of times that a side may be halved.
         """

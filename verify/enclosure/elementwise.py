@@ -1,6 +1,6 @@
-"""Elementwise attention on a box: T = Σ σ(sᵢ)·vᵢ, where the score sᵢ = mᵢ + wᵢ·u stays within ρᵢ = ‖wᵢ‖₁ of mᵢ.
+"""Elementwise attention on a box: T = Σ σ(sᵢ)·vᵢ, with the scores sᵢ = mᵢ + wᵢ·u.
 
-Each σ(sᵢ) gets a Taylor model in the one variable sᵢ, whose term cₖ·(wᵢ·u)ᵏ is spread by the multinomial theorem.
+Each σ(sᵢ) gets a Taylor model in sᵢ alone, whose term cₖ·(wᵢ·u)ᵏ is spread by the multinomial theorem.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""An upper bound on the error over one box: the better of intervals and a Taylor model, in each case of its branches."""
+"""An upper bound on one box: in each case of its branches, the better of intervals and a Taylor model."""
 
 from __future__ import annotations
 

@@ -24,7 +24,7 @@ _HALF = ONE / 2
 
 
 class Frame:
-    """Coordinates on a box: variable j is centres[j] + radii[j]·u, with a u of its own if j is in `moving`."""
+    """Coordinates on a box: variable j is centres[j] + radii[j]·u, with its own u if j is `moving`."""
 
     def __init__(self, box: Box, order: int, deadline: float) -> None:
         self.box, self.deadline = box, deadline
@@ -64,7 +64,7 @@ class Frame:
 
 
 class Expansion:
-    """Models of terms whose range the scope has found. `rough` collects the variables of parts that are not smooth."""
+    """Models of terms that the scope shows defined. `rough` has the variables of parts that are not smooth."""
 
     def __init__(self, frame: Frame, scope: Scope) -> None:
         self.frame, self.scope = frame, scope

@@ -24,7 +24,7 @@ def simplest(span: Interval) -> list[Fraction]:
 
 
 def middle(lo: Fraction, hi: Fraction) -> Fraction:
-    """A short binary fraction near the middle of lo < hi, so that cuts come to fall on 0, the integers and their halves."""
+    """A short binary fraction near the middle of lo < hi, so that cuts fall on 0 and the integers."""
     (p, q), (r, s) = lo.as_integer_ratio(), hi.as_integer_ratio()
     total, width, scale = p * s + r * q, r * q - p * s, q * s  # the centre is total/(2·scale)
     exponent = width.bit_length() - scale.bit_length() + 1

@@ -26,7 +26,7 @@ _PIVOT, _ONE, _MAX_ORDER = real("pivot#"), number(1), 8
 
 
 def vanishing_quotient(scope: Scope, u: Real, v: Real) -> Interval | None:
-    """The range of u/v where both vanish at one excluded value of a variable or of a common part, or at one point."""
+    """The range of u/v where both vanish at an excluded point, or value of a variable or common part."""
     if not scope.facts or not scope.effort or scope.range(u).mignitude > 0:
         return None
     for method in (_along_a_variable, _along_a_part, _along_rays):
@@ -68,7 +68,7 @@ def _along_a_part(scope: Scope, u: Real, v: Real) -> Interval | None:
 
 
 def _along_rays(scope: Scope, u: Real, v: Real) -> Interval | None:
-    """Every other point lies on a line through the excluded one, in a direction h whose largest entry is 1."""
+    """Every other point lies on a line through the excluded one, in a direction h with max |hⱼ| = 1."""
     moving = [x for x in scope.box if x.free <= u.free | v.free and x not in scope.fixed]
     point: dict[Term, End] = {}
     for x in moving:
@@ -92,8 +92,8 @@ def _along_rays(scope: Scope, u: Real, v: Real) -> Interval | None:
 
 
 def _within(scope: Scope, point: End, x: Term) -> bool:
-    at, side = scope.range(number(point)), scope.range(x)
-    return side.lo < at.lo and at.hi < side.hi
+    low, at, high = (scope.range(number(end)) for end in (scope.box[x][0], point, scope.box[x][1]))
+    return low.hi < at.lo and at.hi < high.lo
 
 
 def _cauchy(
@@ -101,7 +101,7 @@ def _cauchy(
 ) -> Interval | None:
     """If u and v vanish to order k at the root and v⁽ᵏ⁾ ≠ 0, then elsewhere v ≠ 0 and u/v = u⁽ᵏ⁾(ξ)/v⁽ᵏ⁾(ξ).
 
-    The derivatives are taken in the direction. The pieces have the same box, and between them every direction.
+    Derivatives follow the direction. The pieces have the same box, and between them every direction.
     """
     faces, chosen = [piece.face(root) for piece in pieces], pieces[0].chosen
     for _ in range(1 + _MAX_ORDER // len(root)):
@@ -161,7 +161,7 @@ def _over_one_bar(term: Real, depth: int) -> tuple[Real, Real]:
 
 
 def _tempered_logarithm(scope: Scope, term: Real) -> Interval:
-    """A range for a product with the factors uᵖ·log u, which is w·log(w)/p for w = uᵖ and falls until w = 1/e."""
+    """A range for a product with uᵖ·log u, which is w·log(w)/p for w = uᵖ and falls until w = 1/e."""
     factors = list(_factors(term))
     for i, logarithm in enumerate(factors):
         for j, w in enumerate(factors if logarithm.op == "log" else ()):

@@ -1,4 +1,4 @@
-"""Taylor models: a polynomial in the box's coordinates u ∈ [−1, 1]^d, within `rest` of the function it models."""
+"""Taylor models: a polynomial in the box's coordinates u ∈ [−1, 1]^d, within `rest` of a function."""
 
 from __future__ import annotations
 
@@ -122,7 +122,7 @@ class Model:
         return self._substituted(list(map(mul, binomials, powers)), lagrange)
 
     def _substituted(self, taylor: Sequence[arb], lagrange: arb) -> Model:
-        """Σ taylorₖ·(self − centre)ᵏ. What is left out is at most what the same sum leaves out in absolute values."""
+        """Σ taylorₖ·(self − centre)ᵏ. It leaves out no more than the same sum in absolute values does."""
         ring, sizes = self.ring, [c.abs_upper() for c in taylor]
         majorant = [ZERO, *(up(norm) for norm in self.profile[1:])]
         whole = arb_poly(sizes)(sum(majorant, self.rest + self.constant.rad()))

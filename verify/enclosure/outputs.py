@@ -27,7 +27,7 @@ class Residual(NamedTuple):
 
 
 class Output:
-    """An output is valid on one box. `on` specialises it to a smaller one, which `spans` and `residuals` are about."""
+    """An output is valid on the box of its frame, and `on` specialises it to a box inside that."""
 
     blur = ZERO  # the part of the error bound that only a restart with more accuracy can shrink
 

@@ -1,7 +1,7 @@
 """The greatest absolute value of a model, over the points at which some other models have given signs.
 
 In the Chebyshev basis a polynomial is at most c₀ + Σ|cₐ|, less what its concave parabolas allow. Where g ≥ 0,
-f ≤ f + λg for every λ ≥ 0, and a λ that cancels a slope makes the bound second-order beside a kink or a curved edge.
+f ≤ f + λg for every λ ≥ 0; one that cancels a slope makes the bound second-order at a kink or an edge.
 """
 
 import math
@@ -77,9 +77,10 @@ def _basis(degree: int, bits: int) -> arb_mat:
 
 
 def _sampled(ring: Ring, start: Peak, enough: arb) -> Peak:
-    """A polynomial of degree n is at most 1/cos(nπ/2m) times its greatest size at the roots of Tₘ (Ehlich, Zeller).
+    """A polynomial of degree n is at most 1/cos(nπ/2m) times its greatest size at the roots of Tₘ.
 
-    In two variables that holds for each in turn. Small terms of high degree are bounded one by one.
+    That is the bound of Ehlich and Zeller; in two variables it holds for each in turn. Small terms of high
+    degree are bounded one by one.
     """
     norms, rest, degree = ring.profile(start.shape), start.rest, ring.order
     while degree > 3 and rest + norms[degree] < start.rest + enough / 32:

@@ -16,7 +16,7 @@ from attnproof.verify.enclosure.witnesses import Witness
 
 
 def crossing(problem: Problem, box: Box, deadline: float) -> Witness | None:
-    """The box's centre, if the box lies in the domain and the target is shown to be undefined somewhere in it."""
+    """The box's centre, if the box lies in the domain and the target must be undefined somewhere in it."""
     scope, place = Scope(box, deadline), centre(box)
     point = {x: (at, at) for x, at in zip(box, place, strict=True)}
     with suppress(Doubt):

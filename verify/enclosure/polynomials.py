@@ -1,8 +1,8 @@
 """Polynomials in u ∈ [−1, 1]^d of total degree ≤ p, with ball coefficients.
 
-A polynomial maps keys to coefficients. The key of u^α has the digits (|α|, α_d, …, α₂) in base p + 1, so keys add
-when monomials multiply, and the degree is ≤ p exactly when the key is below `limit`. Read as exponents of one
-variable, the keys turn a product into one of Arb's (Kronecker substitution).
+A polynomial maps keys to coefficients. The key of u^α has the digits (|α|, α_d, …, α₂) in base p + 1, so
+keys add when monomials multiply, and the degree is ≤ p exactly when the key is below `limit`. Read as
+exponents of one variable, the keys turn a product into one of Arb's (Kronecker substitution).
 """
 
 from __future__ import annotations

@@ -26,7 +26,7 @@ def read_dtype(dtype: object) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The supremum over the domain of maxₖ |targetₖ − Tₖ|, where T is the context's output, or 0 without one."""
+    """The supremum over the domain of maxₖ |targetₖ − Tₖ|, where T is the context's output or 0."""
 
     target: tuple[Real, ...]
     domain: Domain
@@ -50,7 +50,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Goal:
-    """When to stop: once ε is decided, and upper ≤ (1 + rtol)·lower or upper ≤ atol if asked for or without ε."""
+    """Stop once ε is decided and, if asked for or without ε, upper ≤ max((1 + rtol)·lower, atol)."""
 
     eps: Fraction | None = None
     rtol: Fraction | None = None

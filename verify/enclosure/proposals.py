@@ -76,7 +76,7 @@ def special(box: Box, edges: Sequence[Real]) -> Iterator[Place]:
 
 
 def telling_cuts(box: Box, j: int, edges: Sequence[Real]) -> Iterator[End]:
-    """Points strictly inside side j at which an edge lies, since exact algebra works at the ends of a side."""
+    """Points strictly inside side j at which an edge lies, since exact algebra works at a side's ends."""
     x, side = list(box.items())[j]
     roots = [as_end(root) for edge in edges[:4] for root in solutions(edge, x) if not root.free]
     lo, hi = enclose(side[0]).hi, enclose(side[1]).lo

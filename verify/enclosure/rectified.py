@@ -1,5 +1,7 @@
-"""ReLU attention on a box. Tokens that are wholly on are summed once for all smaller boxes, those that are wholly
-off are dropped, and each of the rest lies between two parallel planes.
+"""ReLU attention on a box.
+
+Tokens that are wholly on are summed once for all smaller boxes, those that are wholly off are dropped, and
+each of the rest lies between two parallel planes.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """A bound on |T̂ − T|, where T̂ is a forward pass in floating point.
 
-With unit round-off u, a computed score is within Δᵢ = γ·(|bᵢ| + Σⱼ|aᵢⱼxⱼ|) of the true one. For softmax, let T̃ be
-exact attention on the computed scores, with weights qᵢ ≤ pᵢ·exp(2Δ), where Δ is the greatest Δᵢ. Then
+With unit round-off u, a computed score is within Δᵢ = γ·(|bᵢ| + Σⱼ|aᵢⱼxⱼ|) of the true one. For softmax,
+let T̃ be exact attention on the computed scores, with weights qᵢ ≤ pᵢ·exp(2Δ), where Δ = max Δᵢ. Then
 
     |T̃ − T| ≤ exp(Δ)·Σ pᵢ·(exp(Δᵢ) − 1)·|vᵢ − T|.
 
@@ -9,7 +9,7 @@ After that, each term of the numerator and of the denominator is off by a factor
 
     |T̂ − T̃| ≤ θ/(1 − θ)·Σ qᵢ·(|vᵢ| + |T̃|).
 
-Together they are at most Σ pᵢ·cᵢ for constants cᵢ. That is attention with the same keys, which the engine bounds.
+Together they are at most Σ pᵢ·cᵢ for constants cᵢ: attention with the same keys, which the engine bounds.
 """
 
 from __future__ import annotations
@@ -81,8 +81,8 @@ def roundoff(
 ) -> Roundoff:
     """`greatest` bounds max |T| over the domain for any context."""
     model = (
-        f"{dtype} arithmetic rounds the weights, the query and each operation to nearest; sums may run in any "
-        "order, with or without fused multiply-add, and small results may be flushed to 0"
+        f"{dtype} arithmetic rounds the weights, the query and each operation to nearest; sums may run in "
+        "any order, with or without fused multiply-add, and small results may be flushed to 0"
     )
     with precision(128):
         forward = _Pass(context, domain, dtype, deadline)
@@ -102,9 +102,9 @@ def _softmax(context: Context, forward: _Pass, greatest: Callable[[Context], Fra
         floor, ceiling = max(span.lo for span in forward.spans), max(span.hi for span in forward.spans)
         bare = ceiling.exp() * n * (largest + 1) < forward.huge and floor > forward.tiny.log() / 2
         assumes = (
-            f"exp is within {ULPS} ulps, or {RESCALE_ULPS} where it rescales a block's sums, and is exact at 0",
-            f"softmax {'may subtract' if bare else 'subtracts'} the greatest score, at once or block by block, and "
-            "divides before or after mixing the values",
+            f"exp is within {ULPS} ulps, or {RESCALE_ULPS} where it rescales a block's sums, and exact at 0",
+            f"softmax {'may subtract' if bare else 'subtracts'} the greatest score, at once or block by "
+            "block, and divides before or after mixing the values",
         )
         # A token whose true and computed scores are always far below another's only adds to the remainder.
         kept = [i for i, span in enumerate(forward.spans) if not span.hi < floor - 2000]

@@ -210,7 +210,7 @@ class Scope:
         return frozenset(-s if op == "neg" else abs(s) if op == "abs" else s for s in a)
 
     def _by_monotonicity(self, term: Real) -> Signs:
-        """A term that is monotone in some variables is least on one face of the box and greatest on another."""
+        """A term that is monotone in some variables is least on one face and greatest on another."""
         whole, least, greatest = self.over(self.box), dict(self.box), dict(self.box)
         above = below = False  # whether the facts keep the term strictly off its least or greatest value
         try:

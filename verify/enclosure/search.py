@@ -183,7 +183,7 @@ class Search:
                 self._probe(cell, place)
 
     def climb(self, cell: Cell, budget: int) -> None:
-        """Spend a few evaluations on finding a larger error near the cell, or in it if evaluations are dear."""
+        """Look for a larger error near the cell; only inside it if the whole context is dear to evaluate."""
         room = (
             cell
             if len(self.problem.context or ()) > 300

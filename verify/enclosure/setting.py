@@ -1,4 +1,4 @@
-"""What stays fixed in a search: the whole box, the sizes that decide the precision, and the context in balls."""
+"""What stays fixed in a search: the whole box, the sizes that decide the precision, and the tokens."""
 
 from __future__ import annotations
 

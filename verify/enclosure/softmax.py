@@ -4,8 +4,9 @@ Let pᵢ be the weights at the centre and wᵢ the slopes of the scores in u, le
 
     f − T = Σ pᵢ·exp(wᵢ·u)·(f − vᵢ) / Z,    Z = Σ pᵢ·exp(wᵢ·u) ≥ 1 by Jensen's inequality.
 
-The numerator has no poles, and its Taylor coefficients are moments of w. Tokens that one other token outweighs on
-the whole box are dropped for all smaller boxes: with a share δ of the weight, they move T by at most δ·spread.
+The numerator has no poles, and its Taylor coefficients are moments of w. Tokens that one other token
+outweighs on the whole box are dropped for all smaller boxes: with a share δ of the weight, they move T by
+at most δ·spread.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ class Softmax(Output):
     def __init__(
         self, tokens: Sequence[Token], frame: Frame, spread: arb, negligible: arb, blur: arb = ZERO
     ) -> None:
-        """`spread` bounds the distance between any two values; tokens of a `negligible` share may be dropped."""
+        """`spread` bounds the distance between values; a `negligible` share of the weight may be dropped."""
         super().__init__(len(tokens[0]) - len(frame.box) - 1, frame)
         self.tokens, self.spread, self.negligible, self.blur = tokens, spread, negligible, blur
 
@@ -91,7 +92,7 @@ class LocalSoftmax(Softmax):
         self.values = columns[len(frame.centres) + 1 :]
 
     def spans(self) -> list[Interval]:
-        """T lies among the values; a token whose weight stays below c moves it by at most c times its distance."""
+        """T lies among the values; a token of weight ≤ c moves it by at most c times its distance."""
         heavy = [not e < -2 for e in self.excess]
         light = [(i, e.exp()) for i, e in enumerate(self.excess) if not heavy[i]]
         spans = []
@@ -146,7 +147,7 @@ class LocalSoftmax(Softmax):
         return self.frame
 
     def parts(self) -> list[Output]:
-        """T mixes the outputs of groups of tokens. That helps where a steep gate switches between gentle groups."""
+        """T mixes the outputs of groups of tokens. That helps at a steep gate between gentle groups."""
         frame, groups = self.frame, dict[tuple[float, ...], list[Token]]()
         for token in self.tokens if len(frame.moving) > 1 and len(self.tokens) <= 256 else ():
             place = tuple(float(token[j] * frame.radii[j]) for j in frame.moving)
@@ -180,7 +181,7 @@ class LocalSoftmax(Softmax):
 
     @cached_property
     def _series(self) -> list[Model]:
-        """Z and the centred sums. The moments Σ pᵢvᵢ·wᵢ^α are one matrix product, with the variables split in two."""
+        """Z and the centred sums. The moments Σ pᵢvᵢ·wᵢ^α are a product of two matrices."""
         ring, half = self.frame.ring, (len(self.slopes) + 1) // 2
         weighted = [self.weights, *(list(map(mul, self.weights, values)) for values in self._centred)]
         products = []

@@ -77,7 +77,7 @@ def _sum(a: Fraction | float, b: Fraction | float) -> Fraction | float:
 
 
 def _with_roundoff(found: Supremum, added: Roundoff, goal: Goal, dtype: str) -> Supremum:
-    """Exact arithmetic is one of the passes that the model admits, so the lower bound and a refutation stand."""
+    """Exact arithmetic is a pass that the model admits, so the lower bound and a refutation stand."""
     upper = _sum(found.upper, added.bound)
     found = replace(
         found, upper=upper, approximation=found.upper, roundoff=added.bound, assumes=added.assumes
@@ -152,7 +152,8 @@ def _obstacle(search: Search) -> str:
     looser = "a larger ε" if search.goal.eps and search.tight is None else "a larger rtol or atol"
     if late:
         return f"{start}try a longer timeout, a smaller box or {looser}"
-    return f"the bounds do not close near {_place(worst)}, where the supremum may equal ε or lie on a jump; try {looser}"
+    cause = "the supremum may equal ε or lie on a jump"
+    return f"the bounds do not close near {_place(worst)}, where {cause}; try {looser}"
 
 
 def _place(cell: Cell) -> str:

@@ -29,7 +29,7 @@ class Witness:
 def evaluate(
     problem: Problem, output: Output, place: Place, bits: int, deadline: float, tie: Fraction | None
 ) -> tuple[Witness | None, Fraction | float]:
-    """The witness that a point of the box makes, if any, and how much more precision could add to its error."""
+    """The witness that a point of the box makes, if any, and what more precision could add to it."""
     box: Box = {x: (at, at) for x, at in zip(problem.domain.variables, place, strict=True)}
     with precision(bits):
         scope = Scope(box, deadline, effort=0)
