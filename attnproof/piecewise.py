@@ -1,7 +1,7 @@
 """`continuity`: whether a piecewise formula is defined and continuous on a domain."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -111,6 +111,7 @@ def continuity(
     assume: Formula = None,
     parameters: str | Iterable[object] = (),
     timeout: float | None = 120,
+    progress: Callable[[str], None] | None = None,
 ) -> ContinuityResult:
     """Decide whether the formula is defined and continuous on the domain, in all its variables together.
 
@@ -119,7 +120,7 @@ def continuity(
     """
     seconds = read_timeout(timeout)
     f, region = read_question(formula, on, assume, parameters)
-    found, boundaries = gathered(isolated(f, region, seconds))
+    found, boundaries = gathered(isolated(f, region, seconds), progress)
     return ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
 
 

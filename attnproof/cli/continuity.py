@@ -29,5 +29,8 @@ def command(
     attnproof continuity "x^2/2 if abs(x) <= d else abs(x) - d/2" --assume "d > 0"
     """
     common.prepare_plot(plot)
-    result = continuity(formula, on, assume=assume, parameters=" ".join(parameter), timeout=timeout)
+    with common.progress() as progress:
+        result = continuity(
+            formula, on, assume=assume, parameters=" ".join(parameter), timeout=timeout, progress=progress
+        )
     return common.finish(result, as_json, plot)

@@ -108,13 +108,16 @@ def _usual(values: Batch) -> tuple[float, float] | None:
 
 def _band(axes: Axes, scene: Scene, found: Samples) -> None:
     upper, eps = _level(scene.upper, found.exponent), _level(scene.eps, found.exponent)
-    if upper is not None and scene.upper is not None:
-        axes.axhspan(
-            -upper, upper, color=_GREEN, alpha=0.13, lw=0, label=f"certified bound ±{_number(scene.upper)}"
-        )
-    if eps is not None and scene.eps is not None and eps <= 4 * (upper or math.inf):
+    if not upper or scene.upper is None:
+        return
+    label = f"certified bound ±{_number(scene.upper)}"
+    axes.axhspan(-upper, upper, color=_GREEN, alpha=0.13, lw=0, label=label)
+    if eps is not None and scene.eps is not None and eps <= 4 * upper:
         axes.axhline(eps, color="0.3", ls="--", lw=0.8, label=f"ε = {_number(scene.eps)}")
         axes.axhline(-eps, color="0.3", ls="--", lw=0.8)
+        upper = max(upper, eps)
+    top = 1.1 * max(upper, np.nan_to_num(np.abs(found.values)).max())
+    axes.set_ylim(-top, top)  # Matplotlib's own limits lose a band as thin as 1e-30
 
 
 def _curves(drawn: Figure, scene: Scene, sample: _Sampler) -> None:
@@ -196,7 +199,13 @@ def figure(result: Shown) -> Figure:
     drawn = Figure(figsize=(7.5, 4.6 if scene.context is None else 6.2), layout="constrained")
     (_curves if len(scene.windows) == 1 else _maps)(drawn, scene, _Sampler(scene))
     lines = [f"{result.verdict}: {_brief(', '.join(map(str, scene.formulas)), 150)}"]
-    lines.append(";  ".join(_brief(f"{name}: {text}", 90) for name, text in result.rows() if name in _TITLED))
+    lines.append(
+        ";  ".join(
+            _brief(f"{name}: {text.partition(';')[0]}", 130)
+            for name, text in result.rows()
+            if name in _TITLED
+        )
+    )
     if scene.held:
         held = ", ".join(f"{x} = {outward(at, up=True, digits=6)}" for x, at in scene.held.items())
         lines.append(f"the slice {held}" + ", through the witness" * scene.witness)

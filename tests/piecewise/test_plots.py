@@ -49,6 +49,7 @@ def test_a_tiny_error_is_drawn_truly(digits):
     panel = figure(result).axes[1]
     xs, errors = curve(panel)
     unit = int(panel.get_ylabel().partition("1e")[2] or 0)
+    assert panel.get_ylim()[0] == -panel.get_ylim()[1]
     assert errors * 10.0 ** (digits + unit) == pytest.approx(xs, abs=1e-3)
 
 

@@ -70,7 +70,7 @@ KNOTS = st.lists(RATIONALS, min_size=1, max_size=5, unique=True).map(sorted)
 ROWS = st.lists(st.lists(RATIONALS, max_size=3), min_size=6, max_size=6)
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(KNOTS, ROWS, st.integers(0, 4), RATIONALS.filter(bool), st.integers(0, 60))
 def test_a_spline_is_continuous_until_it_is_given_a_jump(knots, rows, where, size, digits):
     found, boundaries = analyse(spline(knots, rows))

@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -29,13 +29,17 @@ _OUT_OF_TIME = Finding(
 )
 
 
-def gathered(events: Iterable[Boundary | Finding]) -> tuple[Finding, tuple[Boundary, ...]]:
+def gathered(
+    events: Iterable[Boundary | Finding], progress: Callable[[str], None] | None = None
+) -> tuple[Finding, tuple[Boundary, ...]]:
     """The finding, and each boundary once with its worst outcome."""
     outcomes: dict[str, str] = {}
     for event in events:
         if isinstance(event, Finding):
             return event, tuple(map(Boundary._make, outcomes.items()))
         outcomes[event.where] = max(event.outcome, outcomes.get(event.where, OUTCOMES[0]), key=OUTCOMES.index)
+        if progress is not None:
+            progress(f"boundary {len(outcomes)}: {event.where:.60}")
     raise RuntimeError("the analysis ended without a finding")
 
 

@@ -123,7 +123,7 @@ class _Solver(NamedTuple):
             case "mul":
                 return self.isolate(inner, y / other, x) + self.zeros(other)
             case "div":
-                return self.isolate(u, y * v, x) if left else self.isolate(v, u / y, x) + self.zeros(y)
+                return self.isolate(u, y * v, x) if left else self.isolate(v, u / y, x) + self.zeros(u)
             case "min" | "max":
                 return self.isolate(inner, y, x) + self.zeros(other - y)
             case "pow" if left and (q := self.identities.rational(v)):

@@ -22,6 +22,7 @@ from attnproof.verify.piecewise.brackets import bracketed, oscillation
 from attnproof.verify.piecewise.findings import Finding, Region, shown, tidy
 from attnproof.verify.piecewise.germs import Germ
 from attnproof.verify.piecewise.identities import Identities
+from attnproof.verify.piecewise.laws import is_algebraic
 from attnproof.verify.piecewise.limits import DEPTHS
 from attnproof.verify.piecewise.prover import Case, Prover, conjuncts
 from attnproof.verify.piecewise.series import Undefined, Unknown
@@ -76,8 +77,10 @@ class Refuter:
             [] if low is None or high is None else [(low + high) / 2, (2 * low + high) / 3]
         )
         yield from map(number, dict.fromkeys(guesses))
+        own = [fact for fact in case.facts if fact.free == x.free and fact.op != "eq"]
+        if is_algebraic(*own):  # otherwise Z3's guess may be far from any true point
+            return
         low = low if low is not None else Fraction(-32) if high is None else high - 64
-        own = [fact for fact in case.facts if fact.free == x.free]
         box: boxes.Box = {x: (low, low + 64 if high is None else max(low, high))}
         for found in islice(boxes.bisected(own, box, self.prover.deadline, bits=12), 2 * _MOST_VALUES):
             yield number(middle(*found[x]))
@@ -137,7 +140,7 @@ class Refuter:
         if lines > 2 or not all(found.whole for found in approaches.values()):
             upper = max(upper, oscillation(self.f, self.region, point, lower))
         differing = {
-            name: " and ".join(dict.fromkeys(map(shown, found.limits)))
+            name: " or ".join(dict.fromkeys(map(shown, found.limits)))
             for name, found in approaches.items()
             if any(_spread([here, v])[0] for v in found.limits)
         }
