@@ -178,4 +178,5 @@ def test_an_obstacle_exceeds_the_size_asked_for():
     found = obstacle(f, domain, Fraction(1), 60)
     assert (found.point[X].value, found.jump) == (1, (3, 3))
     assert obstacle(f, domain, Fraction(3), 60) is None
+    assert obstacle(read_formula("sign(x) + sign(2*x)"), domain, Fraction(7, 2), 60).jump == (4, 4)
     assert obstacle(read_formula("sin(x)"), domain, Fraction(0)) is None

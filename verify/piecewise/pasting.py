@@ -175,7 +175,8 @@ class Analysis:
     ) -> str | Finding:
         g, prover = piece.value, self.prover
         sound = self._regular(g) if steady else ~TRUE
-        fault = ~sound | (abs(g - f) > self.size if self.size else g != f)
+        # A jump over `size` puts the limit from some piece over half of it away from the value.
+        fault = ~sound | (abs(g - f) > self.size / 2 if self.size and not alone else g != f)
 
         def agree(*facts: Prop) -> bool:
             return prover.impossible(*facts, fault)
