@@ -64,7 +64,7 @@ class Frame:
 
 
 class Expansion:
-    """Models of terms that the scope shows defined. `rough` has the variables of parts that are not smooth."""
+    """Models of terms that the scope shows defined. `rough` has the variables of unsmooth parts."""
 
     def __init__(self, frame: Frame, scope: Scope) -> None:
         self.frame, self.scope = frame, scope

@@ -84,8 +84,7 @@ def scores(columns: Sequence[Sequence[arb]], frame: Frame) -> list[arb]:
     """Each token's score at the centre."""
     totals = list(columns[len(frame.centres)])
     for column, x in zip(columns, frame.centres, strict=False):
-        frame.tick()
-        totals = [total + a * x for total, a in zip(totals, column, strict=True)]
+        totals = [total + a * x for total, a in zip(totals, frame.paced(column), strict=True)]
     return totals
 
 

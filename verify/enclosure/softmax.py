@@ -50,14 +50,14 @@ class Softmax(Output):
 
     def at(self, frame: Frame) -> list[Interval]:
         columns = list(zip(*self.tokens, strict=True))
-        weights = _weights(scores(columns, frame))
+        weights = _weights(scores(columns, frame), frame)
         frame.tick()
         return [around(dot(weights, v) + arb(0, self.blur)) for v in columns[len(frame.centres) + 1 :]]
 
 
-def _weights(scores: Sequence[arb]) -> list[arb]:
+def _weights(scores: Sequence[arb], frame: Frame) -> list[arb]:
     top = max(map(arb.mid, scores))
-    weights = [(s - top).exp() for s in scores]
+    weights = [(s - top).exp() for s in frame.paced(scores)]
     share = 1 / sum(weights, ZERO)
     return [w * share for w in weights]
 
@@ -77,6 +77,7 @@ class LocalSoftmax(Softmax):
             slope, radius = columns[j][top], frame.radii[j]
             excess = [e + abs(a - slope) * radius for e, a in zip(excess, columns[j], strict=True)]
         cutoff = min(down((outer.negligible / len(tokens)).log()), -ONE)
+        frame.tick()
         matters = [not e < cutoff for e in excess]
         if dropped := matters.count(False):
             blur = up(blur + outer.spread * dropped * cutoff.exp())
@@ -94,11 +95,12 @@ class LocalSoftmax(Softmax):
     def spans(self) -> list[Interval]:
         """T lies among the values; a token of weight ≤ c moves it by at most c times its distance."""
         heavy = [not e < -2 for e in self.excess]
-        light = [(i, e.exp()) for i, e in enumerate(self.excess) if not heavy[i]]
+        light = [(i, e.exp()) for i, e in enumerate(self.frame.paced(self.excess)) if not heavy[i]]
         spans = []
         for values in self.values:
             self.frame.tick()
             lo, hi = min(map(down, compress(values, heavy))), max(map(up, compress(values, heavy)))
+            self.frame.tick()
             below = sum((c * up(lo - values[i]) for i, c in light if not values[i] >= lo), self.blur)
             above = sum((c * up(values[i] - hi) for i, c in light if not values[i] <= hi), self.blur)
             spans.append(Interval(min(down(lo - below), lo), max(up(hi + above), hi)))
@@ -106,7 +108,7 @@ class LocalSoftmax(Softmax):
 
     @cached_property
     def weights(self) -> list[arb]:
-        return _weights(self.scores)
+        return _weights(self.scores, self.frame)
 
     @cached_property
     def slopes(self) -> list[list[arb]]:
@@ -218,7 +220,7 @@ class LocalSoftmax(Softmax):
 def _order(
     weights: list[float], reach: list[float], sizes: list[float], bits: int, frame: Frame
 ) -> int | None:
-    """A guess at the order at which the greatest pᵢ·sizeᵢ·reachᵢⁿ/n! falls below 2^bits."""
+    """A guess at the order at which Σ pᵢ·sizeᵢ·reachᵢⁿ/n! falls below 2^bits."""
     if not sum(p * r * r for p, r in zip(weights, reach, strict=True)) < _VARIANCE + frame.ring.d:
         return None
     mean, goal = sum(map(mul, weights, sizes)), (bits - 2) * math.log(2)
@@ -227,6 +229,7 @@ def _order(
 
     def enough(n: int) -> bool:
         frame.tick()
-        return max((w + (n + 1) * r for w, r in terms), default=-math.inf) - math.lgamma(n + 2) < goal
+        scale = math.lgamma(n + 2) + goal
+        return sum(math.exp(min(w + (n + 1) * r - scale, 0)) for w, r in terms) < 1
 
     return bisect_left(range(min(MAX_ORDER[frame.ring.d], max(40 - int(goal), 24))), True, lo=2, key=enough)
