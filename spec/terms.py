@@ -21,6 +21,7 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections import deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -157,7 +158,9 @@ class Real(Term):
         return prop("le", number(other), self)
 
     def __eq__(self, other: Number) -> Prop:  # type: ignore[override]
-        return prop("eq", self, number(other))
+        # Python asks an Int on the right first. Putting it back there keeps x == 0 from printing as 0 == x.
+        swapped = isinstance(self, Int) and type(other) is Real
+        return prop("eq", number(other), self) if swapped else prop("eq", self, number(other))
 
     def __ne__(self, other: Number) -> Prop:  # type: ignore[override]
         return ~(self == other)
@@ -243,6 +246,7 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
 
 
 _INTERNED: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+_RECENT: deque[Term] = deque(maxlen=30_000)  # kept alive, since tactics build the same terms again and again
 _CLASSES: dict[Sort, type[Term]] = {"real": Real, "int": Int, "prop": Prop}
 
 
@@ -267,6 +271,7 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     fields = {"op": op, "args": args, "data": data, "sort": sort, "free": free, "loose": max(loose, 0)}
     for field, content in {**fields, "hint": hint}.items():
         object.__setattr__(term, field, content)
+    _RECENT.append(term)
     return _INTERNED.setdefault(key, term)
 
 

@@ -74,7 +74,7 @@ class Judge:
         derivation = self.derivations.of(argument)
         theorem, meaningful = derivation.theorem, defined(statement)
         try:
-            sense = Prover(deadline=self.deadline).prove(meaningful)
+            sense = Prover(deadline=self.deadline).show_defined(statement)
         except Unproved as failure:
             raise Unproved(f"the statement may be undefined somewhere: {failure}") from None
         if not (
@@ -164,7 +164,7 @@ class Judge:
     def _guards_are_defined(self, given: Sequence[Prop]) -> bool:
         """An enclosure passes over points where a condition is undefined, and a claim must not."""
         try:
-            Prover(deadline=self.deadline).prove(defined(all_of(*given)))
+            Prover(deadline=self.deadline).show_defined(all_of(*given))
         except Unproved:
             return False
         return True

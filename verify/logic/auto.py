@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from attnproof.spec.binders import fresh, opened, rebuild, substitute
 from attnproof.spec.terms import FOLDS, Int, Prop, Real, Term, expect, implies, number, subterms
 from attnproof.verify.logic import closure, folds, kernel
+from attnproof.verify.logic.definedness import defined
 from attnproof.verify.logic.encoding import is_first_order
 from attnproof.verify.logic.kernel import OverBudget, Theorem, Unproved
 from attnproof.verify.logic.rules import at, flatten, sides, upto
@@ -24,6 +25,7 @@ class Prover:
     known: tuple[Theorem, ...] = ()
     deadline: float | None = None
     steps: list[tuple[str, Theorem]] = field(default_factory=list)
+    recurring: dict[frozenset[Prop], Theorem | None] | None = None
     may_induct: bool = True
     patient: bool = True  # whether a step that Z3 gave up on gets the largest budget
 
@@ -48,9 +50,26 @@ class Prover:
             return closure.by_closure(self, goal)
         return self.search(goal)
 
+    def show_defined(self, statement: Prop) -> Theorem:
+        """The same divisor recurs under many guards, so first try each with the facts on its own variables."""
+        return replace(self, recurring={}).prove(defined(statement))
+
     def search(self, goal: Prop) -> Theorem:
         """Prove a goal that does not come apart."""
-        gathered, sizes, hard = Saturation(goal, self.known), [-1], []
+        if self.recurring is not None:
+            local = tuple(
+                t for t in self.known if t.conclusion.free <= goal.free and t.conclusion.op != "forall"
+            )
+            key = frozenset({~goal, *(hypothesis for t in local for hypothesis in t.hypotheses)})
+            if key not in self.recurring:
+                self.recurring[key] = None
+                with suppress(Unproved):
+                    self.recurring[key] = Prover(
+                        local, self.deadline, may_induct=False, patient=False
+                    ).search(goal)
+            if (theorem := self.recurring[key]) is not None and theorem.conclusion is goal:
+                return theorem
+        gathered, sizes, hard = Saturation(goal, self.known), [-1], list[int]()
         failure: Unproved | None = None
         for _ in _stages(gathered):
             if len(hard) == 1 + self.patient:

@@ -16,6 +16,9 @@ BUDGETS = (30_000, 300_000, 3_000_000)
 """Z3's resource limits for successive rounds. Unlike seconds, they give the same answer on every machine."""
 
 
+_REFUTED: set[str] = set()  # small steps recur, and starting Z3 costs more than they do
+
+
 @dataclass(frozen=True)
 class Root:
     """An irrational value: a root of the polynomial Σ coefficients[k]·t^k, within 1e-40 of `near`."""
@@ -36,8 +39,11 @@ class Answer:
 def solve(*propositions: Prop, budgets: tuple[int, ...] = BUDGETS, deadline: float | None = None) -> Answer:
     """Whether the propositions can hold together. `deadline` is a reading of `time.monotonic`."""
     encoding = Encoding(*propositions)
+    script = encoding.script
+    if script in _REFUTED:
+        return Answer("unsat")
     context = z3.Context()
-    assertions = z3.parse_smt2_string(encoding.script, ctx=context)
+    assertions = z3.parse_smt2_string(script, ctx=context)
     for budget in budgets:
         for complete in (False, True):  # linearisation is quick on case splits, and nlsat on polynomials
             seconds = 20.0 if deadline is None else min(20.0, deadline - time.monotonic())
@@ -48,6 +54,8 @@ def solve(*propositions: Prop, budgets: tuple[int, ...] = BUDGETS, deadline: flo
             solver.add(assertions)
             result = solver.check()
             if result == z3.unsat:
+                if len(script) < 4000 and len(_REFUTED) < 4000:
+                    _REFUTED.add(script)
                 return Answer("unsat")
             if result == z3.sat:
                 model = solver.model()
