@@ -23,7 +23,7 @@ class Noise:
 
     def steps(self, tokens: int, sigma: Sigma) -> int:
         """The units in the last place by which a term may be off."""
-        return (10 if sigma is None else 1) * tokens + 16 if self.worst_case else 1
+        return (10 * tokens + 50 if sigma is None else tokens + 40) if self.worst_case else 1
 
     def of(self, fit: Fit, points: Array) -> float:
         points = points[:: 1 + len(points) * len(fit) // 2**19]
