@@ -58,23 +58,17 @@ def approximate(
     formulas = read_formulas(target, domain.names)
     if eps is None:
         raise InputError("give the error to reach, such as --eps 1e-6, or eps=1e-6 in Python")
-    name, activation = read_attention(
-        attention if isinstance(attention, str) else read_formula(attention, ["t"])
-    )
+    name, activation = read_attention(attention if isinstance(attention, str) else read_formula(attention, ["t"]))
     if activation is not None:
         read_formula(activation)  # the limits on constants hold for σ too
     task = Task(formulas, domain, read_positive(eps), name, read_dtype(dtype), deadline, executor, progress)
     outcome = synthesize(task, method)
-    return result_of(
-        replace(outcome, info={"method": method, **outcome.info} if outcome.context else outcome.info)
-    )
+    return result_of(replace(outcome, info={"method": method, **outcome.info} if outcome.context else outcome.info))
 
 
 def result_of(outcome: Outcome) -> Result:
     task = outcome.task
-    result = Result.of(
-        Problem(task.target, task.domain, outcome.context, task.dtype), task.eps, outcome.found
-    )
+    result = Result.of(Problem(task.target, task.domain, outcome.context, task.dtype), task.eps, outcome.found)
     return (Result if outcome.context else _NoContext)(**{**vars(result), "info": outcome.info})
 
 

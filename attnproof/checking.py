@@ -74,9 +74,7 @@ def bound(
     """
     deadline = time.monotonic() + read_timeout(timeout)
     domain = read_domain(on, assume)
-    return _solve(
-        Problem(read_formulas(formula, domain.names), domain), eps, rtol, atol, deadline, executor, progress
-    )
+    return _solve(Problem(read_formulas(formula, domain.names), domain), eps, rtol, atol, deadline, executor, progress)
 
 
 def load(

@@ -52,9 +52,7 @@ def read_claims(path: Path) -> list[Argument]:
         if folder in sys.path:
             sys.path.remove(folder)
     if not found:
-        raise InputError(
-            f"{path} states no claim; write Claim(name, variables, conclusion=...) at its top level"
-        )
+        raise InputError(f"{path} states no claim; write Claim(name, variables, conclusion=...) at its top level")
     return list(found.values())
 
 
@@ -65,9 +63,7 @@ def _watched(tree: ast.Module) -> ast.Module:
         watched: list[ast.stmt] = []
         for statement in statements:
             if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call | ast.ListComp):
-                statement.value = ast.Call(
-                    ast.Name(_KEEP, ast.Load()), [ast.List([statement.value], ast.Load())], []
-                )
+                statement.value = ast.Call(ast.Name(_KEEP, ast.Load()), [ast.List([statement.value], ast.Load())], [])
             elif isinstance(statement, ast.For | ast.If | ast.With):
                 statement.body = watch(statement.body)
             watched.append(statement)

@@ -74,13 +74,9 @@ def _to_coq(stated: ContextFile, output: PathLike, timeout: float | None) -> Res
     result = _checked(replace(stated, dtype=None), timeout)
     write(output, text)
     if not re.fullmatch(r"[A-Za-z_]\w*\.v", Path(output).name):
-        warnings.warn(
-            "coqc takes only names such as my_bound1.v, so rename the script to run it", stacklevel=3
-        )
+        warnings.warn("coqc takes only names such as my_bound1.v, so rename the script to run it", stacklevel=3)
     if stated.context.inputs > 1:
-        warnings.warn(
-            "in several variables coqc may need hours: its Taylor models have only one", stacklevel=3
-        )
+        warnings.warn("in several variables coqc may need hours: its Taylor models have only one", stacklevel=3)
     if result.verdict == Verdict.REFUTED:
         warnings.warn("the bound is refuted, so coqc should reject this script", stacklevel=3)
     return result
@@ -102,6 +98,4 @@ def _to_tensors(stated: ContextFile, output: PathLike, timeout: float | None) ->
             f"[{shown['lower']}, {shown['upper']}]; {result.reason or 'a larger ε would accept that'}"
         )
     write(output, content(result))
-    return replace(
-        result, info={"weights": "rounded, and certified as stored" if changed else "stored exactly"}
-    )
+    return replace(result, info={"weights": "rounded, and certified as stored" if changed else "stored exactly"})

@@ -26,11 +26,7 @@ PathLike: TypeAlias = "str | os.PathLike[str]"
 FORMAT = "attnproof/1"
 MAX_BYTES = 256 * 2**20
 _FIELDS = {"format", "attention", "target", "domain", "assume", "epsilon", "dtype", "keys", "values", "info"}
-_JSON_RULES = {
-    "/#": "JSON has no comments",
-    "`": "remove the code fence",
-    "]}": "no comma may come before it",
-}
+_JSON_RULES = {"/#": "JSON has no comments", "`": "remove the code fence", "]}": "no comma may come before it"}
 _JSON_RULES["'“‘"] = "JSON needs straight double quotes"
 
 
@@ -108,9 +104,7 @@ class ContextFile:
         lines = []
         for name, entry in self.to_json().items():
             shown = json.dumps(entry)
-            lines.append(
-                f' "{name}": ' + (shown.replace("], [", "],\n  [") if name in ("keys", "values") else shown)
-            )
+            lines.append(f' "{name}": ' + (shown.replace("], [", "],\n  [") if name in ("keys", "values") else shown))
         write(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
@@ -163,11 +157,7 @@ def read_context_file(path: PathLike, replacing: Mapping[str, object] | None = N
     """The file's content, with the fields in `replacing` taken from there instead."""
     try:
         with open(os.path.expanduser(path), "rb") as file:
-            raw = (
-                b""
-                if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES
-                else file.read(size or MAX_BYTES + 1)
-            )
+            raw = b"" if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES else file.read(size or MAX_BYTES + 1)
         if max(size, len(raw)) > MAX_BYTES:
             raise InputError("the file is past the limit of 256 MB")
         if not raw.strip():
@@ -192,25 +182,15 @@ def read_context_file(path: PathLike, replacing: Mapping[str, object] | None = N
 
 def _interpret(content: object, replacing: Mapping[str, object]) -> ContextFile:
     if not isinstance(content, dict):
-        raise InputError(
-            "a context file holds one JSON object, with the fields format, target, domain, keys, values"
-        )
-    if "format" not in content and isinstance(
-        content.get("context"), dict
-    ):  # the output of approximate --json
+        raise InputError("a context file holds one JSON object, with the fields format, target, domain, keys, values")
+    if "format" not in content and isinstance(content.get("context"), dict):  # the output of approximate --json
         content = content["context"]
     if content.get("format") != FORMAT:
-        found = (
-            f"unknown format {content['format']!r:.40}"
-            if "format" in content
-            else "the field 'format' is missing"
-        )
+        found = f"unknown format {content['format']!r:.40}" if "format" in content else "the field 'format' is missing"
         raise InputError(f"{found}: this version reads {FORMAT!r}")
     for name in sorted(content.keys() - _FIELDS):
         warnings.warn(f"the field {name!r:.40} has no meaning in {FORMAT} and was ignored", stacklevel=4)
-    fields = {
-        name: _as_typed(content.get(name)) for name in ("target", "domain", "assume", "epsilon", "dtype")
-    }
+    fields = {name: _as_typed(content.get(name)) for name in ("target", "domain", "assume", "epsilon", "dtype")}
     fields = {**content, **fields, **replacing}
     for name in ("target", "domain", "keys", "values"):
         if fields.get(name) is None:

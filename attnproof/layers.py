@@ -80,9 +80,7 @@ def prompt(
         raise InputError("expected a Head; Head.from_attention(layer, index) makes one from a PyTorch layer")
     stated = load(source, target=target, on=on, assume=assume, eps=eps)
     if stated.context.activation is not None:
-        raise InputError(
-            f"a head applies softmax, but this context is for {stated.context.attention} attention"
-        )
+        raise InputError(f"a head applies softmax, but this context is for {stated.context.attention} attention")
     name = _dtype_for(head, dtype)
     keys, values = np.array(stated.context.keys), rounded(np.array(stated.context.values), "float64")
     # Softmax ignores what all keys share, and without it the tokens are shorter.
@@ -95,13 +93,9 @@ def prompt(
         layer = replace(layer, steered=system.solve(keys, values, shift))
     steered = layer.steered
     found = layer.certify(stated.target, stated.eps, read_timeout(timeout))
-    info = {
-        cause: f"≤ {outward(bound, up=True, digits=2)}, included" for cause, bound in layer.departures.items()
-    }
+    info = {cause: f"≤ {outward(bound, up=True, digits=2)}, included" for cause, bound in layer.departures.items()}
     result = Result.of(Problem(stated.target, stated.domain, steered.context), stated.eps, found)
-    tokens, embedding, readout = (
-        part.astype(name) for part in (steered.tokens, steered.embedding, steered.readout)
-    )
+    tokens, embedding, readout = (part.astype(name) for part in (steered.tokens, steered.embedding, steered.readout))
     return Prompt(tokens, embedding, readout, replace(result, info=info), roundoff(layer, name), _layer=layer)
 
 
@@ -132,9 +126,7 @@ def threshold_mlp(length: int, a: Quantity, b: Quantity, dtype: object = "float6
     require("torch")
     from attnproof.exports.modules import relu_network
 
-    return relu_network(
-        threshold_layers(Rationals(), _length(length), low, high), read_dtype(dtype) or "float64"
-    )
+    return relu_network(threshold_layers(Rationals(), _length(length), low, high), read_dtype(dtype) or "float64")
 
 
 def append_mlp(length: int, radius: Quantity, tau: Quantity = 2, dtype: object = "float64") -> ReluNetwork:
@@ -145,9 +137,7 @@ def append_mlp(length: int, radius: Quantity, tau: Quantity = 2, dtype: object =
     require("torch")
     from attnproof.exports.modules import relu_network
 
-    return relu_network(
-        append_layers(Rationals(), _length(length), size, end), read_dtype(dtype) or "float64"
-    )
+    return relu_network(append_layers(Rationals(), _length(length), size, end), read_dtype(dtype) or "float64")
 
 
 def _dtype_for(head: Head, dtype: object) -> str:

@@ -5,15 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from attnproof.formulas import (
-    Formula,
-    Ranges,
-    read_conditions,
-    read_constant,
-    read_formula,
-    read_timeout,
-    split_ranges,
-)
+from attnproof.formulas import Formula, Ranges, read_conditions, read_constant, read_formula, read_timeout, split_ranges
 from attnproof.results import Shown
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import numeral, outward, ratio
@@ -51,9 +43,7 @@ class ContinuityResult(Shown):
     values: tuple[tuple[str, str], ...] = ()  # the value at the witness, and the limits that differ from it
     reason: str = ""
     assumes: tuple[str, ...] = ()
-    kernel: bool = (
-        False  # whether the proof kernel, which proves the catalogue's claims, made a theorem of it
-    )
+    kernel: bool = False  # whether the proof kernel, which proves the catalogue's claims, made a theorem of it
 
     @property
     def witness(self) -> dict[str, Fraction | str] | None:
@@ -73,8 +63,7 @@ class ContinuityResult(Shown):
         """What `--json` prints. The ends of the jump are decimal strings, rounded outward."""
         return {
             "verdict": str(self.verdict),
-            "witness": self.witness
-            and {x: at if isinstance(at, str) else ratio(at) for x, at in self.witness.items()},
+            "witness": self.witness and {x: at if isinstance(at, str) else ratio(at) for x, at in self.witness.items()},
             "jump": self._jump(17),
             "within": self.within and numeral(self.within),
             "values": [{"where": where, "value": value} for where, value in self.values],
@@ -95,9 +84,7 @@ class ContinuityResult(Shown):
         if self.point:
             place = ", ".join(f"{x} = {at}" for x, at in self.point.items())
             rows.append(("witness", place + (f", to within {numeral(self.within)}" if self.within else "")))
-        rows += [
-            ("limit" if i else "value", f"{value} {where}") for i, (where, value) in enumerate(self.values)
-        ]
+        rows += [("limit" if i else "value", f"{value} {where}") for i, (where, value) in enumerate(self.values)]
         if (jump := self._jump(10)) is not None:
             rows.append(("jump", jump[0] if jump[0] == jump[1] else "in [{}, {}]".format(*jump)))
         rows += [("checked by", "the proof kernel")] * self.kernel

@@ -99,9 +99,7 @@ class Result(Shown):
     def _bounds(self, digits: int) -> tuple[str, str]:
         """Rounded outward, with enough digits to keep each on its side of ε and their gap about as it is."""
         lower, upper, eps = self.lower, self.upper, self.eps
-        while (
-            isinstance(upper, Fraction) and 0 < (upper - lower) * 10 ** (digits - 3) < upper and digits < 2000
-        ):
+        while isinstance(upper, Fraction) and 0 < (upper - lower) * 10 ** (digits - 3) < upper and digits < 2000:
             digits += 1 + digits // 4
         for end in (lower, upper) if eps is not None else ():
             while isinstance(end, Fraction) and eps and 0 < abs(end - eps) * 10 ** (digits - 2) < eps:
@@ -113,22 +111,14 @@ class Result(Shown):
     def to_json(self) -> dict[str, object]:
         """What `--json` prints. Bounds are decimal strings, rounded outward."""
         lower, upper = self._bounds(17)
-        witness = self.witness and {
-            x: at if isinstance(at, str) else ratio(at) for x, at in self.witness.items()
-        }
+        witness = self.witness and {x: at if isinstance(at, str) else ratio(at) for x, at in self.witness.items()}
         content: dict[str, object] = {"verdict": str(self.verdict), "lower": lower, "upper": upper}
-        content |= {
-            "witness": witness,
-            "epsilon": self.eps and numeral(self.eps),
-            "reason": self.reason or None,
-        }
+        content |= {"witness": witness, "epsilon": self.eps and numeral(self.eps), "reason": self.reason or None}
         if self.context is not None:
             parts = {"approximation": self.approximation, "roundoff": self.roundoff}
             parts |= {"largest_key": self.context.largest_key, "largest_value": self.context.largest_value}
             content |= {"tokens": self.tokens, "dtype": self.dtype, "assumes": list(self.assumes)}
-            content |= {
-                name: None if part is None else outward(part, up=True) for name, part in parts.items()
-            }
+            content |= {name: None if part is None else outward(part, up=True) for name, part in parts.items()}
         return content
 
     def rows(self) -> list[tuple[str, str]]:
@@ -136,24 +126,15 @@ class Result(Shown):
             return outward(bound, up=True, digits=4)
 
         formulas = ", ".join(map(str, self.target))
-        rows = [
-            ("formula" if self.context is None else "target", formulas[:400] + "…" * (len(formulas) > 400))
-        ]
+        rows = [("formula" if self.context is None else "target", formulas[:400] + "…" * (len(formulas) > 400))]
         rows.append(("domain", str(self.domain)))
         if self.context is not None:
-            sizes = (
-                f"|keys| ≤ {short(self.context.largest_key)}, |values| ≤ {short(self.context.largest_value)}"
-            )
+            sizes = f"|keys| ≤ {short(self.context.largest_key)}, |values| ≤ {short(self.context.largest_value)}"
             rows.append(
-                (
-                    "context",
-                    f"{self.tokens} token{'s' * (self.tokens != 1)}, {self.context.attention}, {sizes}",
-                )
+                ("context", f"{self.tokens} token{'s' * (self.tokens != 1)}, {self.context.attention}, {sizes}")
             )
         rows += [(name, str(entry)) for name, entry in self.info.items()]
-        rows.append(
-            ("max |formula|" if self.context is None else "max error", "in [{}, {}]".format(*self._bounds(6)))
-        )
+        rows.append(("max |formula|" if self.context is None else "max error", "in [{}, {}]".format(*self._bounds(6))))
         if self.approximation is not None and self.roundoff is not None:
             rows.append(("approximation", f"≤ {short(self.approximation)}"))
             rows.append(("round-off", f"≤ {short(self.roundoff)} in {self.dtype}"))

@@ -41,9 +41,7 @@ def beside_peers(names: list[str], limit: float, peers: bool) -> None:
         theirs = [peer(stated, limit) if peers else "not run" for peer in PEERS.values()]
         times = [t for t in theirs if isinstance(t, float)]
         ratio = (
-            f"{min(times) / ours:.0f}"
-            if times
-            else f"over {limit / ours:.0f}" * any("over" in str(t) for t in theirs)
+            f"{min(times) / ours:.0f}" if times else f"over {limit / ours:.0f}" * any("over" in str(t) for t in theirs)
         )
         cells = " | ".join(t if isinstance(t, str) else f"{t:.2g}" for t in theirs)
         print(f"| {name} | {len(stated.context)} | {ours:.2g} | {cells} | {ratio} |", flush=True)

@@ -73,16 +73,10 @@ def sollya(stated: ContextFile, limit: float) -> float | str:
     slopes, biases, values = (", ".join(float(w).hex() for w in column) for column in columns)
     (low, high), start_up, best = stated.domain.ends[0], _run_sollya("quit;", 5)[1], limit
     target = str(stated.target[0])  # Sollya has no model of abs(x) at 0, so each side gets its own formula
-    forms = {
-        "target": target,
-        "left": target.replace("abs(x)", "(-x)"),
-        "right": target.replace("abs(x)", "x"),
-    }
+    forms = {"target": target, "left": target.replace("abs(x)", "(-x)"), "right": target.replace("abs(x)", "x")}
     for degree, bits in ((10, 53), (12, 100), (16, 100)):
         settings = {"degree": degree, "bits": bits, "eps": stated.eps, **forms, "low": low, "high": high}
-        printed, taken = _run_sollya(
-            SOLLYA.format(slopes=slopes, biases=biases, values=values, **settings), best
-        )
+        printed, taken = _run_sollya(SOLLYA.format(slopes=slopes, biases=biases, values=values, **settings), best)
         best = min(best, taken - start_up) if re.search(r"answer\s+true", printed) else best
     return best if best < limit else f"over {limit:g}"
 
@@ -108,9 +102,7 @@ def _run_codac(stated: ContextFile, limit: float, shifted: bool) -> float:
     d, keys = stated.context.inputs, [list(map(float, key)) for key in stated.context.keys]
     u = cd.VectorVar(2 * d if shifted else d)  # the point, then the slopes to subtract
     slopes = [[key[j] - u[d + j] if shifted else key[j] for j in range(d)] for key in keys]
-    weights = [
-        cd.exp(sum((a[j] * u[j] for j in range(d)), key[d])) for a, key in zip(slopes, keys, strict=True)
-    ]
+    weights = [cd.exp(sum((a[j] * u[j] for j in range(d)), key[d])) for a, key in zip(slopes, keys, strict=True)]
     mixed = [float(v) * w for (v,), w in zip(stated.context.values, weights, strict=True)]
     target = evaluate(stated.target[0], _Codac(cd), {x: u[j] for j, x in enumerate(stated.domain.variables)})
     error = cd.AnalyticFunction([u], target - sum(mixed[1:], mixed[0]) / sum(weights[1:], weights[0]))
@@ -123,9 +115,7 @@ def _run_codac(stated: ContextFile, limit: float, shifted: bool) -> float:
             sides += [[m, m] for m in shares @ table[:, :d] / shares.sum()]
         if not error.eval(cd.IntervalVector(sides)).mag() < eps:
             j = max(range(d), key=[hi - lo for lo, hi in box].__getitem__)
-            boxes += [
-                [*box[:j], half, *box[j + 1 :]] for half in ((box[j][0], centre[j]), (centre[j], box[j][1]))
-            ]
+            boxes += [[*box[:j], half, *box[j + 1 :]] for half in ((box[j][0], centre[j]), (centre[j], box[j][1]))]
     return limit if boxes else time.process_time() - start
 
 

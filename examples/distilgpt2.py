@@ -23,9 +23,7 @@ def head_of(attention):
     w_q, w_k, w_v = attention.c_attn.weight.T.chunk(3)
     b_q, b_k, b_v = attention.c_attn.bias.chunk(3)
     w_o, b_o = attention.c_proj.weight.T, attention.c_proj.bias
-    return layers.Head(
-        w_q, w_k, w_v, w_o, b_q=b_q, b_k=b_k, b_v=b_v, b_o=b_o, heads=attention.num_heads, index=HEAD
-    )
+    return layers.Head(w_q, w_k, w_v, w_o, b_q=b_q, b_k=b_k, b_v=b_v, b_o=b_o, heads=attention.num_heads, index=HEAD)
 
 
 def observed_error(attention, prompt):

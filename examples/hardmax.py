@@ -33,9 +33,5 @@ def hardmax(p):
 
 
 any_length = top_weighs(
-    "hardmax.any_length",
-    1 - leak,
-    says="It is at least 1 − exp(−γ).",
-    expected="refuted",
-    repaired_by="hardmax",
+    "hardmax.any_length", 1 - leak, says="It is at least 1 − exp(−γ).", expected="refuted", repaired_by="hardmax"
 )

@@ -126,9 +126,7 @@ def _listed(given: object) -> list[object] | None:
         given = given.tolist()
     elif getattr(given, "is_Matrix", False) or hasattr(given, "rows"):  # a matrix of SymPy or mpmath
         given = getattr(given, "tolist", list)()
-    return (
-        list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) else None
-    )
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) else None
 
 
 def _rows(given: object, what: str) -> Rows:
@@ -161,17 +159,13 @@ def _weight(given: object) -> Fraction:
         return _written(str(given).strip().lower().replace("−", "-"))
     if isinstance(given, numbers.Rational) and not isinstance(given, bool):
         return Fraction(int(given.numerator), int(given.denominator))
-    sign, mantissa, exponent, size = getattr(
-        given, "_mpf_", (0, 0, 1, 0)
-    )  # mpmath; (0, 0, 1, 0) is no number
+    sign, mantissa, exponent, size = getattr(given, "_mpf_", (0, 0, 1, 0))  # mpmath; (0, 0, 1, 0) is no number
     if (mantissa or not exponent) and abs(exponent + size) <= 4 * MAX_EXPONENT:
         return int(-mantissa if sign else mantissa) * Fraction(2) ** int(exponent)
     if isinstance(given, numbers.Real) and not isinstance(given, bool) and hasattr(given, "as_integer_ratio"):
         if math.isfinite(given):
             return Fraction(*given.as_integer_ratio())
-    elif (
-        getattr(given, "ndim", None) == 0 and hasattr(given, "item") and not isinstance(given, numbers.Number)
-    ):
+    elif getattr(given, "ndim", None) == 0 and hasattr(given, "item") and not isinstance(given, numbers.Number):
         return _weight(given.item())
     raise InputError(f"{given!r:.40} is not a finite number")
 

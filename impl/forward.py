@@ -83,10 +83,7 @@ def _pass(context: Context, keys: Wide, values: Wide, points: Batch) -> tuple[Wi
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
     weights /= weights.sum(axis=1, keepdims=True)
     outputs = weights @ values
-    moved = [
-        (weights * sizes * np.abs(v - t[:, None])).sum(axis=1)
-        for v, t in zip(values.T, outputs.T, strict=True)
-    ]
+    moved = [(weights * sizes * np.abs(v - t[:, None])).sum(axis=1) for v, t in zip(values.T, outputs.T, strict=True)]
     return outputs, weights @ largest + np.max(moved, axis=0)
 
 
@@ -98,9 +95,7 @@ def _precisely(context: Context, points: Batch) -> Batch:
     from attnproof.impl.numbers.multiprecision import Multiprecision
 
     xp = Multiprecision(128 + int(context.largest_key).bit_length() + int(context.largest_value).bit_length())
-    tokens = Tokens(
-        *(Vec.of(Vec.of(map(xp.number, row)) for row in rows) for rows in (context.keys, context.values))
-    )
+    tokens = Tokens(*(Vec.of(Vec.of(map(xp.number, row)) for row in rows) for rows in (context.keys, context.values)))
     outputs, sigma = np.full((len(points), context.outputs), np.nan), context.activation
     for i, point in enumerate(points):
         q = query(xp, Vec.of(xp.number(Fraction(x)) for x in point))

@@ -65,12 +65,7 @@ class Head:
     ) -> None:
         q = floats(w_q, "w_q", (None, None))
         v = floats(w_v, "w_v", (None, q.shape[1]))
-        parts = {
-            "w_q": q,
-            "w_k": floats(w_k, "w_k", q.shape),
-            "w_v": v,
-            "w_o": floats(w_o, "w_o", (None, len(v))),
-        }
+        parts = {"w_q": q, "w_k": floats(w_k, "w_k", q.shape), "w_v": v, "w_o": floats(w_o, "w_o", (None, len(v)))}
         for letter, bias in zip("qkvo", (b_q, b_k, b_v, b_o), strict=True):
             rows = len(parts[f"w_{letter}"])
             parts[f"b_{letter}"] = floats(np.zeros(rows) if bias is None else bias, f"b_{letter}", (rows,))
@@ -89,17 +84,13 @@ class Head:
         if not hasattr(layer, "in_proj_weight"):
             raise InputError(f"expected a torch.nn.MultiheadAttention, not {type(layer).__name__}")
         if layer.in_proj_weight is None:
-            raise InputError(
-                "the layer's kdim and vdim must equal its embed_dim: a token is both key and value"
-            )
+            raise InputError("the layer's kdim and vdim must equal its embed_dim: a token is both key and value")
         if layer.bias_k is not None or layer.add_zero_attn:
             raise InputError("a layer with add_bias_kv or add_zero_attn attends to more than the prompt")
         w_q, w_k, w_v = layer.in_proj_weight.chunk(3)
         b_q, b_k, b_v = [None] * 3 if layer.in_proj_bias is None else layer.in_proj_bias.chunk(3)
         w_o, b_o = layer.out_proj.weight, layer.out_proj.bias
-        return Head(
-            w_q, w_k, w_v, w_o, b_q=b_q, b_k=b_k, b_v=b_v, b_o=b_o, heads=layer.num_heads, index=index
-        )
+        return Head(w_q, w_k, w_v, w_o, b_q=b_q, b_k=b_k, b_v=b_v, b_o=b_o, heads=layer.num_heads, index=index)
 
     @property
     def width(self) -> int:
@@ -121,9 +112,7 @@ class Head:
         """This head as a layer of its own, with the whole output bias."""
         qk, v = self.share(len(self.w_q)), self.share(len(self.w_v))
         weights = (w.astype(self.dtype) for w in (self.w_q[qk], self.w_k[qk], self.w_v[v], self.w_o[:, v]))
-        return Head(
-            *weights, b_q=self.b_q[qk], b_k=self.b_k[qk], b_v=self.b_v[v], b_o=self.b_o, scale=self.scale
-        )
+        return Head(*weights, b_q=self.b_q[qk], b_k=self.b_k[qk], b_v=self.b_v[v], b_o=self.b_o, scale=self.scale)
 
     def context(self, tokens: object, embedding: object = None, readout: object = None) -> Context:
         """The exact context that does what this head alone does when a query attends to these tokens only.

@@ -51,9 +51,7 @@ def floats(given: object, what: str, shape: tuple[int | None, ...]) -> Floats:
         array = source.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{what} must be a rectangular array of real numbers") from None
-    if array.ndim != len(shape) or any(
-        n not in (None, m) or not m for n, m in zip(shape, array.shape, strict=True)
-    ):
+    if array.ndim != len(shape) or any(n not in (None, m) or not m for n, m in zip(shape, array.shape, strict=True)):
         wanted = ", ".join("any" if n is None else str(n) for n in shape)
         raise InputError(f"{what} has shape {array.shape}, but must have shape ({wanted})")
     if not np.isfinite(array).all():

@@ -47,9 +47,7 @@ class Equations:
         return Steered(self.head, rounded(tokens, self.dtype), self.embedding, self.readout)
 
 
-def equations(
-    head: Head, keys: Floats, values: Floats, box: Sequence[tuple[float, float]], dtype: str
-) -> Equations:
+def equations(head: Head, keys: Floats, values: Floats, box: Sequence[tuple[float, float]], dtype: str) -> Equations:
     """An embedding and a read-out under which every context of this shape has tokens."""
     own, d, outputs = head.alone(), keys.shape[1] - 1, values.shape[1]
     private = _unheard(head)
@@ -57,12 +55,7 @@ def equations(
     key_rows, value_rows = _row_space(query, own.w_k), _row_space(private.T @ own.w_o, own.w_v)
     needs = [
         (len(key_rows[1]), d + 1, "query and key matrices", f"a key needs d + 1 = {d + 1}"),
-        (
-            len(_row_space(own.w_o, own.w_v)[1]),
-            outputs,
-            "value and output matrices",
-            f"a value needs {outputs}",
-        ),
+        (len(_row_space(own.w_o, own.w_v)[1]), outputs, "value and output matrices", f"a value needs {outputs}"),
     ]
     for rank, needed, what, need in needs:
         if rank < needed:

@@ -36,10 +36,7 @@ def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None
     low = identity.append(nothing).map(lambda row: row.append(-gain).append(gain))
     high = identity.prepend(nothing).map(lambda row: row.append(gain).append(-gain))
     return [
-        Affine(
-            identity.append(identity.last).append(identity.last),
-            Vec.repeat(ell, big).append(-one).append(-tau),
-        ),
+        Affine(identity.append(identity.last).append(identity.last), Vec.repeat(ell, big).append(-one).append(-tau)),
         Affine(low.concat(high), nothing.append(1 + big).concat(Vec.repeat(ell, -2 * big).prepend(-big))),
         Affine(wide.map(lambda row: row.concat(row)), Vec.repeat(ell + 1, -big)),
     ]

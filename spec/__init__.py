@@ -2,17 +2,7 @@
 
 from attnproof.spec.analysis import compact, continuous
 from attnproof.spec.arithmetic import TERMS, Arithmetic, distance, dot, greatest, norm, product, total
-from attnproof.spec.attention import (
-    Affine,
-    Network,
-    Tokens,
-    network,
-    query,
-    relu_network,
-    softmax,
-    t_sigma,
-    t_softmax,
-)
+from attnproof.spec.attention import Affine, Network, Tokens, network, query, relu_network, softmax, t_sigma, t_softmax
 from attnproof.spec.claim import Claim
 from attnproof.spec.functions import (
     acos,

@@ -65,11 +65,7 @@ class Arithmetic(ABC, Generic[S]):
         return self.max(t, self.number(0))
 
     def fold(self, op: str, v: Vec[S]) -> S:
-        steps: dict[str, Callable[[S, S], S]] = {
-            "sum": operator.add,
-            "prod": operator.mul,
-            "greatest": self.max,
-        }
+        steps: dict[str, Callable[[S, S], S]] = {"sum": operator.add, "prod": operator.mul, "greatest": self.max}
         return reduce(steps[op], v)
 
     def sum(self, v: Vec[S]) -> S:

@@ -31,9 +31,7 @@ def bind(op: str, variable: Term, body: Term, shape: tuple[Term, ...] = ()) -> T
     if variable.op != "var":
         raise TypeError(f"only a variable can be bound, not {variable}")
     closed = _rewrite(
-        body,
-        lambda t, _: variable.free <= t.free,
-        lambda _, depth: make("bound", (), (depth, variable.sort)),
+        body, lambda t, _: variable.free <= t.free, lambda _, depth: make("bound", (), (depth, variable.sort))
     )
     return make(op, (closed, *shape), variable.sort, plain(variable.name))
 
@@ -81,9 +79,7 @@ def rebuild(term: Term, args: tuple[Term, ...]) -> Term:
 
 def _shift(term: Term, by: int) -> Term:
     return _rewrite(
-        term,
-        lambda t, depth: t.loose > depth,
-        lambda leaf, _: make("bound", (), (leaf.loose - 1 + by, leaf.sort)),
+        term, lambda t, depth: t.loose > depth, lambda leaf, _: make("bound", (), (leaf.loose - 1 + by, leaf.sort))
     )
 
 

@@ -69,8 +69,7 @@ class Claim:
         """The statement, as pairs of a leading word and a formula in text or LaTeX."""
         show = printing.latex if tex else printing.text
         declared = [
-            printing.declaration(symbol_of(v), () if isinstance(v, Real) else v.shape, tex)
-            for v in self.variables
+            printing.declaration(symbol_of(v), () if isinstance(v, Real) else v.shape, tex) for v in self.variables
         ]
         conclusion: Term = self.conclusion
         sought, taken = [], {name for name, _ in conclusion.free}
@@ -89,9 +88,7 @@ class Claim:
             "with" if sought else "then": [show(part, self.notation) for part in parts],
             "where": list(printing.definitions(self.notation, tex)),
         }
-        return [
-            ("and" if k else word, line) for word, lines in groups.items() for k, line in enumerate(lines)
-        ]
+        return [("and" if k else word, line) for word, lines in groups.items() for k, line in enumerate(lines)]
 
     def text(self) -> str:
         return "\n".join(f"{word:>8} {line}" for word, line in self.lines())

@@ -56,9 +56,7 @@ def value_of(value: object, sort: Sort) -> Term:
     else:
         raise InputError(f"{value!r} is not a number, a list or a function of the kind that is needed")
     if not fits(term.sort, sort):
-        raise InputError(
-            f"{value!r} is not {'an integer' if sort == 'int' else 'of the kind that is needed'}"
-        )
+        raise InputError(f"{value!r} is not {'an integer' if sort == 'int' else 'of the kind that is needed'}")
     return term
 
 

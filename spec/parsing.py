@@ -5,20 +5,7 @@ from itertools import pairwise
 
 from attnproof.spec import vocabulary
 from attnproof.spec.errors import InputError
-from attnproof.spec.terms import (
-    TRUE,
-    Prop,
-    Real,
-    T,
-    Term,
-    all_of,
-    any_of,
-    apply,
-    number,
-    real,
-    subterms,
-    where,
-)
+from attnproof.spec.terms import TRUE, Prop, Real, T, Term, all_of, any_of, apply, number, real, subterms, where
 from attnproof.spec.tokens import Token, complaint, decimal, tokens
 from attnproof.spec.vocabulary import CONSTANTS, FUNCTIONS, RELATION_NAMES, RELATIONS
 
@@ -112,9 +99,7 @@ class _Parser:
     def juxtaposed(self) -> bool:
         """Whether a factor follows with no sign, as in 2x."""
         token = self.next
-        return (
-            token.kind == "name" or token.text in ("(", "√") or (token.text == "|" and not self.between_bars)
-        )
+        return token.kind == "name" or token.text in ("(", "√") or (token.text == "|" and not self.between_bars)
 
     def expression(self, least: int) -> Term:
         """Read on while operators bind at least as tightly as `least`."""
@@ -222,19 +207,11 @@ class _Parser:
             close = get_close_matches(name.lower(), sorted(FUNCTIONS), 1)
             advice = f"did you mean {close[0]}?" if close else f"for a product, write {name}*(...)"
             raise self.error(f"unknown function {name!r}: {advice}", token)
-        if (
-            name[:-1] in FUNCTIONS
-            and name[-1].isalpha()
-            and (self.variables is not None or name[-1] in "xyzt")
-        ):
+        if name[:-1] in FUNCTIONS and name[-1].isalpha() and (self.variables is not None or name[-1] in "xyzt"):
             raise self.error(f"unknown name {name!r}: write {name[:-1]}({name[-1]})", token)
         if self.variables is None:
             return real(name)
-        among = (
-            f"the variables are {', '.join(self.variables)}"
-            if self.variables
-            else "no variable has a range here"
-        )
+        among = f"the variables are {', '.join(self.variables)}" if self.variables else "no variable has a range here"
         raise self.error(f"unknown name {name!r}: {among}", token)
 
     def call(self, token: Token) -> Term:
@@ -269,8 +246,6 @@ class _Parser:
         elif not conditions:
             result = vocabulary.function(name, values)
         if result is None:
-            advice = (
-                "write Piecewise((value, condition), ...)" if name == "Piecewise" else "decimals take a point"
-            )
+            advice = "write Piecewise((value, condition), ...)" if name == "Piecewise" else "decimals take a point"
             raise self.error(f"{name} does not take these {len(args)} arguments ({advice})", token)
         return result

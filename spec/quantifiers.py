@@ -6,20 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Generic, TypeAlias, TypeVar
 
 from attnproof.spec.binders import bind, call, fresh
-from attnproof.spec.terms import (
-    Int,
-    Number,
-    Prop,
-    Real,
-    Sort,
-    Term,
-    all_of,
-    expect,
-    implies,
-    make,
-    number,
-    real,
-)
+from attnproof.spec.terms import Int, Number, Prop, Real, Sort, Term, all_of, expect, implies, make, number, real
 from attnproof.spec.vectors import E, Index, Matrix, Vec, as_int
 
 VECTOR: Sort = ("int", "real")
@@ -138,9 +125,7 @@ def symbol_of(variable: Variable) -> Term:
         return variable.symbol
     if isinstance(variable, Real) and variable.op == "var":
         return variable
-    raise TypeError(
-        f"{variable!r} is not a variable; make one with real(), dimension(), vector() or matrix()"
-    )
+    raise TypeError(f"{variable!r} is not a variable; make one with real(), dimension(), vector() or matrix()")
 
 
 def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
@@ -148,9 +133,7 @@ def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
         symbol = symbol_of(variable)
         if isinstance(variable, Int):
             body = implies(variable >= 1, body) if op == "forall" else (variable >= 1) & body
-        body = expect(
-            Prop, bind(op, symbol, expect(Prop, body), () if isinstance(variable, Real) else variable.shape)
-        )
+        body = expect(Prop, bind(op, symbol, expect(Prop, body), () if isinstance(variable, Real) else variable.shape))
     return body
 
 
@@ -188,11 +171,7 @@ def equal(u: Vec[Real], v: Vec[Real]) -> Prop:
 def index_range(binder: Term) -> Term | None:
     """The n of a quantifier that `every` or `some` made."""
     body = binder.args[0]
-    if (
-        binder.data != "int"
-        or body.op != ("implies" if binder.op == "forall" else "and")
-        or len(body.args) != 2
-    ):
+    if binder.data != "int" or body.op != ("implies" if binder.op == "forall" else "and") or len(body.args) != 2:
         return None
     i = expect(Int, fresh("i", "int"))
     guard = call(make("lam", (body.args[0],), "int"), i)

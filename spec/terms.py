@@ -21,7 +21,6 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections import deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -246,7 +245,6 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
 
 
 _INTERNED: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
-_RECENT: deque[Term] = deque(maxlen=30_000)  # kept alive, since tactics build the same terms again and again
 _CLASSES: dict[Sort, type[Term]] = {"real": Real, "int": Int, "prop": Prop}
 
 
@@ -271,7 +269,6 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     fields = {"op": op, "args": args, "data": data, "sort": sort, "free": free, "loose": max(loose, 0)}
     for field, content in {**fields, "hint": hint}.items():
         object.__setattr__(term, field, content)
-    _RECENT.append(term)
     return _INTERNED.setdefault(key, term)
 
 

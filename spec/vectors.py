@@ -85,9 +85,7 @@ class Vec(Generic[E]):
 
     def concat(self, other: Vec[E]) -> Vec[E]:
         n = self.length
-        return Vec(
-            _plus(n, other.length), lambda i: choose(i < n, lambda: self[i], lambda: other[_minus(i, n)])
-        )
+        return Vec(_plus(n, other.length), lambda i: choose(i < n, lambda: self[i], lambda: other[_minus(i, n)]))
 
     def append(self, entry: E) -> Vec[E]:
         return Vec(self.length + 1, lambda i: choose(i < self.length, lambda: self[i], lambda: entry))

@@ -35,9 +35,10 @@ def run_session(block, capsys):
             output = squeezed("\n".join(capsys.readouterr()))
             assert status in (0, 1, 3) or (status == 2 and shown), output
             for line in shown:
-                assert re.search(
-                    ".*?".join(re.escape(squeezed(part)) for part in line.split("...")), output
-                ), (line, output)
+                assert re.search(".*?".join(re.escape(squeezed(part)) for part in line.split("...")), output), (
+                    line,
+                    output,
+                )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -57,9 +58,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(block, scope, page.name, None, 0)
             complaints = []
-            runner = doctest.DocTestRunner(
-                verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-            )
+            runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
             assert runner.run(test, out=complaints.append, clear_globs=False).failed == 0, "".join(complaints)
             scope = test.globs
         elif language == "console":
@@ -75,8 +74,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_manual_lists_every_claim_fact_page_and_public_name():
     claims, trust, api, readme = (
-        (ROOT / name).read_text("utf-8")
-        for name in ("docs/claims.md", "docs/trust.md", "docs/api.md", "README.md")
+        (ROOT / name).read_text("utf-8") for name in ("docs/claims.md", "docs/trust.md", "docs/api.md", "README.md")
     )
     expected = {name: str(argument.claim.expected) for name, argument in catalogue.arguments().items()}
     expected |= {example.id: "certified" for example in EXAMPLES}

@@ -34,9 +34,7 @@ def _domain(case: Case) -> Domain | None:
         ends = found | ends
     variables = tuple(expect(Real, v) for v, _ in case.variables)
     try:
-        return Domain(
-            variables, tuple((ends[id(v), False], ends[id(v), True]) for v in variables), tuple(conditions)
-        )
+        return Domain(variables, tuple((ends[id(v), False], ends[id(v), True]) for v in variables), tuple(conditions))
     except (KeyError, InputError):
         return None
 

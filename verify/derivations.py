@@ -94,9 +94,7 @@ class Derivations:
                 return p.show(p.goal, why="Found without a script")
             return argument.script(p)
 
-        if cited := [
-            name for name, fact in FACTS.items() if fact.statement is goal and claim.expected == "cited"
-        ]:
+        if cited := [name for name, fact in FACTS.items() if fact.statement is goal and claim.expected == "cited"]:
             theorem = kernel.cite(cited[0])
         else:
             theorem = Proof(goal, prover, self.lemma).run(script)

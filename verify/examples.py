@@ -71,7 +71,5 @@ EXAMPLES = (
     Example("example.relu", _ELEMENTWISE, _task([sin(3 * _x)], "1e-3", "relu"), _searched),
     Example("example.tanh", _ELEMENTWISE, _task([sin(3 * _x)], "1e-6", "tanh"), _searched),
     Example("example.direct", "the direct proof for T_softmax", _task([abs(_x)], "1e-2"), _direct),
-    Example(
-        "example.precise", _SOFTMAX, _task([sin(3 * _x)], "1e-30"), partial(fitted, strategy=Search.lattice)
-    ),
+    Example("example.precise", _SOFTMAX, _task([sin(3 * _x)], "1e-30"), partial(fitted, strategy=Search.lattice)),
 )

@@ -80,20 +80,13 @@ class Finding:
 
     def explain(self) -> str:
         """The statement, each step, and what decided it."""
-        lines = [
-            f"{self.id}: {self.headline}",
-            *(f"  {line}" for line in (self.statement, self.source) if line),
-        ]
+        lines = [f"{self.id}: {self.headline}", *(f"  {line}" for line in (self.statement, self.source) if line)]
         if self.claim is not None:
             lines += ["", self.claim.text()]
         lines.append("")
         for number, step in enumerate(self.steps, 1):
             lines += [f"{number:>3}. {step.established}", f"       by {step.decided_by}"]
-        rows = [
-            *self.details(),
-            ("uses", ", ".join(self.uses)),
-            ("assumes", ", ".join(self.assumes) or "nothing"),
-        ]
+        rows = [*self.details(), ("uses", ", ".join(self.uses)), ("assumes", ", ".join(self.assumes) or "nothing")]
         return "\n".join([*lines, "", *(f"  {name:<9}{text}" for name, text in rows if text)])
 
     def to_json(self) -> dict[str, object]:

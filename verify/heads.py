@@ -116,11 +116,7 @@ class Layer:
     def certify(self, target: tuple[Real, ...], eps: Fraction | None, timeout: float) -> Supremum:
         """Enclose the largest error of the layer's result."""
         extra = sum(self.departures.values(), Fraction(0))
-        goal = Goal(
-            eps - extra if eps is not None and extra < eps else None,
-            rtol=Fraction(1, 100),
-            atol=extra or None,
-        )
+        goal = Goal(eps - extra if eps is not None and extra < eps else None, rtol=Fraction(1, 100), atol=extra or None)
         found = supremum(Problem(target, self.domain, self.steered.context), goal, timeout=timeout)
         upper = found.upper + extra if isinstance(found.upper, Fraction) else found.upper
         found = replace(found, lower=max(found.lower - extra, Fraction(0)), upper=upper)

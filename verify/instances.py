@@ -113,9 +113,7 @@ def instances(case: Case, values: Mapping[str, object], sizes: range) -> Iterato
     integers = [v for v, _ in case.variables if v.sort == "int" and v.name not in values]
     on_sizes = [p for p in case.given if is_pointwise(p) and all(sort == "int" for _, sort in p.free)]
     given = {v: value_of(values[v.name], v.sort) for v, _ in case.variables if v.name in values}
-    mentioned = {
-        int(t.value) for t in subterms(*case.given, case.goal) if t.op == "num" and 1 < t.value < 100
-    }
+    mentioned = {int(t.value) for t in subterms(*case.given, case.goal) if t.op == "num" and 1 < t.value < 100}
     small = range({0: 0, 1: 9, 2: 7, 3: 5, 4: 4}.get(len(integers), 3))
     choices = sorted({*small, *(k + step for k in mentioned for step in (0, 1) if len(integers) <= 3)})
     sized = (
@@ -127,10 +125,7 @@ def instances(case: Case, values: Mapping[str, object], sizes: range) -> Iterato
         unknowns: list[Real] = []
 
         def entries(
-            name: str,
-            shape: Sequence[Term],
-            known: Mapping[Term, Term] = known,
-            unknowns: list[Real] = unknowns,
+            name: str, shape: Sequence[Term], known: Mapping[Term, Term] = known, unknowns: list[Real] = unknowns
         ) -> object:
             if not shape:
                 unknowns.append(real(name))
@@ -188,9 +183,7 @@ def establish(p: Term, deadline: float) -> Theorem:
     return Prover(tuple(known), deadline, may_induct=False).prove(defined(p) & expect(Prop, p))
 
 
-def _proposals(
-    p: Prop, unknowns: Sequence[Real], samples: int, deadline: float
-) -> Iterator[dict[Term, Real]]:
+def _proposals(p: Prop, unknowns: Sequence[Real], samples: int, deadline: float) -> Iterator[dict[Term, Real]]:
     yield dict.fromkeys(unknowns, number(1))
     if not unknowns:
         return

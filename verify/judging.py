@@ -55,18 +55,14 @@ class Judge:
         enclosed = self._by_enclosure(subject, blank)
         if enclosed is not None and enclosed.verdict != Verdict.UNDECIDED:
             return enclosed
-        examples = replace(
-            subject, against=False, remark="", values={} if subject.against else subject.values
-        )
+        examples = replace(subject, against=False, remark="", values={} if subject.against else subject.values)
         if (found := refutation(examples, blank, self.deadline)) is not None:
             return found
         if enclosed is not None:
             return enclosed
         if time.monotonic() > self.deadline:
             return replace(blank, reason="the time limit was reached; try a longer timeout")
-        advice = (
-            "" if subject.script or "hypotheses" in obstacle else " Try a proof script with smaller steps."
-        )
+        advice = "" if subject.script or "hypotheses" in obstacle else " Try a proof script with smaller steps."
         return replace(blank, reason=f"{obstacle}. No counterexample was found.{advice}")
 
     def _by_kernel(self, argument: Argument, blank: Finding) -> Finding:
@@ -77,16 +73,10 @@ class Judge:
             sense = Prover(deadline=self.deadline).show_defined(statement)
         except Unproved as failure:
             raise Unproved(f"the statement may be undefined somewhere: {failure}") from None
-        if not (
-            establishes(theorem, ~statement if argument.against else statement)
-            and establishes(sense, meaningful)
-        ):
+        if not (establishes(theorem, ~statement if argument.against else statement) and establishes(sense, meaningful)):
             raise Unproved("the theorem is not the claim")
         last = "The negation of the statement follows" if argument.against else "The statement follows"
-        closing = [
-            (last, theorem),
-            ("It is defined: no divisor vanishes and no index is out of range", sense),
-        ]
+        closing = [(last, theorem), ("It is defined: no divisor vanishes and no index is out of range", sense)]
         steps = account([*derivation.steps, *closing], ids)
         behind = [*ancestors(theorem, ids), *ancestors(sense, ids)]
         own = [t for t in behind if t is theorem or t not in ids]
@@ -94,9 +84,7 @@ class Judge:
             blank,
             cites=tuple(sorted({family for t in own if t.rule == "cite" for family in t.cites})),
             assumes=tuple(sorted(theorem.cites | sense.cites)),
-            assumed={
-                name: str(fact) for name, fact in sorted(theorem.postulates | sense.postulates, key=str)
-            },
+            assumed={name: str(fact) for name, fact in sorted(theorem.postulates | sense.postulates, key=str)},
             uses=tuple(sorted({ids[t] for t in behind if t in ids and t is not theorem})),
         )
         if argument.against:
@@ -105,13 +93,9 @@ class Judge:
                 name: written(value_of(value, sorts[name]) if name in sorts else listed(value))
                 for name, value in argument.values.items()
             }
-            return replace(
-                found, verdict=Verdict.REFUTED, witness=witness, reason=argument.remark, steps=tuple(steps)
-            )
+            return replace(found, verdict=Verdict.REFUTED, witness=witness, reason=argument.remark, steps=tuple(steps))
         steps += self._satisfiable(argument)
-        return replace(
-            found, verdict=Verdict.CITED if theorem.rule == "cite" else Verdict.PROVED, steps=tuple(steps)
-        )
+        return replace(found, verdict=Verdict.CITED if theorem.rule == "cite" else Verdict.PROVED, steps=tuple(steps))
 
     def _satisfiable(self, argument: Argument) -> list[Step]:
         """Raises `Unproved` unless the hypotheses of every case hold somewhere."""
@@ -124,9 +108,7 @@ class Judge:
             met = met or satisfy(case, given, argument.values, LARGER, self.deadline)
             if met is None:
                 if smt.solve(*given, deadline=self.deadline).status == "unsat":
-                    raise Unproved(
-                        f"the hypotheses contradict each other, so the claim is empty: {all_of(*given)}"
-                    )
+                    raise Unproved(f"the hypotheses contradict each other, so the claim is empty: {all_of(*given)}")
                 raise Unproved(
                     "the claim follows, but may be empty, since no values were found that meet its hypotheses; "
                     f"give some with proves(claim, example=...): {all_of(*given)}"
@@ -145,9 +127,7 @@ class Judge:
             except InputError as empty:
                 return replace(blank, reason=str(empty))
             problem = question[0]
-            ends = (
-                f"[{outward(outcome.lower, up=False, digits=6)}, {outward(outcome.upper, up=True, digits=6)}]"
-            )
+            ends = f"[{outward(outcome.lower, up=False, digits=6)}, {outward(outcome.upper, up=True, digits=6)}]"
             step = Step(f"max |{problem.target[0]}| lies in {ends} for {problem.domain}", BALLS)
             direct = len(posed) == 1 and abs(problem.target[0]) is case.goal.args[0]
             found = replace(

@@ -97,9 +97,7 @@ def _follows(case: Case, deadline: float) -> bool:
     return True
 
 
-def _discontinuity(
-    case: Case, values: Mapping[str, object], blank: Finding, deadline: float
-) -> Finding | None:
+def _discontinuity(case: Case, values: Mapping[str, object], blank: Finding, deadline: float) -> Finding | None:
     for sized in instances(case, values, range(3)):
         given = [part for p in case.given for part in parts(sized.of(p))]
         d, region, f = sized.of(case.goal).args
@@ -109,9 +107,7 @@ def _discontinuity(
             return None
         variables = (*x, *sized.unknowns)
         conditions = (*given, *parts(expect(Prop, inside)))
-        asked = piecewise.Region(
-            variables, ((None, None),) * len(variables), conditions, frozenset(sized.unknowns)
-        )
+        asked = piecewise.Region(variables, ((None, None),) * len(variables), conditions, frozenset(sized.unknowns))
         try:
             found, _ = gathered(isolated(expect(Real, output), asked, min(10.0, deadline - time.monotonic())))
         except InputError:  # nothing meets the hypotheses
@@ -138,9 +134,7 @@ def holds(claim: Claim, values: Mapping[str, object]) -> bool | None:
     symbols = [symbol_of(variable) for variable in claim.variables]
     if missing := [symbol.name for symbol in symbols if symbol.name not in values]:
         raise InputError(f"no value is given for {', '.join(missing)}")
-    placed = substitute(
-        claim.body, {symbol: value_of(values[symbol.name], symbol.sort) for symbol in symbols}
-    )
+    placed = substitute(claim.body, {symbol: value_of(values[symbol.name], symbol.sort) for symbol in symbols})
     return _truth(unrolled(placed, values), time.monotonic() + 60)
 
 

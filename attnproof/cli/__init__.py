@@ -62,9 +62,7 @@ def run(args: Sequence[str]) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: click.echo(f"warning: {message}", err=True)
         try:
-            return int(
-                cli.main(list(args), "attnproof", standalone_mode=False, windows_expand_args=False) or 0
-            )
+            return int(cli.main(list(args), "attnproof", standalone_mode=False, windows_expand_args=False) or 0)
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             return 2

@@ -53,14 +53,7 @@ def command(
         require_writable(output)
     with common.pool(jobs) as executor, common.progress() as progress:
         result = approximate(
-            formulas,
-            on,
-            assume=assume,
-            method=method,
-            **given,
-            timeout=timeout,
-            executor=executor,
-            progress=progress,
+            formulas, on, assume=assume, method=method, **given, timeout=timeout, executor=executor, progress=progress
         )
     if output is not None and result.verdict == Verdict.CERTIFIED:
         result.save(output)

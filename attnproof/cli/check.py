@@ -16,9 +16,7 @@ from attnproof.cli import common
 @common.plot_option
 @common.timeout_option
 @common.json_option
-def command(
-    file: str, jobs: int, plot: str | None, timeout: float, as_json: bool, **given: str | None
-) -> int:
+def command(file: str, jobs: int, plot: str | None, timeout: float, as_json: bool, **given: str | None) -> int:
     """Certify that the context in FILE stays within ε of its target, or find a point where it does not.
 
     Everything is recomputed; no bound that is stored in the file is believed.

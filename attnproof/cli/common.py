@@ -24,23 +24,17 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 timeout_option = click.option(
     "--timeout", type=float, default=120.0, metavar="SECONDS", help="Answer undecided after this long (120)."
 )
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes."
-)
+jobs_option = click.option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes.")
 plot_option = click.option("--plot", metavar="FILE", help="Draw the result to a PNG, SVG or PDF file.")
 on_option = click.option("--on", multiple=True, metavar="x=a:b", help="The range of a variable; repeatable.")
 assume_option = click.option(
     "--assume", multiple=True, metavar="CONDITION", help="Keep only the points where this holds; repeatable."
 )
 eps_option = click.option("--eps", metavar="E", help="Decide whether the maximum is below E.")
-rtol_option = click.option(
-    "--rtol", metavar="R", help="Go on until upper ≤ (1 + R)·lower (1e-3 without an ε)."
-)
+rtol_option = click.option("--rtol", metavar="R", help="Go on until upper ≤ (1 + R)·lower (1e-3 without an ε).")
 atol_option = click.option("--atol", metavar="A", help="Or until upper ≤ A (1e-50 without an ε).")
 dtype_option = click.option(
-    "--dtype",
-    type=click.Choice(["float32", "float64"]),
-    help="Include the round-off of computing in this type.",
+    "--dtype", type=click.Choice(["float32", "float64"]), help="Include the round-off of computing in this type."
 )
 
 

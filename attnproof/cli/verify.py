@@ -20,19 +20,12 @@ from attnproof.verify.findings import Finding
 @click.command("verify")
 @click.argument("claims", nargs=-1, metavar="[CLAIM | FILE.py]...")
 @click.option("--explain", is_flag=True, help="Show each statement, each step and what decided it.")
-@click.option(
-    "--report", metavar="DIR", help="Write a page, its JSON, a LaTeX table and the contexts to DIR."
-)
+@click.option("--report", metavar="DIR", help="Write a page, its JSON, a LaTeX table and the contexts to DIR.")
 @click.option("--allow-assumed", is_flag=True, help="Exit 0 even if a claim rests on your own assumed facts.")
 @common.timeout_option
 @common.json_option
 def command(
-    claims: tuple[str, ...],
-    explain: bool,
-    report: str | None,
-    allow_assumed: bool,
-    timeout: float,
-    as_json: bool,
+    claims: tuple[str, ...], explain: bool, report: str | None, allow_assumed: bool, timeout: float, as_json: bool
 ) -> int:
     """Decide the claims of the catalogue, those that are named, or those in your own file.
 
@@ -44,9 +37,7 @@ def command(
     attnproof verify my_lemma.py
     """
     with common.progress() as progress:
-        findings = verify_claims(
-            claims, timeout=timeout, allow_assumed=allow_assumed, report=report, progress=progress
-        )
+        findings = verify_claims(claims, timeout=timeout, allow_assumed=allow_assumed, report=report, progress=progress)
     if as_json:
         common.print_json(findings.to_json())
         return findings.exit_status
@@ -65,11 +56,7 @@ def command(
 def _verdict(finding: Finding) -> Text:
     colour = {1: "bold red", 3: "bold yellow"}.get(finding.exit_status())
     usual = {Verdict.REFUTED: "magenta", Verdict.CITED: "cyan"}.get(finding.verdict, "green")
-    bound = (
-        finding.bounds
-        and finding.verdict == Verdict.CERTIFIED
-        and outward(finding.bounds[1], up=True, digits=3)
-    )
+    bound = finding.bounds and finding.verdict == Verdict.CERTIFIED and outward(finding.bounds[1], up=True, digits=3)
     return Text(finding.headline + (f" ≤ {bound}" if bound else ""), colour or usual)
 
 
@@ -89,6 +76,4 @@ def _table(findings: Findings) -> None:
         if rows := finding.details():
             click.secho(f"\n{finding.id}: {finding.headline}", bold=True)
             for name, text in [("claim", finding.statement), *rows]:
-                click.echo(
-                    textwrap.fill(text, width, initial_indent=f"  {name:<9}", subsequent_indent=" " * 11)
-                )
+                click.echo(textwrap.fill(text, width, initial_indent=f"  {name:<9}", subsequent_indent=" " * 11))

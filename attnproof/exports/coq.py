@@ -138,18 +138,14 @@ class _Script:
         if sigma is not None:
             self.sigma = lowered(sigma)
             if any(term.op == "ite" for term in subterms(self.sigma)):
-                raise InputError(
-                    "cannot export to Coq an attention with branches: write it with max, min or abs"
-                )
+                raise InputError("cannot export to Coq an attention with branches: write it with max, min or abs")
             for *slopes, bias in keys if side_conditions(self.sigma) else ():
                 score = sum((a * x for a, x in zip(slopes, domain.variables, strict=True)), number(bias))
                 parts.append(expect(Real, substitute(self.sigma, {SCORE: score})))
         if any(term.op == "ite" for term in subterms(*chain(*self.ends))):
             raise InputError("cannot export to Coq a box whose ends have branches or roots other than sqrt")
         self.conditions = list({_statement(g): g for part in parts for g in side_conditions(part)}.values())
-        used = {
-            term.op for term in subterms(*parts, *self.guards, SCORE if self.sigma is None else self.sigma)
-        }
+        used = {term.op for term in subterms(*parts, *self.guards, SCORE if self.sigma is None else self.sigma)}
         self.derived = [op for op in DERIVED if op in used]
 
     def lines(self) -> Iterator[str]:
@@ -169,8 +165,7 @@ class _Script:
             yield f"Definition f{j} ({xs} : R) := {show(f, self.names)}."
         yield f"Definition epsilon := {literal(self.eps)}.\n"
         premises = [
-            f"{show(low, {})} <= {x} <= {show(high, {})}"
-            for x, (low, high) in zip(self.words, self.ends, strict=True)
+            f"{show(low, {})} <= {x} <= {show(high, {})}" for x, (low, high) in zip(self.words, self.ends, strict=True)
         ] + [show(guard, self.names) for guard in self.guards]
         start = f"forall {xs} : R, " + "".join(f"{premise} -> " for premise in premises)
         defined = [show(_statement(goal), self.names) for goal in self.conditions]

@@ -14,20 +14,7 @@ from attnproof.spec.binders import rebuild
 from attnproof.spec.errors import InputError
 from attnproof.spec.functions import atan, cos, exp, log, sqrt
 from attnproof.spec.numerals import ratio
-from attnproof.spec.terms import (
-    FALSE,
-    TRUE,
-    UNDEFINED,
-    Prop,
-    Real,
-    T,
-    Term,
-    expect,
-    pi,
-    real,
-    subterms,
-    where,
-)
+from attnproof.spec.terms import FALSE, TRUE, UNDEFINED, Prop, Real, T, Term, expect, pi, real, subterms, where
 from attnproof.verify.enclosure.points import exact, truth
 
 MAX_TEXT = 200_000
@@ -175,9 +162,7 @@ def side_conditions(root: Term) -> list[Goal]:
             yield from visit(arg, (*guards, *_reached_when(term, i)))
         if term is UNDEFINED:
             yield Goal(guards, FALSE)
-        elif term.op in DOMAINS and not (
-            term.args[-1].op == "num" and term.op == "div" and term.args[-1].value
-        ):
+        elif term.op in DOMAINS and not (term.args[-1].op == "num" and term.op == "div" and term.args[-1].value):
             yield from (Goal(guards, claim) for claim in DOMAINS[term.op](expect(Real, term.args[-1])))
 
     return list(visit(root, ()))

@@ -42,12 +42,7 @@ class _Tensors(Arithmetic[Tensor]):
         return call(*args)
 
     def branch(
-        self,
-        u: Tensor,
-        relation: Relation,
-        v: Tensor,
-        then: Callable[[], Tensor],
-        otherwise: Callable[[], Tensor],
+        self, u: Tensor, relation: Relation, v: Tensor, then: Callable[[], Tensor], otherwise: Callable[[], Tensor]
     ) -> Tensor:
         return torch.where(getattr(operator, relation)(u, v), then(), otherwise())
 
@@ -97,9 +92,7 @@ class ReluNetwork(nn.Sequential):
 def relu_network(layers: list[Affine[Fraction]], dtype: str) -> ReluNetwork:
     parts = (part for layer in layers for part in (list(map(list, layer.weight)), list(layer.bias)))
     tensors, moved = _tensors(dtype, *parts)
-    steps = [
-        step for pair in zip(tensors[::2], tensors[1::2], strict=True) for step in (_linear(*pair), nn.ReLU())
-    ]
+    steps = [step for pair in zip(tensors[::2], tensors[1::2], strict=True) for step in (_linear(*pair), nn.ReLU())]
     network = ReluNetwork(*steps[:-1])
     network.rounding = moved
     return network

@@ -42,6 +42,4 @@ def content(certified: Result) -> bytes:
         "assumes": json.dumps(certified.assumes),
     }
     tensors = {"keys": context.keys, "values": context.values}
-    return save(
-        {name: np.array(rows, certified.dtype or "float64") for name, rows in tensors.items()}, metadata
-    )
+    return save({name: np.array(rows, certified.dtype or "float64") for name, rows in tensors.items()}, metadata)

@@ -13,21 +13,7 @@ from typing import NoReturn, Protocol, cast
 from attnproof.spec import vocabulary
 from attnproof.spec.errors import InputError
 from attnproof.spec.parsing import MAX_DEPTH, reserved
-from attnproof.spec.terms import (
-    FALSE,
-    TRUE,
-    Prop,
-    Real,
-    Term,
-    all_of,
-    any_of,
-    apply,
-    expect,
-    number,
-    pi,
-    real,
-    where,
-)
+from attnproof.spec.terms import FALSE, TRUE, Prop, Real, Term, all_of, any_of, apply, expect, number, pi, real, where
 from attnproof.spec.tokens import decimal
 
 _INSTEAD = "pass a formula such as 'sin(3*x)' or a SymPy expression instead"
@@ -106,9 +92,7 @@ def _fraction(factors: list[Real]) -> Real:
     below = [f for f in factors if f.op == "div" and f.args[0] is number(1)]
     above = [f for f in factors if all(f is not g for g in below)] or [number(1)]
     sides = (above, [expect(Real, f.args[1]) for f in below])
-    return reduce(
-        operator.truediv, (vocabulary.balanced(partial(apply, "mul"), side) for side in sides if side)
-    )
+    return reduce(operator.truediv, (vocabulary.balanced(partial(apply, "mul"), side) for side in sides if side))
 
 
 def traced(function: Callable[..., object], variables: Sequence[str] | None) -> object:
@@ -121,15 +105,10 @@ def traced(function: Callable[..., object], variables: Sequence[str] | None) -> 
     if variables is not None and not (names and set(names) <= set(variables)):
         names = list(variables)
     failure: Exception | None = None
-    for symbol in (
-        lambda name: _Tracer(real(name)),
-        real,
-    ):  # not SymPy's symbols: x == 0 is silently False on them
+    for symbol in (lambda name: _Tracer(real(name)), real):  # not SymPy's symbols: x == 0 is silently False on them
         try:
             return _untraced(function(*map(symbol, names)))
-        except (
-            Exception
-        ) as error:  # whatever the user's function raises on an argument that it did not expect
+        except Exception as error:  # whatever the user's function raises on an argument that it did not expect
             failure = failure or error
     raise InputError(f"cannot trace the Python function ({failure!s:.160}): {_INSTEAD}")
 
@@ -192,9 +171,7 @@ class _Tracer:
     def __array_ufunc__(self, ufunc: Callable[..., object], method: str, *args: object) -> _Tracer:
         return _trace(ufunc.__name__ if method == "__call__" else method, *args)
 
-    def __array_function__(
-        self, f: Callable[..., object], _: object, args: Sequence[object], named: object
-    ) -> _Tracer:
+    def __array_function__(self, f: Callable[..., object], _: object, args: Sequence[object], named: object) -> _Tracer:
         return _trace(f"{f.__name__} with keywords" if named else f.__name__, *args)
 
     def __bool__(self) -> NoReturn:
@@ -208,16 +185,8 @@ class _Tracer:
     __mul__, __rmul__ = _method("multiply"), _method("multiply", reflected=True)
     __truediv__, __rtruediv__ = _method("divide"), _method("divide", reflected=True)
     __pow__, __rpow__ = _method("pow"), _method("pow", reflected=True)
-    __neg__, __pos__, __abs__, __mod__ = (
-        _method("negative"),
-        _method("positive"),
-        _method("abs"),
-        _method("mod"),
-    )
+    __neg__, __pos__, __abs__, __mod__ = (_method("negative"), _method("positive"), _method("abs"), _method("mod"))
     __lt__, __le__ = _method("less"), _method("less_equal")
     __gt__, __ge__ = _method("greater"), _method("greater_equal")
-    __eq__, __ne__ = (
-        cast("Callable[..., bool]", _method("equal")),
-        cast("Callable[..., bool]", _method("not_equal")),
-    )
+    __eq__, __ne__ = (cast("Callable[..., bool]", _method("equal")), cast("Callable[..., bool]", _method("not_equal")))
     __and__, __or__, __invert__ = _method("logical_and"), _method("logical_or"), _method("logical_not")

@@ -91,10 +91,7 @@ def split_ranges(on: Ranges) -> dict[str, tuple[Quantity, Quantity]]:
 
 def read_ranges(on: Ranges) -> dict[str, tuple[Real, Real]]:
     return {
-        name: (
-            read_constant(low, f"the lower end of {name}"),
-            read_constant(high, f"the upper end of {name}"),
-        )
+        name: (read_constant(low, f"the lower end of {name}"), read_constant(high, f"the upper end of {name}"))
         for name, (low, high) in split_ranges(on).items()
     }
 

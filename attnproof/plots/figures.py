@@ -47,9 +47,7 @@ class _Sampler:
         probes = self._points([np.array(_PROBES), np.roll(_PROBES, 3)])
         self.bits = samples.bits_needed(scene.formulas, scene.context, probes)
         tokens = 0 if scene.context is None else len(scene.context)
-        self.budget = (
-            4e7 / (tokens + 1) if not self.bits else 6e5 / (tokens + 80) / math.sqrt(self.bits / 128)
-        )
+        self.budget = 4e7 / (tokens + 1) if not self.bits else 6e5 / (tokens + 80) / math.sqrt(self.bits / 128)
 
     def _points(self, shares: Sequence[Batch]) -> list[samples.Point]:
         windows = self.scene.windows
@@ -74,9 +72,7 @@ class _Sampler:
         """The same at the witness, in these units."""
         scene = self.scene
         found = samples.in_balls(scene.formulas, scene.context, [scene.centre], 2 * self.bits + 256)
-        return [
-            v[0] * 10.0 ** min(e - unit.exponent, 100) for (v, e), unit in zip(found, units, strict=False)
-        ]
+        return [v[0] * 10.0 ** min(e - unit.exponent, 100) for (v, e), unit in zip(found, units, strict=False)]
 
 
 def _axis(window: Window, shares: Batch) -> tuple[Batch, str]:
@@ -149,9 +145,7 @@ def _curves(drawn: Figure, scene: Scene, sample: _Sampler) -> None:
             x = _axis(window, np.array([at]))[0][0]
             worst = marks[np.argmax(np.nan_to_num(np.abs(marks)))]
             axes.axvline(x, color=_RED, ls=":", lw=1, label="witness" if axes is column[-1] else None)
-            axes.plot(
-                [x], [worst if axes is column[-1] or len(marks) == 1 else np.nan], "o", color=_RED, ms=5
-            )
+            axes.plot([x], [worst if axes is column[-1] or len(marks) == 1 else np.nan], "o", color=_RED, ms=5)
         if _level(scene.upper, 0) is None and (
             usual := _usual(np.interp(np.linspace(0, 1, count), shares, found.values[:, 0]))
         ):
@@ -200,11 +194,7 @@ def figure(result: Shown) -> Figure:
     (_curves if len(scene.windows) == 1 else _maps)(drawn, scene, _Sampler(scene))
     lines = [f"{result.verdict}: {_brief(', '.join(map(str, scene.formulas)), 150)}"]
     lines.append(
-        ";  ".join(
-            _brief(f"{name}: {text.partition(';')[0]}", 130)
-            for name, text in result.rows()
-            if name in _TITLED
-        )
+        ";  ".join(_brief(f"{name}: {text.partition(';')[0]}", 130) for name, text in result.rows() if name in _TITLED)
     )
     if scene.held:
         held = ", ".join(f"{x} = {outward(at, up=True, digits=6)}" for x, at in scene.held.items())

@@ -95,9 +95,7 @@ def breaks(terms: Sequence[Term], window: Window, centre: Point, count: int) -> 
 
 
 def _outputs(context: Context, points: Sequence[Point], bits: int) -> list[list[arb]]:
-    keys, values = (
-        arb_mat([list(map(ball, row)) for row in rows]) for rows in (context.keys, context.values)
-    )
+    keys, values = (arb_mat([list(map(ball, row)) for row in rows]) for rows in (context.keys, context.values))
     outputs, sigma, xp = [], context.activation, Balls(bits)
     for point in points:
         scores = (keys * arb_mat([[ball(q)] for q in [*point.values(), Fraction(1)]])).entries()
@@ -130,9 +128,7 @@ def _scaled(rows: list[list[arb]]) -> Samples:
     sizes = [log2(x) for row in rows for x in row if x.is_finite() and not x.contains(0)]
     exponent = round(max(sizes) * math.log10(2)) if sizes and abs(max(sizes)) > 600 else 0
     unit = arb(10) ** exponent
-    return Samples(
-        np.array([[float(x / unit) if x.is_finite() else math.nan for x in row] for row in rows]), exponent
-    )
+    return Samples(np.array([[float(x / unit) if x.is_finite() else math.nan for x in row] for row in rows]), exponent)
 
 
 def in_balls(
@@ -163,9 +159,7 @@ def bits_needed(formulas: Sequence[Real], context: Context | None, probes: Seque
     def close(first: tuple[Samples, Samples], second: tuple[Samples, Samples]) -> bool:
         return all(
             a.exponent == b.exponent
-            and np.allclose(
-                a.values, b.values, 0, 1e-4 * np.nan_to_num(np.abs(b.values)).max(), equal_nan=True
-            )
+            and np.allclose(a.values, b.values, 0, 1e-4 * np.nan_to_num(np.abs(b.values)).max(), equal_nan=True)
             for a, b in zip(first, second, strict=True)
         )
 

@@ -71,29 +71,21 @@ def _window(
     found = sorted((wide.at(s) for s, _ in breaks(terms, wide, centre, 4097)), key=lambda q: abs(q - at))[:6]
     marks = [*found, *(end for end in (low, high) if end is not None), *[at] * (witness or not found)]
     margin = Fraction(max((max(marks) - min(marks)) / 2, abs(at) / 1000, 1 if len(marks) > 2 else 2))
-    return Window(
-        x, min(marks) - margin if low is None else low, max(marks) + margin if high is None else high
-    )
+    return Window(x, min(marks) - margin if low is None else low, max(marks) + margin if high is None else high)
 
 
 def scene_of(result: Shown) -> Scene:
     if not isinstance(result, Result | ContinuityResult):
-        raise InputError(
-            f"only a result of approximate, check, bound or continuity can be drawn, not {result!r:.60}"
-        )
+        raise InputError(f"only a result of approximate, check, bound or continuity can be drawn, not {result!r:.60}")
     domain, formulas = result.domain, result.target if isinstance(result, Result) else (result.formula,)
     sides: dict[Term, tuple[Fraction | None, Fraction | None]] = {
         x: (None if low is None else _rational(low), None if high is None else _rational(high))
         for x, (low, high) in zip(domain.variables, domain.ends, strict=True)
     } or {real("x"): (None, None)}
     witness = bool(result.point)
-    centre = (
-        {x: _rational(result.point[x]) for x in sides} if result.point else _centre(sides, domain.conditions)
-    )
+    centre = {x: _rational(result.point[x]) for x in sides} if result.point else _centre(sides, domain.conditions)
     fixed = result.domain.parameters if isinstance(result, ContinuityResult) else frozenset()
-    free = [
-        (x, ends) for x, ends in sides.items() if x not in fixed and (ends[0] is None or ends[0] != ends[1])
-    ]
+    free = [(x, ends) for x, ends in sides.items() if x not in fixed and (ends[0] is None or ends[0] != ends[1])]
     terms = (*formulas, *domain.conditions)
     windows = tuple(_window(real(x.name), *ends, terms, centre, witness) for x, ends in free[:2])
     if not windows:  # the domain is one point
@@ -101,6 +93,4 @@ def scene_of(result: Shown) -> Scene:
         windows = (Window(real(x.name), at, at),)
     if isinstance(result, ContinuityResult):
         return Scene(formulas, domain.conditions, windows, centre, witness)
-    return Scene(
-        formulas, domain.conditions, windows, centre, witness, result.context, result.upper, result.eps
-    )
+    return Scene(formulas, domain.conditions, windows, centre, witness, result.context, result.upper, result.eps)

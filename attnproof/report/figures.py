@@ -25,9 +25,7 @@ class Picture:
 
     def svg(self) -> bytes:
         buffer = io.BytesIO()
-        with matplotlib.rc_context(
-            {"svg.hashsalt": "attnproof", "axes.spines.top": False, "axes.spines.right": False}
-        ):
+        with matplotlib.rc_context({"svg.hashsalt": "attnproof", "axes.spines.top": False, "axes.spines.right": False}):
             figure = Figure(figsize=(6.4, 3.2), layout="constrained")
             self.draw(figure)
             figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})

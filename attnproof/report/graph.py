@@ -32,9 +32,7 @@ def layout(findings: Sequence[Finding]) -> Graph:
     facts = list(dict.fromkeys(fact for cited in rests.values() for fact in cited))
     left = _width([name for name, _ in facts])
     x, width = left + _GAP * bool(facts), _width(list(kinds))
-    claims = {
-        name: Node(name, kind, x, _ROW * (k + 0.5), width) for k, (name, kind) in enumerate(kinds.items())
-    }
+    claims = {name: Node(name, kind, x, _ROW * (k + 0.5), width) for k, (name, kind) in enumerate(kinds.items())}
 
     def level(fact: tuple[str, str]) -> float:
         heights = [claims[name].y for name, cited in rests.items() if fact in cited]
@@ -51,20 +49,14 @@ def layout(findings: Sequence[Finding]) -> Graph:
         for fact in rests[f.id]:
             there, middle = placed[fact].y, left + _GAP / 2
             edges.append(
-                (
-                    f"M{left:.0f},{there:.0f} C{middle:.0f},{there:.0f} {middle:.0f},{here} {x:.0f},{here}",
-                    "cites",
-                )
+                (f"M{left:.0f},{there:.0f} C{middle:.0f},{there:.0f} {middle:.0f},{here} {x:.0f},{here}", "cites")
             )
         arcs = [(claims[name].y, here, "uses") for name in f.uses]
         arcs += [(here, claims[name].y, "repair") for name in [f.repaired_by] if name in claims]
         for start, end, kind in arcs:
             edge, bulge = x + width, x + width + min(_ARCS, 25 + abs(end - start) / 3)
             edges.append(
-                (
-                    f"M{edge:.0f},{start + 4} C{bulge:.0f},{start + 4} {bulge:.0f},{end - 4} {edge:.0f},{end - 4}",
-                    kind,
-                )
+                (f"M{edge:.0f},{start + 4} C{bulge:.0f},{start + 4} {bulge:.0f},{end - 4} {edge:.0f},{end - 4}", kind)
             )
     nodes = [*placed.values(), *claims.values()]
     return Graph(nodes, edges, x + width + _ARCS, max(node.y for node in nodes) + _ROW / 2)

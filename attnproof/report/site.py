@@ -25,9 +25,7 @@ def require(folder: str | os.PathLike[str]) -> None:
         raise InputError("the report needs the name of a folder")
     existing = next(path for path in (Path(folder), *Path(folder).absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(
-            f"cannot write the report to {folder}: {existing} is not a folder that can be written to"
-        )
+        raise InputError(f"cannot write the report to {folder}: {existing} is not a folder that can be written to")
 
 
 def versions() -> dict[str, str]:

@@ -11,36 +11,14 @@ _SYMBOLS = {
     **dict(
         zip(
             "≤≥≠∈∉·×→↦⇒",
-            [
-                r"\le",
-                r"\ge",
-                r"\ne",
-                r"\in",
-                r"\notin",
-                r"\cdot",
-                r"\times",
-                r"\to",
-                r"\mapsto",
-                r"\Rightarrow",
-            ],
+            [r"\le", r"\ge", r"\ne", r"\in", r"\notin", r"\cdot", r"\times", r"\to", r"\mapsto", r"\Rightarrow"],
             strict=True,
         )
     ),
     **dict(
         zip(
             "∀∃ℓ‖⋆…∞±≈√",
-            [
-                r"\forall",
-                r"\exists",
-                r"\ell",
-                r"\|",
-                r"\star",
-                r"\ldots",
-                r"\infty",
-                r"\pm",
-                r"\approx",
-                r"\surd",
-            ],
+            [r"\forall", r"\exists", r"\ell", r"\|", r"\star", r"\ldots", r"\infty", r"\pm", r"\approx", r"\surd"],
             strict=True,
         )
     ),
@@ -48,15 +26,7 @@ _SYMBOLS = {
     "ε": r"\varepsilon",
     "λ": r"\lambda",
 }
-_ACCENTS = {
-    "\u0300": "`",
-    "\u0301": "'",
-    "\u0302": "^",
-    "\u0303": "~",
-    "\u0308": '"',
-    "\u030c": "v",
-    "\u0327": "c",
-}
+_ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u030c": "v", "\u0327": "c"}
 
 
 def _character(c: str) -> str:

@@ -41,9 +41,7 @@ class Ball:
         if not isinstance(other, Ball | int):
             raise TypeError(f"a ball combines with balls and integers only, not with {other!r}")
         with ctx.workprec(self.bits):
-            return Ball(
-                operation(self.value, other.value if isinstance(other, Ball) else arb(other)), self.bits
-            )
+            return Ball(operation(self.value, other.value if isinstance(other, Ball) else arb(other)), self.bits)
 
     def __add__(self, other: Ball | int) -> Ball:
         return self._with(other, operator.add)
@@ -121,9 +119,7 @@ class Balls(Arithmetic[Ball]):
         if function in ABBREVIATIONS:
             return evaluate(ABBREVIATIONS[function](real("t")), self, {real("t"): args[0]})
         with ctx.workprec(self.bits):
-            return Ball(
-                (_FUNCTIONS.get(function) or getattr(arb, function))(*(a.value for a in args)), self.bits
-            )
+            return Ball((_FUNCTIONS.get(function) or getattr(arb, function))(*(a.value for a in args)), self.bits)
 
     def branch(
         self, u: Ball, relation: Relation, v: Ball, then: Callable[[], Ball], otherwise: Callable[[], Ball]

@@ -37,12 +37,7 @@ class Floats(Arithmetic[Batch]):
         return np.asarray((_FUNCTIONS.get(function) or getattr(np, function))(*args), dtype=np.float64)
 
     def branch(
-        self,
-        u: Batch,
-        relation: Relation,
-        v: Batch,
-        then: Callable[[], Batch],
-        otherwise: Callable[[], Batch],
+        self, u: Batch, relation: Relation, v: Batch, then: Callable[[], Batch], otherwise: Callable[[], Batch]
     ) -> Batch:
         with np.errstate(all="ignore"):  # each side also runs on the queries that take the other
             chosen = np.where(_RELATIONS[relation](u, v), then(), otherwise())

@@ -49,7 +49,5 @@ class Multiprecision(Arithmetic[Mpf]):
             raise ArithmeticError(f"{function} has no real value at {args}")
         return cast("Mpf", value)
 
-    def branch(
-        self, u: Mpf, relation: Relation, v: Mpf, then: Callable[[], Mpf], otherwise: Callable[[], Mpf]
-    ) -> Mpf:
+    def branch(self, u: Mpf, relation: Relation, v: Mpf, then: Callable[[], Mpf], otherwise: Callable[[], Mpf]) -> Mpf:
         return then() if getattr(operator, relation)(u, v) else otherwise()

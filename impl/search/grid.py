@@ -31,9 +31,7 @@ class Grid:
         nearest = list(range(1, 1 + min(self.centres.n, 2 + 4**self.centres.m, 100)))
         distances, indices = self.centres.query(points, nearest)
         weights = features(None, -self.beta * np.asarray(distances).T ** 2)
-        return np.asarray(
-            np.abs(np.einsum("km,mkj->mj", weights, self.values[indices]) - targets).max(axis=1)
-        )
+        return np.asarray(np.abs(np.einsum("km,mkj->mj", weights, self.values[indices]) - targets).max(axis=1))
 
     def fit(self) -> Fit:
         """Every token at once: each scalar is a batch with an entry for each centre."""

@@ -26,12 +26,7 @@ class Growth:
     """`best` is the fit with the least sampled error so far, round-off included."""
 
     def __init__(
-        self,
-        samples: Samples,
-        sigma: Sigma,
-        noise: Noise,
-        effort: Effort,
-        report: Callable[[int, float], None],
+        self, samples: Samples, sigma: Sigma, noise: Noise, effort: Effort, report: Callable[[int, float], None]
     ) -> None:
         self.samples, self.sigma, self.noise, self.effort, self.report = samples, sigma, noise, effort, report
         self.best: tuple[float, Fit] | None = None

@@ -43,9 +43,7 @@ def hinged(samples: Samples, sigma: Sigma) -> Fit | None:
         gaps = np.sqrt(8 * leeway / np.maximum(rise, 32 * leeway)) / widths
         apart = gaps[:, None] * _through((knots[1:] + knots[:-1]) / 2)
         level, swing = (heights[1:] + heights[:-1]) / 2, slopes / gaps[:, None]
-        return Fit(
-            None, np.vstack([envelope + apart, envelope - apart]), np.vstack([level + swing, level - swing])
-        )
+        return Fit(None, np.vstack([envelope + apart, envelope - apart]), np.vstack([level + swing, level - swing]))
     steepness = np.ones(len(bends)) if sharp else 3 * steepness
     keys = steepness[:, None] * _through(knots[1:-1])
     values = bends / (steepness * (ends[1] - ends[0]))[:, None]

@@ -114,9 +114,7 @@ class Lattice:
             self._visit((0,) * self._d)
             while self._frontier[0][0] < -share / 32:
                 index = heapq.heappop(self._frontier)[1]
-                for axis, step in itertools.product(
-                    range(self._d), (1, 2)
-                ):  # one surplus may be small by luck
+                for axis, step in itertools.product(range(self._d), (1, 2)):  # one surplus may be small by luck
                     self._visit(_with(index, axis, index[axis] + step))
         ranked = sorted(self._sizes, key=lambda index: self._sizes[index])
         dropped = int(np.searchsorted(np.cumsum([self._sizes[index] for index in ranked]), share))

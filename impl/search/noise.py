@@ -41,6 +41,4 @@ class Noise:
         else:
             size = np.abs(fit.values).T @ phi + np.max(np.abs(self.range_shift))
             swing = np.abs(fit.values).T @ (np.nan_to_num(np.abs(slope(fit.sigma, scores))) * blur)
-        return self.unit * float(
-            np.nan_to_num(self.steps(len(fit), fit.sigma) * size + swing, nan=1e300).max()
-        )
+        return self.unit * float(np.nan_to_num(self.steps(len(fit), fit.sigma) * size + swing, nan=1e300).max())

@@ -41,17 +41,14 @@ def alternation(samples: Samples, degree: int, output: int) -> list[tuple[list[F
         return []
     y /= np.abs(y).max()
     equations = np.vstack([np.hstack([basis, -basis]), np.ones(2 * len(y))])
-    solved = linprog(
-        np.concatenate([-y, y]), A_eq=equations, b_eq=np.eye(len(equations))[-1], method="highs-ds"
-    )
+    solved = linprog(np.concatenate([-y, y]), A_eq=equations, b_eq=np.eye(len(equations))[-1], method="highs-ds")
     if solved.x is None:
         return []
     weights = solved.x[: len(y)] - solved.x[len(y) :]
     support = np.argsort(-np.abs(weights), kind="stable")[: len(exponents) + 1]
     exact = [[fmpq(*u.as_integer_ratio()) for u in point] for point in points[support].tolist()]
     rows = [
-        [math.prod((u**k for u, k in zip(p, alpha, strict=True)), start=fmpq(1)) for p in exact]
-        for alpha in exponents
+        [math.prod((u**k for u, k in zip(p, alpha, strict=True)), start=fmpq(1)) for p in exact] for alpha in exponents
     ]
     kernel, count = fmpq_mat(rows).numer_denom()[0].nullspace()
     vectors = [[int(w) for w in column] for column in kernel.transpose().tolist()[:count]]

@@ -69,9 +69,7 @@ class LeastSquares:
         charge = np.sum((charges.keys * keys) ** 2 + charges.drift**2 * np.log1p(keys**2))
         cost = float(np.sum(residual**2) + charge)
         return (
-            Solution(Fit(self.sigma, keys, values), phi, np.asarray(basis), residual, cost)
-            if cost < np.inf
-            else None
+            Solution(Fit(self.sigma, keys, values), phi, np.asarray(basis), residual, cost) if cost < np.inf else None
         )
 
     def _sizes(self, weighted: Array) -> Array:

@@ -61,9 +61,7 @@ class Search:
     def rejected(self, roundoff: Fraction | float | None) -> None:
         """Aim lower from now on, and expect as much round-off as the last proposal's bound showed."""
         self.samples.aim *= 0.97
-        if isinstance(roundoff, Fraction) and 0 < self._expected < (
-            found := clamped(roundoff / self.target.scale)
-        ):
+        if isinstance(roundoff, Fraction) and 0 < self._expected < (found := clamped(roundoff / self.target.scale)):
             self.expect(found / self._expected)
 
     def expect(self, factor: float) -> None:
@@ -92,9 +90,7 @@ class Search:
         middle = (targets.min(axis=0) + targets.max(axis=0)) / 2
         if np.abs(targets - middle).max() < self.samples.goal:
             level = middle * (self._sigma is None)
-            yield self._proposal(
-                Fit(self._sigma, np.zeros((1, self.samples.dimension + 1)), level[None]), "zero"
-            )
+            yield self._proposal(Fit(self._sigma, np.zeros((1, self.samples.dimension + 1)), level[None]), "zero")
 
     def descents(self, budget: float) -> Iterator[Proposal]:
         most = MAX_TOKENS
@@ -112,11 +108,7 @@ class Search:
             return
         lattice, d = Lattice(self.target), self.samples.dimension
         with suppress(ArithmeticError):
-            if (
-                smooth
-                and self._degree is None
-                and len(lattice.indices(1e-2)) > 2**d * (len(lattice.indices(0.7)) + 4)
-            ):
+            if smooth and self._degree is None and len(lattice.indices(1e-2)) > 2**d * (len(lattice.indices(0.7)) + 4):
                 return
             for share, reach in ((0.7, 4), (0.2, 64), (0.01, 2**12), (1e-5, 2**24)):
                 self._say("interpolating on a lattice")
@@ -140,11 +132,7 @@ class Search:
 
     def hinges(self) -> Iterator[Proposal]:
         for _ in range(_ATTEMPTS):
-            if (
-                self.samples.goal < _FLOOR
-                or (fit := hinged(self.samples, self._sigma)) is None
-                or self._drowned(fit)
-            ):
+            if self.samples.goal < _FLOOR or (fit := hinged(self.samples, self._sigma)) is None or self._drowned(fit):
                 return
             yield self._proposal(fit, "at the knots of a broken line")
 
@@ -161,9 +149,7 @@ class Search:
             yield self._proposal(fit, "on a grid")
 
     def _drowned(self, fit: Fit) -> bool:
-        return (
-            self.dtype is not None and self._growth.noise.of(fit, self.samples.points) > 2 * self.samples.goal
-        )
+        return self.dtype is not None and self._growth.noise.of(fit, self.samples.points) > 2 * self.samples.goal
 
     def _proposal(self, fit: Fit, keys: str) -> Proposal:
         self._expected = self._growth.noise.of(fit, self.samples.points[:500])

@@ -4,16 +4,7 @@ from attnproof.spec.analysis import compact, continuous, locally_bounded, piecew
 from attnproof.spec.arithmetic import TERMS, distance
 from attnproof.spec.attention import Network, Tokens, network, query
 from attnproof.spec.claim import Claim
-from attnproof.spec.quantifiers import (
-    dimension,
-    exists,
-    forall,
-    function,
-    matrix,
-    subset,
-    vector,
-    vector_field,
-)
+from attnproof.spec.quantifiers import dimension, exists, forall, function, matrix, subset, vector, vector_field
 from attnproof.spec.terms import Prop, Real, implies, real
 from attnproof.spec.vectors import Vec
 

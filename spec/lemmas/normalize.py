@@ -24,8 +24,7 @@ NORMALIZE_PRINTED = Claim(
     "normalize.printed",
     [ell],
     conclusion=exists(
-        [unknown],
-        all_of(continuous(ell, unknown, nonzero), *cases(unknown, direction, ~(x.last <= 1), nonzero(x))),
+        [unknown], all_of(continuous(ell, unknown, nonzero), *cases(unknown, direction, ~(x.last <= 1), nonzero(x)))
     ),
     says="Some f, continuous at least on ℝ^ℓ without 0, is (x/‖x‖₁, 1) if x_ℓ ≤ 1 and (0, x/‖x‖₁) otherwise.",
     source="blueprint, Lemma D.3 as printed",

@@ -37,14 +37,7 @@ SOFTMAX_WEIGHTS = Claim(
     conclusion=equal(read(head(TERMS, w, prompt, u)), T),
     says="If each prompt token solves the linear equations for its key and value, a head with weights equals T.",
     source="note, closing remark",
-    notation={
-        "q": q,
-        "Q": w.query(TERMS, u),
-        "K": head_keys,
-        "V": head_values,
-        "s": scores(TERMS, keys, q),
-        "T": T,
-    },
+    notation={"q": q, "Q": w.query(TERMS, u), "K": head_keys, "V": head_values, "s": scores(TERMS, keys, q), "T": T},
 )
 
 s, own_value = vector("s", n), vector("v", d_out)
@@ -54,8 +47,7 @@ including = mix(TERMS, softmax(TERMS, s.append(own_score)), values.append(own_va
 SOFTMAX_SELF = Claim(
     "softmax.self",
     [d_out, n, s, values, own_score, own_value],
-    conclusion=distance(including, without)
-    <= exp(own_score) / total(s.map(exp)) * distance(own_value, without),
+    conclusion=distance(including, without) <= exp(own_score) / total(s.map(exp)) * distance(own_value, without),
     says="If the query also attends to itself, with score t and value v, T moves by at most exp(t)/Σ exp(sᵢ)·‖v − T‖.",
     source="added here",
     notation={"T": without, "T'": including},

@@ -94,14 +94,8 @@ def test_json(capsys):
     assert run(["verify", "append.printed", "threshold.*", "--json"]) == 0
     claims = json.loads(capsys.readouterr().out)["claims"]
     assert [claim["id"] for claim in claims] == ["append.printed", "threshold.some", "threshold.relu"]
-    assert {"id", "statement", "source", "verdict", "expected", "assumes", "witness", "repaired_by"} <= set(
-        claims[0]
-    )
-    assert (claims[0]["repaired_by"], claims[0]["expected"], claims[1]["witness"]) == (
-        "append",
-        "refuted",
-        None,
-    )
+    assert {"id", "statement", "source", "verdict", "expected", "assumes", "witness", "repaired_by"} <= set(claims[0])
+    assert (claims[0]["repaired_by"], claims[0]["expected"], claims[1]["witness"]) == ("append", "refuted", None)
 
 
 def test_an_unknown_name_gets_the_nearest(capsys):

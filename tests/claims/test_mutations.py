@@ -33,13 +33,7 @@ def decide(name, named):
         (mlp.threshold, "xp.prod", "xp.sum", "threshold", "refuted"),
         (mlp.blend, "v.prepend(zero)", "v.append(zero)", "append", "refuted"),
         (mlp.append, "x.last", "x[0]", "append", "refuted"),
-        (
-            mlp.normalize,
-            "xp.max(xp.sum(x.map(xp.abs)), rho)",
-            "xp.sum(x.map(xp.abs))",
-            "normalize",
-            "refuted",
-        ),
+        (mlp.normalize, "xp.max(xp.sum(x.map(xp.abs)), rho)", "xp.sum(x.map(xp.abs))", "normalize", "refuted"),
         (mlp.normalize, "xp.sum(x.map(xp.abs))", "xp.norm(x)", "normalize", "refuted"),
         (relu.threshold_layers, "1 / (b - a)", "999 / (1000 * (b - a))", "threshold.relu", "refuted"),
         (relu.append_layers, "2 * big / (tau - 1)", "big / (tau - 1)", "append.relu", "refuted"),
@@ -77,9 +71,7 @@ def restated(name, change):
 
 
 def without(position):
-    return lambda claim: replace(
-        claim, hypotheses=[h for k, h in enumerate(claim.hypotheses) if k != position]
-    )
+    return lambda claim: replace(claim, hypotheses=[h for k, h in enumerate(claim.hypotheses) if k != position])
 
 
 def swapping(old, new):
@@ -90,9 +82,7 @@ def swapping(old, new):
         return done[root]
 
     def change(claim):
-        changed = replace(
-            claim, hypotheses=[swap(h) for h in claim.hypotheses], conclusion=swap(claim.conclusion)
-        )
+        changed = replace(claim, hypotheses=[swap(h) for h in claim.hypotheses], conclusion=swap(claim.conclusion))
         assert changed.statement is not claim.statement
         return changed
 
@@ -142,8 +132,7 @@ def test_a_refutation_does_not_carry_over_to_the_repair():
 
     assert restated("append.printed", with_gap).verdict == "undecided"
     repaired = restated(
-        "leshno.printed",
-        lambda claim: replace(claim, hypotheses=leshno.LESHNO.hypotheses, expected="refuted"),
+        "leshno.printed", lambda claim: replace(claim, hypotheses=leshno.LESHNO.hypotheses, expected="refuted")
     )
     assert repaired.verdict == "undecided"
 

@@ -105,9 +105,7 @@ def verify(tmp_path, capsys):
 
 
 def test_a_false_claim_exits_1_with_its_witness(verify):
-    status, out, _ = verify(
-        HEADER + "print('noise')\nc = Claim('c', [x], conclusion=(x - 3) ** 2 > 0)", "--json"
-    )
+    status, out, _ = verify(HEADER + "print('noise')\nc = Claim('c', [x], conclusion=(x - 3) ** 2 > 0)", "--json")
     assert (status, json.loads(out)["claims"][0]["witness"]) == (1, {"x": "3"})
 
 
@@ -134,9 +132,7 @@ def test_assumed_facts_are_shown_and_exit_3(verify):
 
 
 def test_an_assumption_carries_over_to_what_uses_it(verify):
-    source = (
-        ASSUMING + "d = proves(Claim('d', [], conclusion=sin(2) ** 2 <= 4))(lambda p: p.lemma(proof, 2))\n"
-    )
+    source = ASSUMING + "d = proves(Claim('d', [], conclusion=sin(2) ** 2 <= 4))(lambda p: p.lemma(proof, 2))\n"
     status, out, _ = verify(source, "d", "--json")
     (claim,) = json.loads(out)["claims"]
     assert (status, claim["assumes"], claim["uses"]) == (3, ["ASSUMED: sine is short"], ["[bold]c"])
@@ -148,25 +144,16 @@ def test_an_assumption_carries_over_to_what_uses_it(verify):
         ("c = Claim('c', [x], conclusion=x >)", "lemma.py:4: SyntaxError"),
         ("c = Claim('c', [x], conclusion=z > 0)", "lemma.py:4: NameError"),
         ("c = Claim('c', [x], conclusion=x > y)", "lemma.py:4: c speaks of y"),
-        (
-            "c = Claim('c', [x], conclusion=0 < x < 1)",
-            "lemma.py:4: TypeError: a symbolic term has no truth value",
-        ),
+        ("c = Claim('c', [x], conclusion=0 < x < 1)", "lemma.py:4: TypeError: a symbolic term has no truth value"),
         ("c = Claim('c', [x], conclusion=(1 if x == 0 else 2) > x)", "no truth value"),
         ("c = Claim('c', [x], conclusion=True)", "lemma.py:4: c needs a symbolic proposition"),
         ("c = Claim('c', [x + 1], conclusion=x > 0)", "lemma.py:4: TypeError: x + 1 is not a variable"),
         ("c = Claim('c', [x], conclusion=vector('v', 2) > x)", "lemma.py:4: TypeError"),
         ("import math\nc = math.exp(x)", "lemma.py:5: TypeError"),
-        (
-            "@proves(Claim('c', [x], conclusion=x == x))\ndef s(p):\n    p.shwo(x)",
-            "lemma.py:6: AttributeError",
-        ),
+        ("@proves(Claim('c', [x], conclusion=x == x))\ndef s(p):\n    p.shwo(x)", "lemma.py:6: AttributeError"),
         ("raise SystemExit(0)", "lemma.py:4: SystemExit"),
         ("", "states no claim"),
-        (
-            "a = Claim('c', [x], conclusion=x == x)\nb = Claim('c', [y], conclusion=y <= y)",
-            "two claims are called c",
-        ),
+        ("a = Claim('c', [x], conclusion=x == x)\nb = Claim('c', [y], conclusion=y <= y)", "two claims are called c"),
     ],
 )
 def test_a_mistake_points_at_its_line(verify, source, message):

@@ -83,10 +83,7 @@ def test_each_function_in_each_system(name):
 
 def test_the_printed_blend_misses_the_printed_value():
     xp = impl.Symbolic()
-    assert list(impl.append(xp, Vec.of([xp.number(Fraction(3, 2))]))) == [
-        sympy.Rational(3, 4),
-        sympy.Rational(5, 4),
-    ]
+    assert list(impl.append(xp, Vec.of([xp.number(Fraction(3, 2))]))) == [sympy.Rational(3, 4), sympy.Rational(5, 4)]
 
 
 def test_the_error_as_printed_and_with_the_anchor():

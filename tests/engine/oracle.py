@@ -28,9 +28,7 @@ def formula(rng, names, depth):
         tame |= dict.fromkeys(("asin", "acos", "atanh"), "(tanh({})/2)")
         return f"{name}({tame.get(name, '{}').format(u) if rng.random() < 0.7 else u})"
     if kind < 0.85:
-        return rng.choice(
-            [f"({u})^{rng.choice([2, 3, 7, -1, -2, 0])}", f"abs({u})^1.5", f"(2 + sin({u}))^({v})"]
-        )
+        return rng.choice([f"({u})^{rng.choice([2, 3, 7, -1, -2, 0])}", f"abs({u})^1.5", f"(2 + sin({u}))^({v})"])
     if kind < 0.91:
         return f"{rng.choice(['min', 'max'])}({u}, {v})"
     return f"({u} if {condition(rng, names)} else {v})"
@@ -39,9 +37,7 @@ def formula(rng, names, depth):
 def condition(rng, names):
     def atom():
         x, y = rng.choice(names), rng.choice(names)
-        left = rng.choice(
-            [x, x, f"{x}^2", f"abs({x})", f"{x} + {y}", f"{x}*{y}", f"{x}^2 + {y}^2", f"-2*{x}"]
-        )
+        left = rng.choice([x, x, f"{x}^2", f"abs({x})", f"{x} + {y}", f"{x}*{y}", f"{x}^2 + {y}^2", f"-2*{x}"])
         relation = rng.choice(["<", "<=", ">", ">=", "<", ">", "==", "!="])
         return f"{left} {relation} {rng.choice([0, 0.25, 0.5, 1])}"
 
@@ -52,10 +48,7 @@ def box(rng, names):
     sides = {}
     for name in names:
         low = Fraction(rng.randint(-16, 12), 8)
-        sides[name] = (
-            low,
-            low + Fraction(rng.choice([0, 1, 1, 2, 3, 4, 8]), 2 ** rng.choice([1, 2, 3, 5, 9])),
-        )
+        sides[name] = (low, low + Fraction(rng.choice([0, 1, 1, 2, 3, 4, 8]), 2 ** rng.choice([1, 2, 3, 5, 9])))
     return sides
 
 
@@ -83,9 +76,7 @@ def value(term, variables, point):
         found = evaluate(term, XP, dict(zip(variables, map(XP.number, point), strict=True)))
     except (ArithmeticError, ValueError):
         return None
-    return (
-        XP.fraction(found) if 1e-300 < abs(found) < 1e300 else Fraction(max(min(float(found), 1e300), -1e300))
-    )
+    return XP.fraction(found) if 1e-300 < abs(found) < 1e300 else Fraction(max(min(float(found), 1e300), -1e300))
 
 
 def output(context, point):
@@ -95,10 +86,7 @@ def output(context, point):
         weights = [XP.fraction(w / sum(weights)) for w in weights]
     else:
         weights = [value(context.activation, [SCORE], [s]) for s in scores]
-    return [
-        sum(w * v for w, v in zip(weights, column, strict=True))
-        for column in zip(*context.values, strict=True)
-    ]
+    return [sum(w * v for w, v in zip(weights, column, strict=True)) for column in zip(*context.values, strict=True)]
 
 
 def error(problem, point):

@@ -58,9 +58,7 @@ def test_an_internal_error_exits_4(capsys, monkeypatch):
 
 def test_a_terminal_without_unicode():
     command = [sys.executable, "-m", "attnproof", "check", str(CONTEXTS / "anchored.json")]
-    printed = subprocess.run(
-        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True
-    )
+    printed = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
     assert b"|keys| <= 10" in printed.stdout
 
 

@@ -13,24 +13,14 @@ import attnproof as ap
 from attnproof import files
 
 FORMAT_1 = Path(__file__).parent / "data" / "format1.json"
-GOOD = {
-    "format": "attnproof/1",
-    "target": ["x"],
-    "domain": [["x", "0", "1"]],
-    "keys": [[0, 0]],
-    "values": [[0.5]],
-}
+GOOD = {"format": "attnproof/1", "target": ["x"], "domain": [["x", "0", "1"]], "keys": [[0, 0]], "values": [[0.5]]}
 
 
 def test_a_file_of_the_first_format_is_still_read():
     stated = files.read_context_file(FORMAT_1)
     assert stated.context.keys == ((0, 0), (1, -10))
     assert stated.context.values[1] == (Fraction(22026.465794806718), Fraction(1, 3))
-    assert (stated.eps, stated.dtype, str(stated.domain)) == (
-        Fraction(1, 1000),
-        "float64",
-        "x in [0, pi/3], x <= 1",
-    )
+    assert (stated.eps, stated.dtype, str(stated.domain)) == (Fraction(1, 1000), "float64", "x in [0, pi/3], x <= 1")
     result = ap.check(FORMAT_1)
     assert result.verdict == "certified"
     assert result.upper > 3.354e-4  # the bound stored in the file is not believed
@@ -39,9 +29,7 @@ def test_a_file_of_the_first_format_is_still_read():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(tmp_path, encoding):
     (tmp_path / "c.json").write_bytes(FORMAT_1.read_text().replace("\n", "\r\n").encode(encoding))
-    assert (
-        files.read_context_file(tmp_path / "c.json").to_json() == files.read_context_file(FORMAT_1).to_json()
-    )
+    assert files.read_context_file(tmp_path / "c.json").to_json() == files.read_context_file(FORMAT_1).to_json()
 
 
 def test_bare_numbers_are_binary_as_weights_and_as_typed_elsewhere(tmp_path):
@@ -49,10 +37,7 @@ def test_bare_numbers_are_binary_as_weights_and_as_typed_elsewhere(tmp_path):
     (tmp_path / "c.json").write_text(text.replace('"E"', "0.10000000000000000001"))
     stated = files.read_context_file(tmp_path / "c.json")
     assert stated.context.keys == ((Fraction(0.1), 2**53),)
-    assert (stated.domain.ends[0][1].value, stated.eps) == (
-        Fraction(1, 10),
-        Fraction(1, 10) + Fraction(1, 10**20),
-    )
+    assert (stated.domain.ends[0][1].value, stated.eps) == (Fraction(1, 10), Fraction(1, 10) + Fraction(1, 10**20))
 
 
 @pytest.mark.parametrize(
@@ -133,11 +118,7 @@ def test_saving_loses_nothing(tmp_path):
     )
     before.save(tmp_path / "c.json")
     after = ap.check(tmp_path / "c.json")
-    assert (after.context, after.to_json(), str(after.domain)) == (
-        context,
-        before.to_json(),
-        str(before.domain),
-    )
+    assert (after.context, after.to_json(), str(after.domain)) == (context, before.to_json(), str(before.domain))
     assert pickle.loads(pickle.dumps(before)).to_json() == before.to_json()
 
 
@@ -171,9 +152,7 @@ def test_printed_bounds_stay_on_their_side_of_epsilon():
 @pytest.mark.parametrize("gain", [1, 10**5, 10**40])
 def test_calling_a_context_survives_cancellation(attention, gain):
     step = Fraction(1, gain)
-    context = ap.Context(
-        [[1 + step, 2, "1/3"], [1, 2, "1/3"], [-1, 0, 1]], [[gain, 1], [-gain, 2], [1, 3]], attention
-    )
+    context = ap.Context([[1 + step, 2, "1/3"], [1, 2, "1/3"], [-1, 0, 1]], [[gain, 1], [-gain, 2], [1, 3]], attention)
     queries = np.random.default_rng(0).uniform(-1, 1, (5, 2))
     expected = [list(map(float, oracle.output(context, list(map(Fraction, q))))) for q in queries]
     np.testing.assert_allclose(context(queries), expected, rtol=0, atol=1e-11)

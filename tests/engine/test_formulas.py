@@ -32,10 +32,7 @@ x, y = real("x"), real("y")
         ("||x| - 1| + 2|y|", "abs(abs(x) - 1) + 2*abs(y)"),
         ("np.arctan(ln(x)) + math.e^x", "atan(log(x)) + exp(x)"),
         ("Max(Abs(x), E, y)", "max(max(abs(x), exp(1)), y)"),
-        (
-            "Piecewise((1, (x < 0) | Eq(y, 0) & ~(x > 1)), (2, True))",
-            "1 if x < 0 or y == 0 and not x > 1 else 2",
-        ),
+        ("Piecewise((1, (x < 0) | Eq(y, 0) & ~(x > 1)), (2, True))", "1 if x < 0 or y == 0 and not x > 1 else 2"),
         ("1 if 0 ≤ x < 1 else 2", "1 if 0 <= x and x < 1 else 2"),
         ("np.where(x > 0 && y ≠ 0, 1, 2)", "1 if x > 0 and y != 0 else 2"),
         ("Piecewise((1, x < 0))", "1 if x < 0 else undefined"),
@@ -100,13 +97,7 @@ def test_an_error_points_at_the_place():
 
 
 def test_names_that_other_systems_reserve_are_variables():
-    assert {name for name, _ in read_formula("lambda*gamma + N*S + I").free} == {
-        "lambda",
-        "gamma",
-        "N",
-        "S",
-        "I",
-    }
+    assert {name for name, _ in read_formula("lambda*gamma + N*S + I").free} == {"lambda", "gamma", "N", "S", "I"}
     assert read_formula("e^2", ["e"]) is real("e") ** 2
 
 
@@ -133,17 +124,7 @@ def test_exact_values(text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "0/0",
-        "1/(1/0)",
-        "0*log(0)",
-        "(-8)^(1/3)",
-        "0^-1",
-        "sqrt(-1)^0",
-        "tan(pi/2)",
-        "sign(asin(2))",
-        "1/sin(pi)",
-    ],
+    ["0/0", "1/(1/0)", "0*log(0)", "(-8)^(1/3)", "0^-1", "sqrt(-1)^0", "tan(pi/2)", "sign(asin(2))", "1/sin(pi)"],
 )
 def test_undefined_values(text):
     assert value(read_formula(text)) == "undefined"
@@ -182,10 +163,7 @@ def test_printed_terms_read_back():
     for _ in range(200):
         with contextlib.suppress(InputError):
             term = read_formula(oracle.formula(rng, ["x", "y"], 4))
-            a, b = (
-                oracle.value(t, [x, y], [Fraction(3, 8), Fraction(-1, 2)])
-                for t in (term, read_formula(str(term)))
-            )
+            a, b = (oracle.value(t, [x, y], [Fraction(3, 8), Fraction(-1, 2)]) for t in (term, read_formula(str(term))))
             assert a == b or abs(a - b) < oracle.SLACK * (1 + abs(a))
     term = where(TRUE & ~FALSE, x ** Fraction(-1, 3), UNDEFINED)
     assert str(read_formula(str(term))).replace("(-1)/3", "-1/3") == str(term)
@@ -232,10 +210,7 @@ def test_checking_imports_no_heavy_library():
     code = "import sys, attnproof.cli.check, attnproof as ap;"
     code += "ap.check(ap.Context([[0, 0]], [0]), target='x', on='x=0:1');"
     code += "print(*{'sympy', 'scipy', 'z3', 'numpy', 'mpmath', 'rich'} & sys.modules.keys())"
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-        == "\n"
-    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
 
 
 @pytest.mark.parametrize(
@@ -277,9 +252,7 @@ def test_bad_ranges(on, said):
 
 
 def test_tolerances():
-    assert (
-        read_positive(1e-6) == read_positive("10^-6") == read_positive(np.float32(1e-6)) == Fraction(1, 10**6)
-    )
+    assert read_positive(1e-6) == read_positive("10^-6") == read_positive(np.float32(1e-6)) == Fraction(1, 10**6)
     for bad in (0, "-1e-3", math.nan, "x", True):
         with pytest.raises(InputError, match="eps"):
             read_positive(bad)

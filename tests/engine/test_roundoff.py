@@ -16,9 +16,7 @@ SIGMAS = {"relu": lambda s: np.maximum(s, 0), "tanh": np.tanh, "max(t, t/8)": la
 def passes(context, point, dtype, bare, rng):
     """Forward passes in a random order of the tokens, in each of the forms that the model admits."""
     order = rng.sample(range(len(context)), len(context))
-    keys, values = (
-        np.array(rows, dtype=float).astype(dtype)[order] for rows in (context.keys, context.values)
-    )
+    keys, values = (np.array(rows, dtype=float).astype(dtype)[order] for rows in (context.keys, context.values))
     scores = keys @ np.array([*map(float, point), 1], dtype=dtype)
     if context.attention != "softmax":
         yield SIGMAS[context.attention](scores) @ values
@@ -78,9 +76,7 @@ def test_round_off_alone_never_refutes():
     ],
 )
 def test_overflow_and_jumps_are_undecided(keys, values, attention):
-    result = ap.check(
-        ap.Context(keys, values, attention), target=values[0], on="x=-1:1", eps=1e30, dtype="float32"
-    )
+    result = ap.check(ap.Context(keys, values, attention), target=values[0], on="x=-1:1", eps=1e30, dtype="float32")
     assert (result.verdict, result.roundoff) == ("undecided", math.inf)
 
 

@@ -90,15 +90,11 @@ def one_box(rng):
     setting = Setting(problem, math.inf)
     cell = Cell(setting.box, (0,), rng.choice([2, 4, 7]), rng.choice([4, 12, 40]))
     with precision(setting.bits(cell)):
-        found = estimate(
-            problem, setting.output(cell).on(Frame(cell.box, cell.order, math.inf)), aim, aim / 4
-        )
+        found = estimate(problem, setting.output(cell).on(Frame(cell.box, cell.order, math.inf)), aim, aim / 4)
     if found is None:
         assert not errors, problem
         return False
-    assert found.upper == math.inf or (None not in errors and truth <= found.upper * (1 + SLACK) + SLACK), (
-        problem
-    )
+    assert found.upper == math.inf or (None not in errors and truth <= found.upper * (1 + SLACK) + SLACK), problem
     return found.upper < math.inf
 
 
@@ -114,9 +110,7 @@ def whole_search(rng, timeout=0.15):
     except InputError:
         assert not errors, problem
         return None
-    assert found.upper == math.inf or (None not in errors and truth <= found.upper * (1 + SLACK) + SLACK), (
-        problem
-    )
+    assert found.upper == math.inf or (None not in errors and truth <= found.upper * (1 + SLACK) + SLACK), problem
     if found.point is not None and all(at.op == "num" for at in found.point.values()):
         point = [at.value for at in found.point.values()]
         assert problem.domain.contains(found.point), problem
@@ -137,9 +131,7 @@ def test_ranges_and_models_hold_the_values(seed):
 @pytest.mark.parametrize("name", sorted(UNARY))
 def test_each_function_on_its_own(name):
     rng = random.Random(name)
-    assert (
-        sum(ranges_and_models(rng, f"{name}({inner})") for inner in ["x", "2 - x^2/3", "x/4", "9*x"] * 6) > 0
-    )
+    assert sum(ranges_and_models(rng, f"{name}({inner})") for inner in ["x", "2 - x^2/3", "x/4", "9*x"] * 6) > 0
 
 
 @pytest.mark.parametrize("name", sorted(series.SMOOTH))
@@ -171,17 +163,11 @@ def normal_form(rng):
 
     def text(depth):
         if depth == 0:
-            return rng.choice(
-                ["x", "x", "y", "2", "8", "0.5", "(-1)", "0", "1", "pi", "(pi/6)", "(-7*pi/4)", "18"]
-            )
+            return rng.choice(["x", "x", "y", "2", "8", "0.5", "(-1)", "0", "1", "pi", "(pi/6)", "(-7*pi/4)", "18"])
         u, v = text(depth - 1), text(rng.randrange(depth))
-        name = rng.choice(
-            [*sorted(UNARY - {"floor", "sign"}), *["exp", "log", "sqrt", "cbrt", "sin", "cos"] * 4]
-        )
+        name = rng.choice([*sorted(UNARY - {"floor", "sign"}), *["exp", "log", "sqrt", "cbrt", "sin", "cos"] * 4])
         power = rng.choice(["2", "3", "-1", "-2", "0.5", "-1.5", "(1/3)", "0"])
-        return rng.choice(
-            [f"({u} {rng.choice('+-**/')} {v})"] * 2 + [f"{name}({u})"] * 2 + [f"({u})^{power}"]
-        )
+        return rng.choice([f"({u} {rng.choice('+-**/')} {v})"] * 2 + [f"{name}({u})"] * 2 + [f"({u})^{power}"])
 
     try:
         term = read_formula(text(rng.randint(2, 4)))

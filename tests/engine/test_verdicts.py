@@ -22,9 +22,7 @@ def encloses(result, sup):
     return result.lower <= sup * (1 + 1e-8) and sup * (1 - 1e-8) <= result.upper
 
 
-@pytest.mark.parametrize(
-    "row", json.loads((CASES / "contexts.json").read_text()), ids=lambda row: row["file"]
-)
+@pytest.mark.parametrize("row", json.loads((CASES / "contexts.json").read_text()), ids=lambda row: row["file"])
 def test_context_files(row):
     result = ap.check(CASES / row["file"])
     assert result.verdict in row["accept"]
@@ -67,12 +65,7 @@ def test_formulas(row):
         ("x*y", "x=pi:pi y=0:1", None, math.pi),
         ("1/(1 + 1e-100 - 1) + x", UNIT, None, 1e100),
         ("gelu(x) - relu(x)", "x=-1e6:1e6", None, 0.16997120748),
-        (
-            " + ".join(f"x{j}*(1 - x{j})" for j in range(8)),
-            " ".join(f"x{j}=0:0.9" for j in range(8)),
-            None,
-            2,
-        ),
+        (" + ".join(f"x{j}*(1 - x{j})" for j in range(8)), " ".join(f"x{j}=0:0.9" for j in range(8)), None, 2),
         ("sqrt(1 - x^2 - y^2)", SQUARE, DISC, 1),
         ("sqrt(1 - x^2 - y^2)", SQUARE, "hypot(x, y) <= 1", 1),
         ("floor(1e6*x)/1e6 - x", UNIT, None, 1e-6),

@@ -123,9 +123,7 @@ def test_a_prompt_computes_the_target(self_attention, dtype):
 
 def test_vectors_two_variables_and_a_box_far_from_zero():
     context = fitted(lambda x, y: [x * y, x - y], [(-1, 1)] * 2, 3)
-    made = layers.prompt(
-        random_head(2, 16, 2), context, target=["x*y", "x - y"], on=["x=-1:1", "y=-1:1"], eps=0.1
-    )
+    made = layers.prompt(random_head(2, 16, 2), context, target=["x*y", "x - y"], on=["x=-1:1", "y=-1:1"], eps=0.1)
     assert made.result.verdict == "certified"
     far = fitted(np.log, [(1000, 1001)], 4)
     made = layers.prompt(random_head(3, 8, 1), far, target="log(x)", on="x=1000:1001", eps=1e-5)
@@ -229,6 +227,4 @@ def test_bad_requests():
     with pytest.raises(ap.InputError, match="expected a Head"):
         layers.prompt(None, SIN)
     with pytest.raises(ap.InputError, match="too large for float32"):
-        layers.prompt(
-            random_head(0, 4, 1, "float32"), ap.Context([[1e60, 0], [0, 0]], [1, 1]), target="1", on="x=0:1"
-        )
+        layers.prompt(random_head(0, 4, 1, "float32"), ap.Context([[1e60, 0], [0, 0]], [1, 1]), target="1", on="x=0:1")

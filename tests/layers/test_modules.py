@@ -23,9 +23,7 @@ def error(module, dtype, target=lambda x: torch.sin(3 * x)):
 @DTYPES
 def test_a_context_in_scaled_dot_product_attention(dtype):
     result = ap.check(CASES / "sin3_1e-3.json", dtype=dtype, rtol=1e-3)
-    keys, values = (
-        torch.tensor(np.array(w, float), dtype=dtype) for w in (result.context.keys, result.context.values)
-    )
+    keys, values = (torch.tensor(np.array(w, float), dtype=dtype) for w in (result.context.keys, result.context.values))
 
     def plain(x):
         queries = torch.cat([x, torch.ones_like(x)], dim=1)
@@ -39,18 +37,14 @@ def test_a_context_in_scaled_dot_product_attention(dtype):
     assert module(torch.zeros(2, 5, 1, dtype=dtype)).shape == (2, 5, 1)
 
 
-@pytest.mark.parametrize(
-    "sigma", ["relu", "tanh", "gelu", "softplus", "max(t, t/10)", "t if t > 0 else sin(pi*t)"]
-)
+@pytest.mark.parametrize("sigma", ["relu", "tanh", "gelu", "softplus", "max(t, t/10)", "t if t > 0 else sin(pi*t)"])
 def test_elementwise_attention(sigma):
     context = fitted(np.sin, [(-1, 1)], 4, sigma)
     assert error(layers.module(context), torch.float64, lambda x: torch.from_numpy(context(x.numpy()))) < 1e-9
 
 
 @DTYPES
-@pytest.mark.parametrize(
-    ("heads", "bias", "self_attention"), [(1, False, False), (4, True, True), (2, True, False)]
-)
+@pytest.mark.parametrize(("heads", "bias", "self_attention"), [(1, False, False), (4, True, True), (2, True, False)])
 def test_a_prompt_in_multihead_attention(dtype, heads, bias, self_attention):
     torch.manual_seed(heads)
     layer = torch.nn.MultiheadAttention(24, heads, bias=bias, batch_first=True, dtype=dtype).eval()
@@ -110,12 +104,7 @@ def dyadic(length, radius):
 @pytest.mark.parametrize("length", [1, 2, 5])
 def test_threshold(length):
     network, x = layers.threshold_mlp(length, "-1/2", 1.5), dyadic(length, 3)
-    assert (network.widths, network.width, network.depth, network.rounding) == (
-        (2 * length, 1),
-        2 * length,
-        2,
-        0,
-    )
+    assert (network.widths, network.width, network.depth, network.rounding) == ((2 * length, 1), 2 * length, 2, 0)
     y, top = torch.nn.Sequential(*network)(x)[:, 0], x.max(dim=1).values
     assert set(y[top >= 1.5].tolist()) == {1}
     assert set(y[top < -0.5].tolist()) == {0}

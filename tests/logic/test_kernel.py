@@ -5,20 +5,7 @@ import pickle
 
 import pytest
 
-from attnproof.spec import (
-    dimension,
-    every,
-    exists,
-    exp,
-    forall,
-    implies,
-    matrix,
-    number,
-    reals,
-    sqrt,
-    total,
-    vector,
-)
+from attnproof.spec import dimension, every, exists, exp, forall, implies, matrix, number, reals, sqrt, total, vector
 from attnproof.spec.binders import bind, fresh, instance
 from attnproof.spec.quantifiers import as_term
 from attnproof.spec.terms import FALSE, TRUE, make
@@ -118,10 +105,7 @@ def test_loose_or_ill_sorted_bound_variables_are_refused():
 
 def test_a_witness_does_not_escape():
     positive, negative = exists([x], x > 0), exists([x], x < 0)
-    named = [
-        kernel.modus_ponens(kernel.assume(kernel.choice(p, c)), kernel.assume(p))
-        for p in (positive, negative)
-    ]
+    named = [kernel.modus_ponens(kernel.assume(kernel.choice(p, c)), kernel.assume(p)) for p in (positive, negative)]
     with pytest.raises(Unproved):  # into the conclusion
         kernel.eliminate(positive, c, named[0])
     with pytest.raises(Unproved):  # as the name of two witnesses

@@ -34,8 +34,7 @@ def term(rng, depth, leaves):
     options = [
         *(lambda: s + t, lambda: s - t, lambda: s * t, lambda: abs(s), lambda: exp(s), lambda: maximum(s, t)),
         lambda: where(s < t, s, 1),
-        *[lambda: fold(v.map(lambda entry: term(random.Random(seed), depth - 1, [entry, entry, *leaves])))]
-        * 5,
+        *[lambda: fold(v.map(lambda entry: term(random.Random(seed), depth - 1, [entry, entry, *leaves])))] * 5,
     ]
     return rng.choice(options)()
 

@@ -89,14 +89,7 @@ def test_each_coordinate_of_a_vector_is_drawn():
 
 @pytest.mark.parametrize(
     ("formula", "on"),
-    [
-        ("3", None),
-        ("x", "x=1:1"),
-        ("1/0", None),
-        ("log(x)", None),
-        ("exp(x)", "x=1e4:2e4"),
-        ("x", "x=1e400:1e400+1"),
-    ],
+    [("3", None), ("x", "x=1:1"), ("1/0", None), ("log(x)", None), ("exp(x)", "x=1e4:2e4"), ("x", "x=1e400:1e400+1")],
 )
 def test_degenerate_pictures_are_drawn(tmp_path, formula, on):
     plots.plot(continuity(formula, on), tmp_path / "picture.svg")

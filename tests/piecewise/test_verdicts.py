@@ -86,9 +86,7 @@ def random_formula(chance, depth):
     u, v, w = (random_formula(chance, chance.choice([depth - 1, 0])) for _ in range(3))
     name = chance.choice(["abs", "sign", "floor", "sqrt", "exp", "log", "sin", "atan", "relu"])
     relation = chance.choice(["<", "<=", "==", "!="])
-    return chance.choice(
-        [f"({u} {chance.choice('+-*/')} {v})", f"{name}({u})", f"({u} if {w} {relation} x else {v})"]
-    )
+    return chance.choice([f"({u} {chance.choice('+-*/')} {v})", f"{name}({u})", f"({u} if {w} {relation} x else {v})"])
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -106,9 +104,7 @@ def test_random_formulas_behave_as_their_verdict_says(seed):
     if found.jump is None:
         assert found.within or found.point[X].op != "num" or math.isnan(near[0])
     else:
-        seen = [
-            v for v, outside in zip(near, (False, witness == -2, witness == 2), strict=True) if not outside
-        ]
+        seen = [v for v, outside in zip(near, (False, witness == -2, witness == 2), strict=True) if not outside]
         assert min(found.jump[0], 50) - 1e-3 <= max(seen) - min(seen) <= found.jump[1] + 1e-3
 
 

@@ -32,10 +32,7 @@ def test_certified(name):
 @each
 def test_an_eps_below_the_true_error(name):
     outcome = run(name)
-    assert (
-        outcome.task.certify(outcome.context, Goal(outcome.found.lower * Fraction(999, 1000))).verdict
-        == "refuted"
-    )
+    assert outcome.task.certify(outcome.context, Goal(outcome.found.lower * Fraction(999, 1000))).verdict == "refuted"
 
 
 @each

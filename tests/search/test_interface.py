@@ -23,10 +23,7 @@ def test_a_result_runs_on_arrays_and_reports_progress():
 def test_the_same_input_gives_the_same_context():
     first = ap.approximate("abs(x)", "x=-1:2", eps=1e-2)
     with ThreadPoolExecutor(2) as executor:
-        assert (
-            ap.approximate("abs(x)", "x=-1:2", eps=1e-2, timeout=None, executor=executor).context
-            == first.context
-        )
+        assert ap.approximate("abs(x)", "x=-1:2", eps=1e-2, timeout=None, executor=executor).context == first.context
 
 
 @pytest.mark.parametrize("eps", ["1e-3", "1e-30"])

@@ -68,10 +68,7 @@ def test_a_jump_is_no_obstacle_to_an_attention_that_jumps():
 @pytest.mark.parametrize(
     ("sigma", "degree"),
     [("t", 1), ("(t + pi)^3/sin(1) - t", 3), ("t*(1 - t)^2", 3), ("exp(2)", 0)]
-    + [
-        (sigma, None)
-        for sigma in ("softmax", "1/t", "t^-2", "t^2.5", "2^t", "t^t", "abs(t)", "t if t > 0 else 0")
-    ],
+    + [(sigma, None) for sigma in ("softmax", "1/t", "t^-2", "t^2.5", "2^t", "t^t", "abs(t)", "t if t > 0 else 0")],
 )
 def test_degrees(sigma, degree):
     assert task("x", attention=sigma).degree == degree

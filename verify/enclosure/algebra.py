@@ -54,12 +54,8 @@ def _rank(root: Term) -> int:
     """A key for sorting that is the same in every run."""
     for term in subterms(root, enter=lambda t: id(t) not in _RANKS):
         if id(term) not in _RANKS:
-            label = (
-                f"{term.op} {term.name if term.op == 'var' else hash(term.value) if term.op == 'num' else ''}"
-            )
-            _RANKS[id(term)] = zlib.crc32(
-                label.encode() + bytes(str([_RANKS[id(a)] for a in term.args]), "ascii")
-            )
+            label = f"{term.op} {term.name if term.op == 'var' else hash(term.value) if term.op == 'num' else ''}"
+            _RANKS[id(term)] = zlib.crc32(label.encode() + bytes(str([_RANKS[id(a)] for a in term.args]), "ascii"))
             weakref.finalize(term, _RANKS.pop, id(term), None).atexit = False
     return _RANKS[id(root)]
 
@@ -178,9 +174,7 @@ class Algebra:
                 degree = {"sqrt": 2, "cbrt": 3}.get(atom.op)
                 if degree and (n >= degree or (n < 0 and atom.args[0].op == "num")):
                     powers[atom] = n % degree
-                    factor = self._apply(
-                        "pow", self.form(atom.args[0]), _scaled({_UNIT: Fraction(1)}, n // degree)
-                    )
+                    factor = self._apply("pow", self.form(atom.args[0]), _scaled({_UNIT: Fraction(1)}, n // degree))
                     break
         rest = {frozenset((atom, n) for atom, n in powers.items() if n): Fraction(1)}
         return rest if factor is None else self._product(rest, factor)
@@ -240,10 +234,7 @@ class Algebra:
             return _scaled(self._apply(op, _scaled(a, -1)), -1)
         if q is not None and q > 0 and op == "log":
             return self._logarithm(q)
-        if (
-            op in ("sin", "cos", "tan")
-            and (turns := rational_of(self._quotient(a, _atom(pi)) or a)) is not None
-        ):
+        if op in ("sin", "cos", "tan") and (turns := rational_of(self._quotient(a, _atom(pi)) or a)) is not None:
             return self._circular(op, turns) if q is None or q == 0 else None
         if len(a) == 1:
             ((monomial, c),) = a.items()

@@ -10,9 +10,7 @@ from fractions import Fraction
 from flint import arb, ctx, fmpq
 
 ZERO, ONE, INF, NEG_INF = arb(0), arb(1), arb.pos_inf(), arb.neg_inf()
-LARGEST = (
-    120_000  # binary exponent; bounds past it are rounded outward, since writing them out could fill memory
-)
+LARGEST = 120_000  # binary exponent; bounds past it are rounded outward, since writing them out could fill memory
 _LOCK = threading.RLock()
 
 

@@ -20,9 +20,7 @@ class Domain:
 
     def __post_init__(self) -> None:
         if len(self.variables) > MAX_VARIABLES:
-            raise InputError(
-                f"the box has {len(self.variables)} variables, past the limit of {MAX_VARIABLES}"
-            )
+            raise InputError(f"the box has {len(self.variables)} variables, past the limit of {MAX_VARIABLES}")
         for x, (low, high) in zip(self.variables, self.ends, strict=True):
             for end in (low, high):
                 if end.free or not isinstance(value(end), Enclosure):

@@ -57,9 +57,7 @@ class Elementwise(Output):
         for key in self.context.keys:
             ends: list[End] = [key[-1], key[-1]]
             for a, side in zip(key, self.frame.box.values(), strict=False):
-                ends = [
-                    _plus(total, a, x) for total, x in zip(ends, side[:: 1 if a > 0 else -1], strict=True)
-                ]
+                ends = [_plus(total, a, x) for total, x in zip(ends, side[:: 1 if a > 0 else -1], strict=True)]
             scopes.append(Scope({SCORE: (ends[0], ends[1])}, self.frame.deadline))
             scopes[-1].range(self.sigma)
         return scopes
@@ -115,9 +113,7 @@ class Elementwise(Output):
             for degree, group in groupby(sorted(rows), lambda key: key // ring.top):
                 keys = list(group)
                 weighted = [
-                    c[degree] * v
-                    for (c, _), token in zip(ridges, tokens, strict=True)
-                    for v in token[-outputs:]
+                    c[degree] * v for (c, _), token in zip(ridges, tokens, strict=True) for v in token[-outputs:]
                 ]
                 powers = arb_mat(len(keys), n, list(chain.from_iterable(rows[key] for key in keys)))
                 moments = iter((powers * arb_mat(n, outputs, weighted)).entries())

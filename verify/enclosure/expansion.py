@@ -134,9 +134,7 @@ class Expansion:
         if exponent.op == "num" and exponent.value.denominator == 1 and abs(n := int(exponent.value)) < 2**20:
             if n >= 0:
                 return base.power(n)
-            return Model(base.ring, {0: ONE}).over(
-                base.power(-n), intervals.integer_power(span, -n).mignitude
-            )
+            return Model(base.ring, {0: ONE}).over(base.power(-n), intervals.integer_power(span, -n).mignitude)
         if not exponent.free:
             return base.real_power(self.scope.range(exponent).ball, span, worth)
         logarithm = base.function("log", span, INF).times(self.model(v))

@@ -108,9 +108,7 @@ def _wave(f: Callable[[arb], arb], crest: float, a: Interval) -> Interval:
         return UNIT
     ends = meet(hull(around(f(a.lo)), around(f(a.hi))), UNIT)
     turns = (a.ball / arb.pi() - crest) / 2
-    return Interval(
-        -ONE if (turns + 0.5).contains_integer() else ends.lo, ONE if turns.contains_integer() else ends.hi
-    )
+    return Interval(-ONE if (turns + 0.5).contains_integer() else ends.lo, ONE if turns.contains_integer() else ends.hi)
 
 
 def _cbrt(t: arb) -> arb:
@@ -118,9 +116,7 @@ def _cbrt(t: arb) -> arb:
 
 
 def _gelu(a: Interval) -> Interval:
-    return meet(
-        mul(a, rising(lambda t: (-t / arb(2).sqrt()).erfc() / 2, a, _CHANCE)), Interval(-ONE / 4, INF)
-    )
+    return meet(mul(a, rising(lambda t: (-t / arb(2).sqrt()).erfc() / 2, a, _CHANCE)), Interval(-ONE / 4, INF))
 
 
 def _softplus(t: arb) -> arb:
@@ -147,9 +143,7 @@ FUNCTIONS: dict[str, Callable[[Interval], Interval]] = {
     "acosh": lambda a: rising(arb.acosh, a, POSITIVE),
     "atanh": lambda a: rising(arb.atanh, a),
     "erf": lambda a: rising(arb.erf, a, UNIT),
-    "sigmoid": lambda a: rising(
-        lambda t: 1 / (1 + (-t).exp()) if t > 0 else t.exp() / (1 + t.exp()), a, _CHANCE
-    ),
+    "sigmoid": lambda a: rising(lambda t: 1 / (1 + (-t).exp()) if t > 0 else t.exp() / (1 + t.exp()), a, _CHANCE),
     "softplus": lambda a: rising(_softplus, a, POSITIVE),
     "gelu": _gelu,
 }

@@ -42,9 +42,7 @@ def _along_a_variable(scope: Scope, u: Real, v: Real) -> Interval | None:
             roots = [root for fact, _ in scope.facts.values() for root in solutions(fact, x) if not root.free]
             for root in (*roots, *side, *simplest(scope.range(x))):
                 with suppress(Doubt):
-                    if (any(root is end for end in side) or _within(scope, root, x)) and scope.excludes(
-                        {x: root}
-                    ):
+                    if (any(root is end for end in side) or _within(scope, root, x)) and scope.excludes({x: root}):
                         found = _cauchy([scope.over(scope.box)], u, v, {x: root}, {x: _ONE})
                         if found is not None:
                             return found
@@ -59,9 +57,7 @@ def _along_a_part(scope: Scope, u: Real, v: Real) -> Interval | None:
                 side = Fraction(rational(span.lo, upward=False)), Fraction(rational(span.hi, upward=True))
                 with suppress(Doubt):
                     if 0 not in scope.signs(difference(part, number(root))):
-                        found = _cauchy(
-                            [scope.over({_PIVOT: side})], top, bottom, {_PIVOT: root}, {_PIVOT: _ONE}
-                        )
+                        found = _cauchy([scope.over({_PIVOT: side})], top, bottom, {_PIVOT: root}, {_PIVOT: _ONE})
                         if found is not None:
                             return found
     return None
@@ -73,18 +69,14 @@ def _along_rays(scope: Scope, u: Real, v: Real) -> Interval | None:
     point: dict[Term, End] = {}
     for x in moving:
         inside = [q for q in simplest(scope.range(x)) if _within(scope, q, x)]
-        ends = sorted(
-            (end for end in scope.box[x] if isinstance(end, Fraction)), key=lambda q: (q.denominator, abs(q))
-        )
+        ends = sorted((end for end in scope.box[x] if isinstance(end, Fraction)), key=lambda q: (q.denominator, abs(q)))
         point.update((x, q) for q in (inside or ends)[:1])
     if not 2 <= len(moving) == len(point) <= 3 or not scope.excludes(point):
         return None
     h = {x: real(f"{x.name}#direction") for x in moving}
     pieces = [(Fraction(k, 2), Fraction(k + 1, 2)) for k in range(-2, 2)]
     cones = [
-        scope.over(
-            {**scope.box, **dict(zip(h.values(), (*rest[:j], (Fraction(1),) * 2, *rest[j:]), strict=True))}
-        )
+        scope.over({**scope.box, **dict(zip(h.values(), (*rest[:j], (Fraction(1),) * 2, *rest[j:]), strict=True))})
         for j in range(len(h))
         for rest in product(pieces, repeat=len(h) - 1)
     ]
@@ -152,11 +144,7 @@ def _over_one_bar(term: Real, depth: int) -> tuple[Real, Real]:
     if term.op in ("add", "sub"):
         return apply(term.op, times(a, d), times(c, b)), times(b, d)
     return (
-        (-a, b)
-        if term.op == "neg"
-        else (times(a, c), times(b, d))
-        if term.op == "mul"
-        else (times(a, d), times(b, c))
+        (-a, b) if term.op == "neg" else (times(a, c), times(b, d)) if term.op == "mul" else (times(a, d), times(b, c))
     )
 
 

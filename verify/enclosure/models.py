@@ -81,16 +81,12 @@ class Model:
             return Model(ring, {}, INF)
         b = {**divisor.polynomial, 0: centre}
         if ring.limit <= 900:
-            top, bottom = (
-                arb_series([c.mid() for c in ring.dense(p)], prec=ring.limit) for p in (self.polynomial, b)
-            )
+            top, bottom = (arb_series([c.mid() for c in ring.dense(p)], prec=ring.limit) for p in (self.polynomial, b))
             guess = ring.sparse((top / bottom).coeffs())
             guess = {key: c for key, c in guess.items() if ring.exponents(key)[0] >= 0}
         else:
             geometric = list(accumulate([-1 / centre] * ring.order, mul, initial=1 / centre))
-            guess = ring.product(
-                self.polynomial, ring.composition(geometric, {k: c for k, c in b.items() if k})
-            )
+            guess = ring.product(self.polynomial, ring.composition(geometric, {k: c for k, c in b.items() if k}))
         q = Model(ring, {key: c.mid() for key, c in guess.items()})
         return Model(ring, q.polynomial, self.plus(q.times(divisor), -ONE).norm / least)
 

@@ -70,10 +70,7 @@ class Output:
 
 
 def tokens_of(context: Context, frame: Frame) -> list[Token]:
-    return [
-        tuple(map(ball, key + value))
-        for key, value in frame.paced(zip(context.keys, context.values, strict=True))
-    ]
+    return [tuple(map(ball, key + value)) for key, value in frame.paced(zip(context.keys, context.values, strict=True))]
 
 
 def dot(u: Iterable[arb], v: Iterable[arb]) -> arb:

@@ -71,9 +71,7 @@ def peak(model: Model, facts: Sequence[tuple[Model, Signs]], enough: arb) -> Pea
 def _basis(degree: int, bits: int) -> arb_mat:
     """T₀, …, T_degree at the roots of Tₘ, from 1 down to −1."""
     m = _OVERSAMPLING * degree
-    return arb_mat(
-        [[arb.cos_pi_fmpq(fmpq(k * (2 * i + 1), 2 * m)) for k in range(degree + 1)] for i in range(m)]
-    )
+    return arb_mat([[arb.cos_pi_fmpq(fmpq(k * (2 * i + 1), 2 * m)) for k in range(degree + 1)] for i in range(m)])
 
 
 def _sampled(ring: Ring, start: Peak, enough: arb) -> Peak:
@@ -87,10 +85,7 @@ def _sampled(ring: Ring, start: Peak, enough: arb) -> Peak:
         rest, degree = rest + norms[degree], degree - 1
     if degree <= 3:
         return start
-    coefficients, basis = (
-        arb_mat(degree + 1, degree + 1 if ring.d == 2 else 1),
-        _basis(degree, min(ctx.prec, 128)),
-    )
+    coefficients, basis = (arb_mat(degree + 1, degree + 1 if ring.d == 2 else 1), _basis(degree, min(ctx.prec, 128)))
     for key, c in start.shape.items():
         if 0 < key < (degree + 1) * ring.top:
             i, j, *_ = *ring.exponents(key), 0

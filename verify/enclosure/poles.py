@@ -20,9 +20,7 @@ def crossing(problem: Problem, box: Box, deadline: float) -> Witness | None:
     scope, place = Scope(box, deadline), centre(box)
     point = {x: (at, at) for x, at in zip(box, place, strict=True)}
     with suppress(Doubt):
-        for term in (
-            _evaluated(scope, *problem.target) if scope.truth(all_of(*problem.domain.conditions)) else ()
-        ):
+        for term in _evaluated(scope, *problem.target) if scope.truth(all_of(*problem.domain.conditions)) else ():
             for factor, (x, side) in ((f, entry) for f in _fatal(term) for entry in box.items()):
                 with suppress(Doubt):
                     ends = {scope.over({**point, x: (end, end)}).signs(factor) for end in side}
@@ -45,9 +43,7 @@ def _evaluated(scope: Scope, *roots: Term) -> Iterator[Term]:
 
 def _fatal(term: Term) -> Iterator[Real]:
     """Terms at whose zeros this one is undefined."""
-    if term.op in ("div", "log", "tan") or (
-        term.op == "pow" and term.args[1].op == "num" and term.args[1].value < 0
-    ):
+    if term.op in ("div", "log", "tan") or (term.op == "pow" and term.args[1].op == "num" and term.args[1].value < 0):
         u, v = arguments(term)
         yield from _factors(v if term.op == "div" else cos(u) if term.op == "tan" else u)
 

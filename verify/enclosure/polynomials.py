@@ -46,9 +46,7 @@ class Ring:
     def product(self, a: Polynomial, b: Polynomial) -> Polynomial:
         """a·b without its terms of degree above p."""
         if len(a) * len(b) > comb(2 * self.d, self.d) * self.limit * self.d:
-            return self.sparse(
-                (arb_poly(self.dense(a)) * arb_poly(self.dense(b))).truncate(self.limit).coeffs()
-            )
+            return self.sparse((arb_poly(self.dense(a)) * arb_poly(self.dense(b))).truncate(self.limit).coeffs())
         total: dict[int, arb] = {}
         shorter, longer = (a, sorted(b.items())) if len(a) < len(b) else (b, sorted(a.items()))
         for key, c in shorter.items():
@@ -116,9 +114,7 @@ def _shares(n: int) -> list[arb]:
 @lru_cache(maxsize=32)
 def _conversion(size: int) -> arb_mat:
     rows = range(size)
-    return arb_mat(
-        [[_shares(n)[(n - k) // 2] if n >= k and (n - k) % 2 == 0 else ZERO for n in rows] for k in rows]
-    )
+    return arb_mat([[_shares(n)[(n - k) // 2] if n >= k and (n - k) % 2 == 0 else ZERO for n in rows] for k in rows])
 
 
 def combined(a: Polynomial, b: Polynomial, factor: arb) -> Polynomial:

@@ -39,13 +39,9 @@ class Problem:
             if unbound := {name for name, _ in term.free} - set(self.domain.names):
                 raise InputError(f"{min(unbound)} has no range")
         if context is not None and context.inputs != d:
-            raise InputError(
-                f"the domain has {d} variables, so a key needs {d + 1} entries, not {context.inputs + 1}"
-            )
+            raise InputError(f"the domain has {d} variables, so a key needs {d + 1} entries, not {context.inputs + 1}")
         if context is not None and context.outputs != len(self.target):
-            raise InputError(
-                f"the target has {len(self.target)} formulas, but a value has {context.outputs} entries"
-            )
+            raise InputError(f"the target has {len(self.target)} formulas, but a value has {context.outputs} entries")
 
 
 @dataclass(frozen=True)

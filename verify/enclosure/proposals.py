@@ -100,9 +100,7 @@ def toward(box: Box, hint: Sequence[float]) -> Place:
     return tuple(place)
 
 
-def climb(
-    place: Place, near: Box, room: Box, height: Callable[[Place], Fraction | None], budget: int
-) -> None:
+def climb(place: Place, near: Box, room: Box, height: Callable[[Place], Fraction | None], budget: int) -> None:
     """A compass search within `room`, in steps that suit `near`, for about `budget` calls of `height`."""
     limits = list(map(inner, room.values()))
     steps = {j: (side[1] - side[0]) / 2 for j, side in enumerate(map(inner, near.values())) if side}
@@ -113,10 +111,6 @@ def climb(
             for signed in (step, -step):
                 if (side := limits[j]) and isinstance(at := place[j], Fraction):
                     trial = (*place[:j], min(max(at + signed, side[0]), side[1]), *place[j + 1 :])
-                    if (
-                        trial[j] != at
-                        and (found := height(trial)) is not None
-                        and (best is None or found > best)
-                    ):
+                    if trial[j] != at and (found := height(trial)) is not None and (best is None or found > best):
                         place, best, steps[j] = trial, found, signed
                         break

@@ -97,9 +97,7 @@ def _power(scope: Scope, term: Term, u: Real, v: Real) -> Interval:
             raise
         if not b.mignitude > 0:
             positive = exp(v * log(u))
-            return scope.range(
-                where(u > 0, positive, where(v == 0, 1, 0)) if 0 in scope.signs(u) else positive
-            )
+            return scope.range(where(u > 0, positive, where(v == 0, 1, 0)) if 0 in scope.signs(u) else positive)
     return intervals.power(scope.clipped(u), scope.clipped(v))
 
 
@@ -143,9 +141,7 @@ def _kink(scope: Scope, term: Term, u: Real, v: Real) -> Interval:
     else:
         scope.fork(gap, MINUS | NIL, NIL | PLUS)
     a, b, pick = scope.range(u), scope.range(v), min if op == "min" else max
-    return (
-        intervals.absolute(scope.clipped(u)) if op == "abs" else Interval(pick(a.lo, b.lo), pick(a.hi, b.hi))
-    )
+    return intervals.absolute(scope.clipped(u)) if op == "abs" else Interval(pick(a.lo, b.lo), pick(a.hi, b.hi))
 
 
 def _floor(scope: Scope, term: Term, u: Real) -> Interval:

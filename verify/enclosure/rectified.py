@@ -68,9 +68,7 @@ class Rectified(Output):
         """On [lo, hi] and for 0 ≤ s ≤ 1, relu(t) − s·t lies between 0 and its greater value at an end."""
         slopes = [(hi / (hi - lo)).mid() for lo, hi in self.scores]
         slopes = [s if 0 <= s <= 1 else ZERO for s in slopes]
-        gaps = [
-            max(up(hi - s * hi), up(-s * lo)) / 2 for s, (lo, hi) in zip(slopes, self.scores, strict=True)
-        ]
+        gaps = [max(up(hi - s * hi), up(-s * lo)) / 2 for s, (lo, hi) in zip(slopes, self.scores, strict=True)]
         frame, models = self.frame, []
         for k, row in enumerate(self._with(self.linear, self.tokens, slopes), -self.outputs):
             values = [token[k] for token in self.tokens]

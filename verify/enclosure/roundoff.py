@@ -49,14 +49,8 @@ class _Pass:
     def __init__(self, context: Context, domain: Domain, dtype: str, deadline: float) -> None:
         bits, exponent = _FORMATS[dtype]
         # k roundings, or a function within k/2 ulps, change a value by a factor within exp(±k·u)
-        self.u, self.tiny, self.huge = (
-            1 / arb(2**bits - 2 * ULPS),
-            ONE / 2**exponent,
-            arb(2) ** (exponent - 2),
-        )
-        box: Box = {
-            x: (as_end(lo), as_end(hi)) for x, (lo, hi) in zip(domain.variables, domain.ends, strict=True)
-        }
+        self.u, self.tiny, self.huge = (1 / arb(2**bits - 2 * ULPS), ONE / 2**exponent, arb(2) ** (exponent - 2))
+        box: Box = {x: (as_end(lo), as_end(hi)) for x, (lo, hi) in zip(domain.variables, domain.ends, strict=True)}
         self.frame, self.n, self.outputs = Frame(box, 2, deadline), len(context), context.outputs
         self.tokens = tokens_of(context, self.frame)
         query = [*(abs(c) + r for c, r in zip(self.frame.centres, self.frame.radii, strict=True)), ONE]
@@ -73,11 +67,7 @@ class _Pass:
 
 
 def roundoff(
-    context: Context,
-    domain: Domain,
-    dtype: str,
-    deadline: float,
-    greatest: Callable[[Context], Fraction | float],
+    context: Context, domain: Domain, dtype: str, deadline: float, greatest: Callable[[Context], Fraction | float]
 ) -> Roundoff:
     """`greatest` bounds max |T| over the domain for any context."""
     model = (
@@ -115,44 +105,31 @@ def _softmax(context: Context, forward: _Pass, greatest: Callable[[Context], Fra
         # At worst, each token is rescaled once for every other; four roundings come from mixing and dividing.
         theta = (u * (far + 2 * ULPS + (2 * RESCALE_ULPS + 2) * n + 4)).expm1()
         if not (delta < 20 and theta + tail < 0.25):
-            return Roundoff(
-                math.inf, assumes, "the keys are too large, or too many, for this type to resolve"
-            )
+            return Roundoff(math.inf, assumes, "the keys are too large, or too many, for this type to resolve")
         theta /= 1 - theta - tail
-        underflow = (
-            256 * n * n * forward.tiny * (largest + 1) / (min(down(floor.exp()), ONE) if bare else ONE)
-        )
+        underflow = 256 * n * n * forward.tiny * (largest + 1) / (min(down(floor.exp()), ONE) if bare else ONE)
         remainder = 4 * tail * largest + underflow + 8 * n * largest * arb(-1900).exp()
         costs = []
         for i in forward.frame.paced(kept):
             share = (1 + theta) * delta.exp() * forward.errors[i].expm1() + theta * (2 * delta).exp()
             costs.append(
-                [
-                    rational(share * (v + peak) + remainder, upward=True)
-                    for v in forward.values(forward.tokens[i])
-                ]
+                [rational(share * (v + peak) + remainder, upward=True) for v in forward.values(forward.tokens[i])]
             )
     return Roundoff(greatest(Context([context.keys[i] for i in kept], costs)), assumes)
 
 
 def _elementwise(name: str, sigma: Real, forward: _Pass) -> Roundoff:
     """|σ̂(ŝ) − σ(s)| ≤ Lipschitz·Δ + σ's own error; the sum adds n + 1 roundings to each term."""
-    assumes = (
-        f"σ(t) is within {ULPS} ulps" + " of the larger of |σ(t)|, |t| and 1" * (name not in _RELATIVE),
-    )
+    assumes = (f"σ(t) is within {ULPS} ulps" + " of the larger of |σ(t)|, |t| and 1" * (name not in _RELATIVE),)
     assumes_here = () if name == "relu" else assumes
     slope, totals, reach = derivative(sigma, SCORE, {}, kinks=True), [ZERO] * forward.outputs, ZERO
     gamma = (forward.u * (forward.n + 1)).expm1()
-    for token, span, error in forward.frame.paced(
-        zip(forward.tokens, forward.spans, forward.errors, strict=True)
-    ):
+    for token, span, error in forward.frame.paced(zip(forward.tokens, forward.spans, forward.errors, strict=True)):
         lo, hi = Fraction(rational(span.lo, upward=False)), Fraction(rational(span.hi, upward=True))
         try:
             size, steepest = (_greatest(term, lo, hi, 8) for term in (sigma, slope))
         except Doubt:
-            return Roundoff(
-                math.inf, assumes_here, "σ has no bounded slope on the scores; write kinks with max or abs"
-            )
+            return Roundoff(math.inf, assumes_here, "σ has no bounded slope on the scores; write kinks with max or abs")
         scale = ZERO if name == "relu" else size if name in _RELATIVE else max(size, span.magnitude, ONE)
         own = (2 * ULPS * forward.u).expm1() * scale + 2 * ULPS * forward.tiny
         cost = steepest * error + own + gamma * (size + own)

@@ -59,9 +59,7 @@ class Scope:
 
     def __init__(self, box: Box, deadline: float = math.inf, effort: int = 3) -> None:
         self.box, self.deadline, self.effort = box, deadline, effort
-        self.facts: dict[
-            Term, tuple[Real, Signs]
-        ] = {}  # canonical term: a multiple as written, and its signs
+        self.facts: dict[Term, tuple[Real, Signs]] = {}  # canonical term: a multiple as written, and its signs
         self.chosen: dict[Term, Real] = {}  # the piece that a piecewise term equals throughout
         self.forks: dict[Term, tuple[Real, tuple[Signs, ...]]] = {}  # open questions, with their answers
         self._ranges: dict[Term, Interval] = {}

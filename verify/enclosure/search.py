@@ -70,11 +70,7 @@ class Search:
 
     @property
     def upper(self) -> Fraction | float:
-        return max(
-            self.found.settled,
-            -self.waiting[0][0] if self.waiting else 0,
-            *(c.upper for c in self.found.stuck),
-        )
+        return max(self.found.settled, -self.waiting[0][0] if self.waiting else 0, *(c.upper for c in self.found.stuck))
 
     @property
     def finished(self) -> bool:
@@ -154,12 +150,7 @@ class Search:
         bits, output = self.setting.bits(cell), self.setting.output(cell)
         for factor in (1, 4, 32):
             witness, blur = witnesses.evaluate(
-                self.problem,
-                output,
-                place,
-                max(bits, min(bits * factor, MAX_ACCURACY)),
-                self.deadline,
-                self.goal.eps,
+                self.problem, output, place, max(bits, min(bits * factor, MAX_ACCURACY)), self.deadline, self.goal.eps
             )
             self.offer(witness)
             if blur == 0 or blur * 4 < self.gap or (witness is not None and self.problem.context is not None):
@@ -184,11 +175,7 @@ class Search:
 
     def climb(self, cell: Cell, budget: int) -> None:
         """Look for a larger error near the cell; only inside it if the whole context is dear to evaluate."""
-        room = (
-            cell
-            if len(self.problem.context or ()) > 300
-            else replace(cell, box=self.setting.box, output=None)
-        )
+        room = cell if len(self.problem.context or ()) > 300 else replace(cell, box=self.setting.box, output=None)
         with precision(self.setting.bits(cell)):
             proposals.climb(
                 proposals.toward(cell.box, cell.hint), cell.box, room.box, partial(self._probe, room), budget

@@ -25,10 +25,7 @@ def _integral(
 
 
 _SERIES: dict[str, Callable[[arb_series], arb_series]] = {
-    **{
-        name: getattr(arb_series, name)
-        for name in ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf")
-    },
+    **{name: getattr(arb_series, name) for name in ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf")},
     "sinh": lambda s: (s.exp() - (-s).exp()) / 2,
     "cosh": lambda s: (s.exp() + (-s).exp()) / 2,
     "tanh": lambda s: 2 * _sigmoid(2 * s) - 1,
@@ -67,9 +64,7 @@ def _erf(m: arb, n: int) -> arb:
 def _gelu(m: arb, n: int) -> arb:
     """gelu⁽ⁿ⁾ = Φ⁽ⁿ⁻¹⁾ − Φ⁽ⁿ⁺¹⁾ for n ≥ 2, with Φ(x) = (1 + erf(x/√2))/2, since Φ″ = −xΦ′."""
     root = arb(2).sqrt()
-    return sum((_erf(m / root, k) * factorial(k) / root**k for k in (n - 1, n + 1)), arb(0)) / (
-        2 * factorial(n)
-    )
+    return sum((_erf(m / root, k) * factorial(k) / root**k for k in (n - 1, n + 1)), arb(0)) / (2 * factorial(n))
 
 
 _BOUNDS: dict[str, Callable[[Interval, int], arb]] = {

@@ -34,9 +34,7 @@ class Setting:
         with precision(64):
             reach = max((log2(enclose(end).ball) for side in self.box.values() for end in side), default=0)
             numerals = (abs(magnitude(t.value)) - 32 for t in subterms(*self.problem.target) if t.op == "num")
-            return max(reach, 0, *numerals) + (
-                0 if context is None else max(log2(ball(context.largest_key)), 0)
-            )
+            return max(reach, 0, *numerals) + (0 if context is None else max(log2(ball(context.largest_key)), 0))
 
     def bits(self, cell: Cell) -> int:
         return 32 * ((cell.accuracy + self.extra + max(cell.halvings, default=0)) // 32 + 2)

@@ -35,9 +35,7 @@ _CHUNK = 2000  # tokens to a matrix product, which bounds the memory
 
 
 class Softmax(Output):
-    def __init__(
-        self, tokens: Sequence[Token], frame: Frame, spread: arb, negligible: arb, blur: arb = ZERO
-    ) -> None:
+    def __init__(self, tokens: Sequence[Token], frame: Frame, spread: arb, negligible: arb, blur: arb = ZERO) -> None:
         """`spread` bounds the distance between values; a `negligible` share of the weight may be dropped."""
         super().__init__(len(tokens[0]) - len(frame.box) - 1, frame)
         self.tokens, self.spread, self.negligible, self.blur = tokens, spread, negligible, blur
@@ -69,9 +67,7 @@ class LocalSoftmax(Softmax):
         centre = scores(columns, frame)
         mids = list(map(arb.mid, centre))
         top = mids.index(max(mids))
-        excess = [
-            s - centre[top] for s in centre
-        ]  # the most by which a score passes the top token's on the box
+        excess = [s - centre[top] for s in centre]  # the most by which a score passes the top token's on the box
         for j in frame.moving:
             frame.tick()
             slope, radius = columns[j][top], frame.radii[j]
@@ -153,17 +149,12 @@ class LocalSoftmax(Softmax):
         frame, groups = self.frame, dict[tuple[float, ...], list[Token]]()
         for token in self.tokens if len(frame.moving) > 1 and len(self.tokens) <= 256 else ():
             place = tuple(float(token[j] * frame.radii[j]) for j in frame.moving)
-            groups.setdefault(
-                next((other for other in groups if math.dist(other, place) < 1), place), []
-            ).append(token)
+            groups.setdefault(next((other for other in groups if math.dist(other, place) < 1), place), []).append(token)
             if len(groups) > 6:
                 return []
         if not 1 < len(groups) < len(self.tokens):
             return []
-        return [
-            Softmax(group, frame, self.spread, self.negligible, self.blur).on(frame)
-            for group in groups.values()
-        ]
+        return [Softmax(group, frame, self.spread, self.negligible, self.blur).on(frame) for group in groups.values()]
 
     @cached_property
     def _rests(self) -> list[arb]:
@@ -177,9 +168,7 @@ class LocalSoftmax(Softmax):
 
     def truncation(self, targets: Sequence[Interval]) -> arb:
         sizes = (max(up(f.hi - mean), up(mean - f.lo)) for f, mean in zip(targets, self.means, strict=True))
-        return max(
-            up(self._rests[0] * size + rest) for size, rest in zip(sizes, self._rests[1:], strict=True)
-        )
+        return max(up(self._rests[0] * size + rest) for size, rest in zip(sizes, self._rests[1:], strict=True))
 
     @cached_property
     def _series(self) -> list[Model]:
@@ -217,9 +206,7 @@ class LocalSoftmax(Softmax):
         return [((max(column) - min(column)) * r).mid() for column, r in columns]
 
 
-def _order(
-    weights: list[float], reach: list[float], sizes: list[float], bits: int, frame: Frame
-) -> int | None:
+def _order(weights: list[float], reach: list[float], sizes: list[float], bits: int, frame: Frame) -> int | None:
     """A guess at the order at which Σ pᵢ·sizeᵢ·reachᵢⁿ/n! falls below 2^bits."""
     if not sum(p * r * r for p, r in zip(weights, reach, strict=True)) < _VARIANCE + frame.ring.d:
         return None

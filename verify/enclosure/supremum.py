@@ -64,8 +64,7 @@ def supremum(
     if goal.eps and found.verdict == Verdict.CERTIFIED and not goal.certifies(_sum(found.upper, added.bound)):
         room = goal.eps - Fraction(min(added.bound, goal.eps))
         again = solve(
-            problem,
-            replace(goal, eps=room) if room > found.lower else Goal(None, Fraction(1, 16), goal.eps / 100),
+            problem, replace(goal, eps=room) if room > found.lower else Goal(None, Fraction(1, 16), goal.eps / 100)
         )
         found = replace(max(found, again, key=lambda f: f.lower), upper=min(found.upper, again.upper))
         found = replace(found, verdict=Verdict.CERTIFIED, reason="")
@@ -79,9 +78,7 @@ def _sum(a: Fraction | float, b: Fraction | float) -> Fraction | float:
 def _with_roundoff(found: Supremum, added: Roundoff, goal: Goal, dtype: str) -> Supremum:
     """Exact arithmetic is a pass that the model admits, so the lower bound and a refutation stand."""
     upper = _sum(found.upper, added.bound)
-    found = replace(
-        found, upper=upper, approximation=found.upper, roundoff=added.bound, assumes=added.assumes
-    )
+    found = replace(found, upper=upper, approximation=found.upper, roundoff=added.bound, assumes=added.assumes)
     if found.verdict != Verdict.CERTIFIED or (upper != math.inf and goal.certifies(upper)):
         return found
     advice = "float64, " * (dtype == "float32") + "smaller keys and values, or a larger ε"

@@ -43,14 +43,8 @@ def evaluate(
             values = [scope.range(formula) for formula in problem.target]
             errors = list(map(intervals.sub, values, output.at(Frame(box, 2, deadline))))
         except Doubt as doubt:
-            what = (
-                "no branch applies" if doubt.term.op == "undefined" else f"{doubt.term!r:.200} is undefined"
-            )
-            return (
-                (Witness(place, Fraction(0), f"{what} at the witness"), 0)
-                if doubt.certain
-                else (None, math.inf)
-            )
+            what = "no branch applies" if doubt.term.op == "undefined" else f"{doubt.term!r:.200} is undefined"
+            return (Witness(place, Fraction(0), f"{what} at the witness"), 0) if doubt.certain else (None, math.inf)
         least, most = max(e.mignitude for e in errors), max(e.magnitude for e in errors)
         error = Fraction(rational(least, upward=False))
         if tie is not None and error < tie <= rational(most, upward=True):
@@ -64,9 +58,7 @@ def _exact_errors(problem: Problem, scope: Scope, place: Place) -> Iterator[Frac
     if context is not None and len(context) > 64:
         return
     if context is not None:
-        formulas = tuple(
-            f - t for f, t in zip(formulas, context.terms(problem.domain.variables), strict=True)
-        )
+        formulas = tuple(f - t for f, t in zip(formulas, context.terms(problem.domain.variables), strict=True))
     for formula in formulas:
         with suppress(Doubt):
             scope.range(formula)

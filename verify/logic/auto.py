@@ -57,16 +57,12 @@ class Prover:
     def search(self, goal: Prop) -> Theorem:
         """Prove a goal that does not come apart."""
         if self.recurring is not None:
-            local = tuple(
-                t for t in self.known if t.conclusion.free <= goal.free and t.conclusion.op != "forall"
-            )
+            local = tuple(t for t in self.known if t.conclusion.free <= goal.free and t.conclusion.op != "forall")
             key = frozenset({~goal, *(hypothesis for t in local for hypothesis in t.hypotheses)})
             if key not in self.recurring:
                 self.recurring[key] = None
                 with suppress(Unproved):
-                    self.recurring[key] = Prover(
-                        local, self.deadline, may_induct=False, patient=False
-                    ).search(goal)
+                    self.recurring[key] = Prover(local, self.deadline, may_induct=False, patient=False).search(goal)
             if (theorem := self.recurring[key]) is not None and theorem.conclusion is goal:
                 return theorem
         gathered, sizes, hard = Saturation(goal, self.known), [-1], list[int]()
@@ -100,16 +96,12 @@ class Prover:
         """statement(n), by induction on k from `start` to n. `hints` may help from k to k + 1."""
         k, plain = expect(Int, fresh("k", "int")), replace(self, may_induct=False)
         invariant = implies(k <= n, statement(k))
-        first, following = (
-            expect(Prop, substitute(invariant, {k: value})) for value in (number(start), k + 1)
-        )
+        first, following = (expect(Prop, substitute(invariant, {k: value})) for value in (number(start), k + 1))
         so_far, (room, goal) = (k >= start) & invariant, sides(following)
         inside = plain.knowing([kernel.assume(k >= start), kernel.assume(k + 1 <= n)])
         before = kernel.decide(statement(k), kernel.assume(so_far), kernel.assume(room))
         after = inside.knowing([before, *hints(inside, k)]).prove(goal)
-        after = kernel.modus_ponens(
-            kernel.discharge(k >= start, after), kernel.conjuncts(kernel.assume(so_far))[0]
-        )
+        after = kernel.modus_ponens(kernel.discharge(k >= start, after), kernel.conjuncts(kernel.assume(so_far))[0])
         step = kernel.discharge(so_far, kernel.discharge(room, after))
         theorem = at(kernel.induction(k, invariant, start, plain.prove(first), step), n)
         ranges = [t for t in self.known if all(sort == "int" for _, sort in t.conclusion.free)]

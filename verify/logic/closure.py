@@ -99,9 +99,7 @@ def prove_continuous(
     if not variables or any(t.op in ("sign", "floor") for t in subterms(f)):
         return None
     goal = continuous(
-        len(variables),
-        lambda x: expect(Real, placed(f, x)),
-        lambda x: expect(Prop, placed(all_of(*conditions), x)),
+        len(variables), lambda x: expect(Real, placed(f, x)), lambda x: expect(Prop, placed(all_of(*conditions), x))
     )
     try:
         return Prover(deadline=deadline).prove(defined(goal) & goal)

@@ -70,9 +70,7 @@ def defined(root: Term, shapes: Mapping[Term, tuple[Term, ...]] | None = None) -
             return _for_all(variable, visit(body), args[1:])
         if op in FOLDS:
             i, n = expect(Int, fresh("i", "int")), expect(Int, args[1])
-            return _both(
-                visit(n), own_domain(term), _for_all(i, _given(below(i, n), visit(call(args[0], i))))
-            )
+            return _both(visit(n), own_domain(term), _for_all(i, _given(below(i, n), visit(call(args[0], i)))))
         if op == "named" and term.name in ("continuous", "compact"):
             x = fresh("x", VECTOR)
             known[x] = (args[0],)

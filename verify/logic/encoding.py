@@ -137,9 +137,7 @@ class Encoding:
         if exponent.denominator == 1:
             self._assertions.append(f"(=> (not (= {base} 0.0)) {law})")
         else:
-            self._assertions.append(
-                f"(=> ({'>=' if exponent > 0 else '>'} {base} 0.0) (and (>= {result} 0.0) {law}))"
-            )
+            self._assertions.append(f"(=> ({'>=' if exponent > 0 else '>'} {base} 0.0) (and (>= {result} 0.0) {law}))")
 
     def _unknown(self, term: Term) -> str:
         name = self.unknowns[term] = f"v{len(self.unknowns)}"

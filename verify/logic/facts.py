@@ -25,21 +25,7 @@ from attnproof.spec.quantifiers import (
     vector,
     vector_field,
 )
-from attnproof.spec.terms import (
-    FOLDS,
-    UNARY,
-    Prop,
-    Real,
-    Term,
-    all_of,
-    apply,
-    expect,
-    implies,
-    make,
-    pi,
-    prop,
-    where,
-)
+from attnproof.spec.terms import FOLDS, UNARY, Prop, Real, Term, all_of, apply, expect, implies, make, pi, prop, where
 from attnproof.spec.vectors import Vec
 from attnproof.verify.logic.definedness import own_domain
 
@@ -95,14 +81,8 @@ def _rule(symbols: list[Term], premise: Prop, conclusion: Prop) -> Prop:
 def _closure() -> Iterator[tuple[str, Prop]]:
     yield "constant", _rule([t], all_of(), continuous(d, lambda _: t, K))
     yield "coordinate", _rule([i], below(i, d), continuous(d, lambda z: z[i], K))
-    yield (
-        "same values",
-        _rule([f.symbol, g.symbol], continuous(d, g, K) & _on_k(f(x) == g(x)), continuous(d, f, K)),
-    )
-    yield (
-        "natural power",
-        _rule([f.symbol, n], continuous(d, f, K) & (n >= 0), continuous(d, lambda z: f(z) ** n, K)),
-    )
+    yield ("same values", _rule([f.symbol, g.symbol], continuous(d, g, K) & _on_k(f(x) == g(x)), continuous(d, f, K)))
+    yield ("natural power", _rule([f.symbol, n], continuous(d, f, K) & (n >= 0), continuous(d, lambda z: f(z) ** n, K)))
     both = [continuous(d, f, K), continuous(d, g, K)]
     positive_base = all_of(*both, _on_k((f(x) > 0) | ((f(x) >= 0) & (g(x) > 0))))
     yield "pow", _rule([f.symbol, g.symbol], positive_base, continuous(d, lambda z: f(z) ** g(z), K))
@@ -125,10 +105,7 @@ def _closure() -> Iterator[tuple[str, Prop]]:
         yield op, _rule([entries.symbol, n], premise, continuous(d, folded, K))
     case = expect(Prop, make("var", (), ("P", "prop")))
     premise = implies(case, both[0]) & implies(~case, both[1])
-    yield (
-        "cases",
-        _rule([case, f.symbol, g.symbol], premise, continuous(d, lambda z: where(case, f(z), g(z)), K)),
-    )
+    yield ("cases", _rule([case, f.symbol, g.symbol], premise, continuous(d, lambda z: where(case, f(z), g(z)), K)))
 
 
 def _pasting(relation: str) -> Prop:

@@ -123,9 +123,7 @@ def instantiate(quantified: Prop, value: Term) -> Theorem:
     """⊢ (∀x. P(x)) ⇒ P(t), or ∃-introduction, ⊢ P(t) ⇒ ∃x. P(x)."""
     _require(quantified.op in ("forall", "exists") and not value.loose, "there is nothing to instantiate")
     body = expect(Prop, instance(quantified, value))
-    return _derive(
-        "instantiate", implies(quantified, body) if quantified.op == "forall" else implies(body, quantified)
-    )
+    return _derive("instantiate", implies(quantified, body) if quantified.op == "forall" else implies(body, quantified))
 
 
 def choice(quantified: Prop, name: Term) -> Prop:
@@ -148,8 +146,7 @@ def induction(k: Int, p: Prop, start: int, base: Theorem, step: Theorem) -> Theo
     predicate = bind("lam", k, p)
     _require(base.conclusion is call(predicate, expect(Int, number(start))), "the base case does not match")
     _require(
-        step.conclusion is implies((k >= start) & p, expect(Prop, call(predicate, k + 1))),
-        "the step does not match",
+        step.conclusion is implies((k >= start) & p, expect(Prop, call(predicate, k + 1))), "the step does not match"
     )
     return _derive("induction", bind("forall", k, implies(k >= start, p)), [base, step])
 

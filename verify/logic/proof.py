@@ -49,13 +49,7 @@ class Proof:
         return self._record(why, kernel.decide(goal, *using, deadline=self._prover.deadline))
 
     def induct(
-        self,
-        n: Int,
-        statement: Callable[[Int], Prop],
-        hints: Hints = lambda *_: (),
-        *,
-        start: int = 0,
-        why: str = "",
+        self, n: Int, statement: Callable[[Int], Prop], hints: Hints = lambda *_: (), *, start: int = 0, why: str = ""
     ) -> Theorem:
         """Prove statement(n) by induction on k. ``hints(proof, k)`` may give theorems for the step to k + 1."""
         theorem = self._prover.induct(n, statement, lambda inside, k: hints(self._within(inside), k), start)
@@ -137,9 +131,7 @@ class Proof:
                 in_range, self.goal = sides(self.goal)
                 self._closers.append(partial(kernel.conjoin, self._prover.prove(in_range)))
 
-    def apply(
-        self, theorem: Theorem | Prop, *values: object, using: Iterable[Theorem] = (), why: str = ""
-    ) -> Theorem:
+    def apply(self, theorem: Theorem | Prop, *values: object, using: Iterable[Theorem] = (), why: str = "") -> Theorem:
         """A general theorem or hypothesis at these values, with its premises proved."""
         prover, remaining = self._prover.knowing(using), list(values)
         theorem = theorem if isinstance(theorem, Theorem) else prover.prove(theorem)

@@ -6,20 +6,7 @@ from itertools import permutations
 from attnproof.spec.binders import fresh
 from attnproof.spec.functions import ABBREVIATIONS
 from attnproof.spec.quantifiers import as_term, as_vector, dimension
-from attnproof.spec.terms import (
-    FOLDS,
-    Int,
-    Prop,
-    Real,
-    Sort,
-    Term,
-    as_sort,
-    expect,
-    fits,
-    make,
-    number,
-    subterms,
-)
+from attnproof.spec.terms import FOLDS, Int, Prop, Real, Sort, Term, as_sort, expect, fits, make, number, subterms
 from attnproof.verify.logic import kernel
 from attnproof.verify.logic.encoding import is_first_order
 from attnproof.verify.logic.kernel import Theorem
@@ -35,9 +22,7 @@ def _quantifiers(p: Term, asserted: bool) -> Iterator[tuple[Prop, bool]]:
         yield expect(Prop, p), (p.op == "forall") == asserted
     elif p.op in ("and", "or", "not", "implies"):
         for position, part in enumerate(p.args):
-            yield from _quantifiers(
-                part, asserted != (p.op == "not" or (p.op == "implies" and position == 0))
-            )
+            yield from _quantifiers(part, asserted != (p.op == "not" or (p.op == "implies" and position == 0)))
 
 
 class Saturation:
@@ -69,9 +54,7 @@ class Saturation:
             elif n.op == "num" and n.value <= 16:
                 self._add(kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, n)))[0])
                 for k in range(int(n.value)):
-                    self._add(
-                        kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, number(k))))[1]
-                    )
+                    self._add(kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, number(k))))[1])
 
     def instantiate(self) -> None:
         """Name a witness for each existential premise, and instantiate each universal one at what is about."""
@@ -79,9 +62,7 @@ class Saturation:
             for quantified, universal in self._open:  # the list grows as bodies are opened
                 if not universal and quantified not in self._named:
                     name = self._named[quantified] = fresh(quantified.hint, as_sort(quantified.data))
-                    self._add_instance(
-                        kernel.assume(kernel.choice(quantified, name)), quantified.op == "exists"
-                    )
+                    self._add_instance(kernel.assume(kernel.choice(quantified, name)), quantified.op == "exists")
             candidates = self._candidates()
             for quantified, universal in list(self._open):
                 fitting = [c for c in candidates if _suits(c, quantified)] if universal else []
@@ -133,11 +114,7 @@ class Saturation:
     def terms(self, *ops: str) -> list[Real]:
         found = list(subterms(self.goal, *self.premises, enter=is_first_order))
         meanings = [ABBREVIATIONS[t.op](expect(Real, t.args[0])) for t in found if t.op in ABBREVIATIONS]
-        return [
-            t
-            for t in subterms(*found, *meanings, enter=is_first_order)
-            if t.op in ops and isinstance(t, Real)
-        ]
+        return [t for t in subterms(*found, *meanings, enter=is_first_order) if t.op in ops and isinstance(t, Real)]
 
     def _candidates(self) -> list[Term]:
         """Arguments of unknown functions, named witnesses, and the variables that are about."""
@@ -147,9 +124,7 @@ class Saturation:
         free = dict.fromkeys(v for p in (self.goal, *recent) for v in sorted(p.free, key=_in_order_made))
         wanted = (v for v in free if v[1] == "real" or (v in self.goal.free and v[1] != "int"))
         variables = [make("var", (), variable) for variable in wanted]
-        expanded = [
-            as_term(as_vector(v, dimension("d"))) if v.sort == ("int", "real") else v for v in variables
-        ]
+        expanded = [as_term(as_vector(v, dimension("d"))) if v.sort == ("int", "real") else v for v in variables]
         return list(dict.fromkeys([*self._named.values(), *arguments, *expanded]))
 
 

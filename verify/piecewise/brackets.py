@@ -41,9 +41,7 @@ def oscillation(
 ) -> Fraction | float:
     """An upper bound on limsup − liminf of f `within` this distance of the point: its range close by."""
     bits = 256 + (
-        max(0, scale.denominator.bit_length() - scale.numerator.bit_length())
-        if isinstance(scale, Fraction)
-        else 0
+        max(0, scale.denominator.bit_length() - scale.numerator.bit_length()) if isinstance(scale, Fraction) else 0
     )
     box: boxes.Box = {}
     for x, c in point.items():
@@ -80,21 +78,15 @@ def bracketed(f: Real, region: Region, prover: Prover, case: Case) -> Finding | 
         segment = (centre - RADIUS <= x) & (x <= centre + RADIUS)
         if not prover.impossible(segment, ~(regular(h) & inside)):
             continue
-        point: dict[Term, Real] = {
-            y: number(centre) if y is x else tidy(case.values[y]) for y in region.variables
-        }
+        point: dict[Term, Real] = {y: number(centre) if y is x else tidy(case.values[y]) for y in region.variables}
         if prover.impossible(segment, h == 0, defined(line)):
             return Finding(Verdict.REFUTED, f"undefined where {h} == 0", point, RADIUS, assumes=_ASSUMES)
         if x in region.parameters or not prover.impossible(segment, ~defined(line)):
             continue
         box: boxes.Box = {x: (centre - RADIUS, centre + RADIUS)}
         places = (x == centre - RADIUS, x == centre + RADIUS, h == 0)
-        levels = sorted(
-            ((*_range(line, box, place, 256), place) for place in places), key=lambda level: level[0]
-        )
-        for (_, low, below), (high, _, above) in sorted(
-            combinations(levels, 2), key=lambda two: two[0][1] - two[1][0]
-        ):
+        levels = sorted(((*_range(line, box, place, 256), place) for place in places), key=lambda level: level[0])
+        for (_, low, below), (high, _, above) in sorted(combinations(levels, 2), key=lambda two: two[0][1] - two[1][0]):
             if not (isinstance(low, Fraction) and isinstance(high, Fraction) and low < high):
                 continue
             low, high = low + (high - low) / 2**40, high - (high - low) / 2**40
@@ -103,7 +95,5 @@ def bracketed(f: Real, region: Region, prover: Prover, case: Case) -> Finding | 
                 for facts in ((below, line > low), (above, line < high), (low < line, line < high))
             ):
                 jump = high - low, oscillation(f, region, point, high - low, RADIUS)
-                return Finding(
-                    Verdict.REFUTED, f"a jump where {h} == 0", point, RADIUS, jump, assumes=_ASSUMES
-                )
+                return Finding(Verdict.REFUTED, f"a jump where {h} == 0", point, RADIUS, jump, assumes=_ASSUMES)
     return None

@@ -45,9 +45,7 @@ class Region:
         sides = []
         for x, (low, high) in zip(self.variables, self.ends, strict=True):
             span = ("(-inf" if low is None else f"[{low}") + (", inf)" if high is None else f", {high}]")
-            sides.append(
-                f"{x} in {'ℝ' if low is high is None else span}" + " (fixed)" * (x in self.parameters)
-            )
+            sides.append(f"{x} in {'ℝ' if low is high is None else span}" + " (fixed)" * (x in self.parameters))
         return ", ".join([*sides, *map(str, self.conditions)]) or "no variables"
 
 
@@ -65,9 +63,7 @@ class Finding:
     point: Mapping[Term, Real] | None = None
     within: Fraction | None = None  # if the fault has no closed form, how far from the point it may lie
     jump: tuple[Fraction | float, Fraction | float] | None = None
-    values: tuple[
-        tuple[str, str], ...
-    ] = ()  # how the point is approached, and what the formula then tends to
+    values: tuple[tuple[str, str], ...] = ()  # how the point is approached, and what the formula then tends to
     assumes: tuple[str, ...] = ()
     kernel: bool = False
 
@@ -83,9 +79,7 @@ def tidy(term: Real) -> Real:
             if isinstance(shown, Real):
                 (top if n > 0 else bottom).append(shown if abs(n) == 1 else shown ** abs(n))
         part = _product(abs(c.numerator), top)
-        summands.append(
-            (c < 0, part if c.denominator == 1 and not bottom else part / _product(c.denominator, bottom))
-        )
+        summands.append((c < 0, part if c.denominator == 1 and not bottom else part / _product(c.denominator, bottom)))
     for negative, part in sorted(summands, key=lambda summand: (summand[0], str(summand[1]))):
         total = (-part if negative else part) if total is None else total - part if negative else total + part
     return ZERO if total is None else total

@@ -174,9 +174,7 @@ class Germ(Ring):
         large, c, small = self.parts(u)
         if large.terms or (small.error is not None and small.error <= CONSTANT):
             phase = self._phase(argument, u, circular=True)
-            return (
-                BOUNDED if phase is None else self.constant((cos if cosine else sin)(pi * number(2 * phase)))
-            )
+            return BOUNDED if phase is None else self.constant((cos if cosine else sin)(pi * number(2 * phase)))
         cycle = sin(c), cos(c), -sin(c), -cos(c)
         return self.taylor(lambda n: cycle[(n + cosine) % 4] / math.factorial(n), small)
 
@@ -251,9 +249,7 @@ class Germ(Ring):
             return self.series([(CONSTANT, number(self.sign(large)))], tail.size)
 
         def hermite(n: int) -> Real:
-            return (
-                ONE if n == 0 else 2 * c if n == 1 else 2 * c * hermite(n - 1) - 2 * (n - 1) * hermite(n - 2)
-            )
+            return ONE if n == 0 else 2 * c if n == 1 else 2 * c * hermite(n - 1) - 2 * (n - 1) * hermite(n - 2)
 
         bell = 2 * exp(-(c**2)) / sqrt(pi)
         return self.taylor(

@@ -182,9 +182,7 @@ class Identities:
         if op in ("min", "max") and (sign := self.sign(u - args[1])) is not None:
             return args[(sign < 0) == (op == "max")]
         if op == "floor":
-            whole = _total(
-                [number(c) * v for c, v in _summands(self.form(u)) if self.integral(number(c) * v)]
-            )
+            whole = _total([number(c) * v for c, v in _summands(self.form(u)) if self.integral(number(c) * v)])
             rest = self.normal(u - whole)
             n = None if rest.free else floor_of(rest, self.sign)
             return whole + (apply(op, rest) if n is None else n)

@@ -21,12 +21,8 @@ from attnproof.spec.terms import Prop, Real, subterms
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.piecewise.findings import OUTCOMES, Boundary, Finding, Region
 
-_START = (
-    "import sys; sys.path[:] = sys.argv[1:]; from attnproof.verify.piecewise.isolation import serve; serve()"
-)
-_OUT_OF_TIME = Finding(
-    Verdict.UNDECIDED, "the time limit was reached; try a larger --timeout, or a smaller domain"
-)
+_START = "import sys; sys.path[:] = sys.argv[1:]; from attnproof.verify.piecewise.isolation import serve; serve()"
+_OUT_OF_TIME = Finding(Verdict.UNDECIDED, "the time limit was reached; try a larger --timeout, or a smaller domain")
 
 
 def gathered(
@@ -43,16 +39,12 @@ def gathered(
     raise RuntimeError("the analysis ended without a finding")
 
 
-def isolated(
-    f: Real, region: Region, seconds: float, size: Fraction | None = None
-) -> Iterator[Boundary | Finding]:
+def isolated(f: Real, region: Region, seconds: float, size: Fraction | None = None) -> Iterator[Boundary | Finding]:
     """The events of `Analysis.run`."""
     deadline = time.monotonic() + seconds
     parts = list(subterms(f, *region.conditions))  # pickled first, so that no recursion is deep
     command = [sys.executable, "-c", _START, *map(str, sys.path)]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-    ) as child:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as child:
         timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), child.kill)
         timer.daemon = True
         try:

@@ -73,10 +73,7 @@ def is_algebraic(*facts: Prop) -> bool:
 
 def _bounds(constant: Real) -> Prop:
     found = value(constant)
-    if (
-        not isinstance(found, Enclosure)
-        or not Fraction(1, 2**500) < abs(found.lower) + abs(found.upper) < 2**500
-    ):
+    if not isinstance(found, Enclosure) or not Fraction(1, 2**500) < abs(found.lower) + abs(found.upper) < 2**500:
         return constant == 0 if isinstance(found, Enclosure) and not any(found) else TRUE
     return (found.lower <= constant) & (constant <= found.upper)
 

@@ -12,16 +12,7 @@ from attnproof.verify.logic.definedness import defined
 from attnproof.verify.piecewise.germs import Germ
 from attnproof.verify.piecewise.prover import Prover
 from attnproof.verify.piecewise.series import Undefined, Unknown
-from attnproof.verify.piecewise.syntax import (
-    ONE,
-    ZERO,
-    Piece,
-    gap,
-    has_switch,
-    operands,
-    regular,
-    variables_of,
-)
+from attnproof.verify.piecewise.syntax import ONE, ZERO, Piece, gap, has_switch, operands, regular, variables_of
 
 DEPTHS = (1, 2, 4, 8, 14)
 _MOST_PIVOTS = 6
@@ -38,15 +29,11 @@ def pivots(g: Real, at: Sequence[Prop]) -> Iterator[tuple[Real, Real]]:
     yield from ((u, ZERO) for u in dict.fromkeys(inner[:_MOST_PIVOTS]) if u.free)
 
 
-def by_series(
-    prover: Prover, f: Real, g: Real, near: Sequence[Prop], at: Sequence[Prop], u: Real, c: Real
-) -> bool:
+def by_series(prover: Prover, f: Real, g: Real, near: Sequence[Prop], at: Sequence[Prop], u: Real, c: Real) -> bool:
     """Expand g in t = u − c, which tends to 0, for t > 0, t < 0 and t = 0."""
     if has_switch(u - c) or not u.free:
         return False
-    if not prover.impossible(*at, ~(regular(u - c) & (u == c))) or not prover.impossible(
-        *near, ~defined(u - c)
-    ):
+    if not prover.impossible(*at, ~(regular(u - c) & (u == c))) or not prover.impossible(*near, ~defined(u - c)):
         return False
     identities = prover.under(*at)
 
@@ -70,17 +57,11 @@ def by_series(
     return all(prover.impossible(*near, side) or agrees(slope) for side, slope in sides)
 
 
-def by_squeeze(
-    prover: Prover, g: Real, near: Sequence[Prop], at: Sequence[Prop], value: Piece, h: Real
-) -> bool:
+def by_squeeze(prover: Prover, g: Real, near: Sequence[Prop], at: Sequence[Prop], value: Piece, h: Real) -> bool:
     """Show |g − value| ≤ C·r wherever h and other continuous terms that vanish at p are within rᵐ of 0."""
     variables = [x for x in variables_of(g, value.value, *near) if x.sort == "real"]
     model = prover.ask(*at).model
-    pinned = {
-        x: x - q
-        for x in variables
-        if isinstance(q := model.get(x), Fraction) and prover.impossible(*at, x != q)
-    }
+    pinned = {x: x - q for x in variables if isinstance(q := model.get(x), Fraction) and prover.impossible(*at, x != q)}
     loose = [x for x in variables if x not in pinned]
     equations = [h, *(gap(literal) for literal in value.literals if literal.op == "eq")] if loose else []
     vanishing = dict.fromkeys([*pinned.values(), *equations])

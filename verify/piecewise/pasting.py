@@ -43,12 +43,7 @@ class Analysis:
     """With a `size`, only an undefined point or a greater jump is sought, and nothing is proved."""
 
     def __init__(
-        self,
-        f: Real,
-        region: Region,
-        deadline: float = math.inf,
-        size: Fraction | None = None,
-        kernel: float = 1.0,
+        self, f: Real, region: Region, deadline: float = math.inf, size: Fraction | None = None, kernel: float = 1.0
     ) -> None:
         self.f, self.region, self.size = f, region, size
         self.kernel = kernel  # the seconds that the proof kernel may take
@@ -91,9 +86,7 @@ class Analysis:
             advice = "try a bounded domain, or simpler pieces"
             return Finding(Verdict.UNDECIDED, f"could neither prove nor refute {doubts[0]}; {advice}")
         if not self.prover.satisfiable(*self.domain) and self.refuter.member() is None:
-            return Finding(
-                Verdict.UNDECIDED, "continuous, but the domain may be empty: no point of it was found"
-            )
+            return Finding(Verdict.UNDECIDED, "continuous, but the domain may be empty: no point of it was found")
         if theorem is not None:
             return Finding(Verdict.PROVED, assumes=tuple(sorted(theorem.cites)), kernel=True)
         return self._finished(Finding(Verdict.PROVED), used)
@@ -145,9 +138,7 @@ class Analysis:
                     at, limit, steady = self._closure(piece, j, edge)
                     if not self.prover.impossible(*at):
                         outcome = self._boundary(f, limit, at, edge, steady=steady, alone=alone)
-                        yield Boundary(
-                            _described(edge, piece), JUMP if isinstance(outcome, Finding) else outcome
-                        )
+                        yield Boundary(_described(edge, piece), JUMP if isinstance(outcome, Finding) else outcome)
                         yield from [outcome] if isinstance(outcome, Finding) else []
 
     def _closure(self, piece: Piece, j: int, edge: Prop) -> tuple[list[Prop], Piece, bool]:
@@ -195,9 +186,7 @@ class Analysis:
                 return AGREE
 
         def expands(facts: list[Prop]) -> bool:
-            return any(
-                limits.by_series(prover, f, g, near, facts, *pivot) for pivot in limits.pivots(g, facts)
-            )
+            return any(limits.by_series(prover, f, g, near, facts, *pivot) for pivot in limits.pivots(g, facts))
 
         for value in self._pieces(f, at):
             facts = [*at, *value.literals]

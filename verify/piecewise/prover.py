@@ -187,9 +187,7 @@ class Prover:
             switch = first_switch(gap(fact), SWITCHES | KINKS)
             if switch is not None:
                 return [
-                    case._replace(
-                        facts=(*(replaced(old, {switch: outcome}) for old in case.facts), *literals)
-                    )
+                    case._replace(facts=(*(replaced(old, {switch: outcome}) for old in case.facts), *literals))
                     for literals, outcome in alternatives(switch)
                 ]
         return None

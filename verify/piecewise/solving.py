@@ -43,17 +43,13 @@ class _Unsolved(Exception):
 def factors(form: Form) -> list[Form]:
     """The distinct irreducible factors of a polynomial in atoms."""
     atoms = list(dict.fromkeys(atom for monomial in form for atom, _ in monomial))
-    table = {
-        tuple(dict(m).get(atom, 0) for atom in atoms): fmpq(*c.as_integer_ratio()) for m, c in form.items()
-    }
+    table = {tuple(dict(m).get(atom, 0) for atom in atoms): fmpq(*c.as_integer_ratio()) for m, c in form.items()}
     if not atoms or not all(0 <= n <= _LARGEST_DEGREE for degrees in table for n in degrees):
         return [form]
     polynomial = fmpq_mpoly_ctx.get(("a", len(atoms)), "lex").from_dict(table)
     return [
         {
-            frozenset((a, int(n)) for a, n in zip(atoms, degrees, strict=True) if n): Fraction(
-                int(c.p), int(c.q)
-            )
+            frozenset((a, int(n)) for a, n in zip(atoms, degrees, strict=True) if n): Fraction(int(c.p), int(c.q))
             for degrees, c in factor.terms()
         }
         for factor, _ in polynomial.factor()[1]
@@ -61,10 +57,7 @@ def factors(form: Form) -> list[Form]:
 
 
 def covers(
-    term: Real,
-    variables: Sequence[Real],
-    identities: Identities,
-    nonzero: Callable[[Real], bool] = lambda _: False,
+    term: Real, variables: Sequence[Real], identities: Identities, nonzero: Callable[[Real], bool] = lambda _: False
 ) -> list[Cover]:
     """A cover for each variable that can be solved for, the shortest first."""
     found = []

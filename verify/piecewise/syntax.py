@@ -87,12 +87,8 @@ def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
 
 def first_switch(term: Term, ops: Collection[str], closed: Collection[Term] = frozenset()) -> Term | None:
     """The first one to be evaluated, outside the `closed` parts. It is defined wherever the term is."""
-    parts = subterms(
-        term, enter=lambda t: t not in closed and (t.op not in ("sign", "floor") or bool(t.free))
-    )
-    return next(
-        (t for t in parts if t.op in ops and t not in closed and (t.free or t.op in COMPARISONS)), None
-    )
+    parts = subterms(term, enter=lambda t: t not in closed and (t.op not in ("sign", "floor") or bool(t.free)))
+    return next((t for t in parts if t.op in ops and t not in closed and (t.free or t.op in COMPARISONS)), None)
 
 
 def alternatives(switch: Term) -> list[tuple[tuple[Prop, ...], Term]]:
@@ -115,14 +111,10 @@ class Piece(NamedTuple):
 
     value: Real
     literals: tuple[Prop, ...] = ()
-    floors: tuple[
-        tuple[Real, Real], ...
-    ] = ()  # each integer variable of the piece, with the floor it stands for
+    floors: tuple[tuple[Real, Real], ...] = ()  # each integer variable of the piece, with the floor it stands for
 
 
-def pieces(
-    piece: Piece, possible: Callable[[tuple[Prop, ...]], bool], closed: Collection[Term]
-) -> Iterator[Piece]:
+def pieces(piece: Piece, possible: Callable[[tuple[Prop, ...]], bool], closed: Collection[Term]) -> Iterator[Piece]:
     """Every piece that `possible` does not rule out."""
     stack = [piece._replace(value=replaced(piece.value, {}))]
     while stack:

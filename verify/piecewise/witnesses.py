@@ -57,9 +57,7 @@ class Refuter:
             if not left or (len(left) == 1 and any(fact.op == "eq" and fact.free for fact in part.facts)):
                 yield part
             if left:
-                trials = (
-                    self.cases(part.where(left[-1], v, self.identities)) for v in self._values(part, left[-1])
-                )
+                trials = (self.cases(part.where(left[-1], v, self.identities)) for v in self._values(part, left[-1]))
                 fruitful = (first for trial in trials if (first := list(islice(trial, 2))))
                 yield from (found for first in islice(fruitful, _MOST_VALUES) for found in first)
 
@@ -73,9 +71,7 @@ class Refuter:
             yield from map(number, dict.fromkeys(math.floor(q) + d for q in guesses for d in (0, 1, -1)))
             return
         yield from (c for c, _, strict in boxes.stated(case.facts, x) if not strict)
-        guesses = guesses[:2] + (
-            [] if low is None or high is None else [(low + high) / 2, (2 * low + high) / 3]
-        )
+        guesses = guesses[:2] + ([] if low is None or high is None else [(low + high) / 2, (2 * low + high) / 3])
         yield from map(number, dict.fromkeys(guesses))
         own = [fact for fact in case.facts if fact.free == x.free and fact.op != "eq"]
         if is_algebraic(*own):  # otherwise Z3's guess may be far from any true point
@@ -94,9 +90,7 @@ class Refuter:
         if all(x in case.values for x in self.region.variables):
             point: Point = {x: self.identities.normal(case.values[x]) for x in self.region.variables}
             with suppress(Unknown, Undefined):
-                if all(isinstance(value(c), Enclosure) for c in point.values()) and self._at(point).truth(
-                    self.inside
-                ):
+                if all(isinstance(value(c), Enclosure) for c in point.values()) and self._at(point).truth(self.inside):
                     return point
         return None
 
@@ -175,9 +169,7 @@ class Refuter:
                 germ = Germ({_T: (ZERO, ONE)}, self.identities, depth, phase=phase)
                 try:
                     ends = [(germ.limit(path[x]), c) for x, c in point.items()]
-                    if not all(
-                        isinstance(end, Real) and self.identities.vanishes(end - c) for end, c in ends
-                    ):
+                    if not all(isinstance(end, Real) and self.identities.vanishes(end - c) for end, c in ends):
                         return Approach((), False)
                     limits += [germ.limit(f)] if germ.truth(inside) else []
                 except Unknown:
@@ -209,9 +201,7 @@ class Refuter:
         if (steps := self._towards(point, near)) is not None:
             yield named(steps)
         literals = [p for fact in (*near, *self.region.conditions) for p in conjuncts(fact) if p.op != "or"]
-        curves = [
-            root for p in literals for cover in covers(gap(p), moving, self.identities) for root in cover
-        ]
+        curves = [root for p in literals for cover in covers(gap(p), moving, self.identities) for root in cover]
         for (x, curve), s, offset in product(curves[:6], (1, -1), (ZERO, _T**6, -(_T**6))):
             for y in [y for y in moving if y is not x][:2]:
                 start = {**point, y: point[y] + s * _T}

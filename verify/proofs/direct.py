@@ -7,18 +7,7 @@ from attnproof.impl import contexts
 from attnproof.spec.arithmetic import TERMS, dot, total
 from attnproof.spec.attention import scores, t_softmax
 from attnproof.spec.functions import exp
-from attnproof.spec.lemmas.direct import (
-    HYPOTHESES,
-    M,
-    beta,
-    centres,
-    delta,
-    direct,
-    h,
-    leak,
-    omega,
-    squared_distance,
-)
+from attnproof.spec.lemmas.direct import HYPOTHESES, M, beta, centres, delta, direct, h, leak, omega, squared_distance
 from attnproof.spec.lemmas.leshno import d, d_out, f, n, q, x
 from attnproof.spec.quantifiers import as_term, below, dimension, every
 from attnproof.spec.terms import Int, all_of, implies
@@ -43,9 +32,7 @@ def _proof(p: Proof) -> Theorem:
 
     def complete_square(inner: Proof, i: Int) -> Iterator[Theorem]:
         own, square = dot(centres[i], centres[i]), dot(x, x)
-        yield inner.induct(
-            d, lambda k: upto(s[i], k) == beta * (upto(own, k) + upto(square, k) - upto(far[i], k))
-        )
+        yield inner.induct(d, lambda k: upto(s[i], k) == beta * (upto(own, k) + upto(square, k) - upto(far[i], k)))
         yield law("exp of a sum", beta * square, -beta * far[i])
 
     factor = exp(beta * dot(x, x))
@@ -75,9 +62,7 @@ def _proof(p: Proof) -> Theorem:
             return step.show(all_of(abs(target) <= M, abs(y[i]) <= M, accurate), *general)
 
         at_nearest = inner.nested(
-            (omega >= 0) & (M >= 0),
-            lambda step: step.algebra(step.goal, about(step, nearest), close, signs),
-            ranged,
+            (omega >= 0) & (M >= 0), lambda step: step.algebra(step.goal, about(step, nearest), close, signs), ranged
         )
 
         def token(step: Proof, i: Int) -> list[Theorem]:
@@ -97,12 +82,7 @@ def _proof(p: Proof) -> Theorem:
         ratio = inner.lemma(sums.ratio, n, s, y, w, factor, using=[gaussian])
         spill = 2 * M * n * leak
         spilt = inner.algebra(
-            n * slack <= spill * total(w),
-            heavy,
-            product,
-            at_nearest,
-            inner.show(n >= 1),
-            law("exp positive", gap),
+            n * slack <= spill * total(w), heavy, product, at_nearest, inner.show(n >= 1), law("exp positive", gap)
         )
         return [
             inner.lemma(
@@ -118,9 +98,7 @@ def _proof(p: Proof) -> Theorem:
             )
         ]
 
-    errors = p.each(
-        every(d_out, lambda j: abs(f(x)[j] - completion[j]) <= omega + 2 * M * n * leak), coordinate
-    )
+    errors = p.each(every(d_out, lambda j: abs(f(x)[j] - completion[j]) <= omega + 2 * M * n * leak), coordinate)
     return p.show(p.goal, errors, why="Divide by Σw")
 
 

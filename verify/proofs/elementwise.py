@@ -50,12 +50,7 @@ def unit_box(z: Vec[Real]) -> Prop:
     return every(1, lambda j: (z[j] >= 0) & (z[j] <= 1))
 
 
-IDENTITY_ON_UNIT_BOX: dict[str, object] = {
-    "d": 1,
-    "d'": 1,
-    "K": unit_box,
-    "f": lambda z: Vec.repeat(d_out, z[0]),
-}
+IDENTITY_ON_UNIT_BOX: dict[str, object] = {"d": 1, "d'": 1, "K": unit_box, "f": lambda z: Vec.repeat(d_out, z[0])}
 _WITNESS = {"σ": spike, **IDENTITY_ON_UNIT_BOX, "ε": 0.25}
 _REMARK = (
     "with σ = 1 at 0 and 0 elsewhere, a network is constant off a finite set, so none is within 1/4 of x on "
@@ -81,18 +76,10 @@ def gaps(p: Proof) -> Theorem:
             step.exhibit(where((slopes[k] != 0) & (root > start), minimum(right, (start + root) / 2), right))
             return so_far
 
-        return [
-            inner.nested(
-                implies(exists([left], _avoids(k, left)), exists([left], _avoids(k + 1, left))), script
-            )
-        ]
+        return [inner.nested(implies(exists([left], _avoids(k, left)), exists([left], _avoids(k + 1, left))), script)]
 
-    base = p.nested(
-        exists([left], _avoids(expect(Int, number(0)), left)), lambda inner: inner.exhibit(start + 0.25)
-    )
-    return p.nested(
-        p.goal, lambda inner: inner.induct(n, lambda k: exists([left], _avoids(k, left)), shrink), base
-    )
+    base = p.nested(exists([left], _avoids(expect(Int, number(0)), left)), lambda inner: inner.exhibit(start + 0.25))
+    return p.nested(p.goal, lambda inner: inner.induct(n, lambda k: exists([left], _avoids(k, left)), shrink), base)
 
 
 def _in_one_variable(term: Real) -> Real:
@@ -118,9 +105,7 @@ def _no_network_is_close(
     )
     errors = [p.apply(close, point, using=known) for point in points]
     equations = [via(point) for point in points] if via else []
-    return p.show(
-        FALSE, same, *errors, *equations, *known[:2], *known[3:5], why="So N misses x by 1/4 at p or at r"
-    )
+    return p.show(FALSE, same, *errors, *equations, *known[:2], *known[3:5], why="So N misses x by 1/4 at p or at r")
 
 
 def _approximant(p: Proof) -> Theorem:
@@ -134,11 +119,7 @@ def _approximant(p: Proof) -> Theorem:
         inner.exhibit(1)
 
     hypotheses = [
-        p.nested(
-            ~polynomial(spike),
-            not_polynomial,
-            why="σ vanishes for t > 0 but not at 0, so it is no polynomial",
-        ),
+        p.nested(~polynomial(spike), not_polynomial, why="σ vanishes for t > 0 but not at 0, so it is no polynomial"),
         p.nested(locally_bounded(spike), bounded, why="σ is bounded by 1"),
         p.fact("removable jump", spike, lambda _: 0, 0, why="σ differs from the constant 0 at one point"),
         p.fact("box compact", 1, 0, 1),
@@ -187,17 +168,13 @@ def _universal(p: Proof) -> Theorem:
     p.exhibit(n, built.keys, built.values)
     p.fix(x)
     parts = p.lemma("elementwise.equivalence", sigma, d, d_out, n, a, b, c, keys, values, x)
-    return p.show(
-        p.goal, p.apply(close, x), kernel.conjuncts(parts)[0], why="Its context computes the same function"
-    )
+    return p.show(p.goal, p.apply(close, x), kernel.conjuncts(parts)[0], why="Its context computes the same function")
 
 
 def arguments() -> Iterator[Argument]:
     example = {"σ": exp, **IDENTITY_ON_UNIT_BOX}
     yield leshno_printed
     yield Argument(LESHNO, values=example)
-    yield Argument(
-        elementwise.equivalence(contexts.network_to_context, contexts.context_to_network), _equivalence
-    )
+    yield Argument(elementwise.equivalence(contexts.network_to_context, contexts.context_to_network), _equivalence)
     yield elementwise_printed
     yield Argument(elementwise.ELEMENTWISE_UNIVERSAL, _universal, values=example)

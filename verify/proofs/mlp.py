@@ -85,28 +85,15 @@ def _no_such_function(claim: Claim) -> Argument:
         positive, close = kernel.conjuncts(p.obtain(nearby, delta))
         known = [positive, *sizes]
         values = [
-            p.show(
-                unknown(here)[coordinate] == 1, p.apply(low, here, coordinate, using=known), *known, why=_AT
-            ),
-            p.show(
-                unknown(beyond)[coordinate] == 0,
-                p.apply(high, beyond, coordinate, using=known),
-                *known,
-                why=_PAST,
-            ),
-            p.apply(
-                close, beyond, using=known, why="Continuity at e_ℓ keeps it within 1/2 up to t = 1 + δ/2"
-            ),
+            p.show(unknown(here)[coordinate] == 1, p.apply(low, here, coordinate, using=known), *known, why=_AT),
+            p.show(unknown(beyond)[coordinate] == 0, p.apply(high, beyond, coordinate, using=known), *known, why=_PAST),
+            p.apply(close, beyond, using=known, why="Continuity at e_ℓ keeps it within 1/2 up to t = 1 + δ/2"),
         ]
         return p.algebra(p.goal, *values)
 
-    @refutes(
-        claim, {"ℓ": 1, "x": [1]}, "in every dimension, coordinate ℓ of f would jump from 1 to 0 at x = e_ℓ"
-    )
+    @refutes(claim, {"ℓ": 1, "x": [1]}, "in every dimension, coordinate ℓ of f would jump from 1 to 0 at x = e_ℓ")
     def script(p: Proof) -> Theorem:
-        never = p.nested(
-            forall([ell], ~claim.conclusion), in_any_dimension, why="So no such f exists, for any ℓ"
-        )
+        never = p.nested(forall([ell], ~claim.conclusion), in_any_dimension, why="So no such f exists, for any ℓ")
         return p.algebra(FALSE, p.apply(p.contradict(), 1), p.apply(never, 1))
 
     return script

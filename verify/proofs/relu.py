@@ -43,10 +43,7 @@ def _threshold(layers: list[Affine[Real]]) -> Script:
         whole = p.induct(
             ell,
             lambda k: (upto(second, ell + k) - upto(second, ell)) * (b - a) == upto(over_b, k),
-            lambda inner, k: [
-                _reads(inner, layers[0], ell + k, k),
-                kernel.unfold("sum", entries(second), ell + k),
-            ],
+            lambda inner, k: [_reads(inner, layers[0], ell + k, k), kernel.unfold("sum", entries(second), ell + k)],
             why="The other ℓ contribute Σ relu(xᵢ − b)/(b − a)",
         )
 

@@ -37,9 +37,7 @@ def _shift(p: Proof) -> None:
         yield inner.lemma(sums.ratio, n, s.map(lambda t: t - by), column, w, 1)
 
     constant, safe = sides(p.goal)
-    p.each(
-        constant, partial(same_ratio, C), why="The factor exp(C) cancels between numerator and denominator"
-    )
+    p.each(constant, partial(same_ratio, C), why="The factor exp(C) cancels between numerator and denominator")
     p.each(safe, partial(same_ratio, greatest(s)), why="The same, with the greatest score for C")
 
 
@@ -51,9 +49,7 @@ def _as_ratio(p: Proof, built: Tokens[Real], w: Vec[Real], j: Int) -> Iterator[T
         linear = dot(a[i], x)
         return [inner.induct(d, lambda k: upto(s[i], k) == where(i < n, upto(linear, k), 0)), law("exp of 0")]
 
-    weights = p.each(
-        every(w.length, lambda i: exp(s[i]) == 1 * w[i]), score, why="Each score is aᵢ·x + bᵢ − C"
-    )
+    weights = p.each(every(w.length, lambda i: exp(s[i]) == 1 * w[i]), score, why="Each score is aᵢ·x + bᵢ − C")
     yield p.lemma(sums.ratio, as_int(w.length), s, column, w, 1, using=[weights])
     yield p.termwise(upto(total(w), n), z)
     yield p.termwise(
@@ -129,19 +125,7 @@ def _universal(p: Proof) -> Theorem:
     p.fix(x)
     here = [p.apply(bound, x) for bound in bounds]
     star = p.lemma(
-        "softmax.star",
-        d,
-        d_out,
-        n,
-        a,
-        b,
-        c,
-        M,
-        S,
-        eps,
-        x,
-        using=here,
-        why="The anchored context is within ε/2 of N",
+        "softmax.star", d, d_out, n, a, b, c, M, S, eps, x, using=here, why="The anchored context is within ε/2 of N"
     )
     return p.lemma(
         sums.triangle,

@@ -81,9 +81,7 @@ def affine_mean(p: Proof) -> None:
     )
 )
 def weighted_errors(p: Proof) -> None:
-    p.induct(
-        n, lambda k: abs(upto(dot(w, v), k) - c * upto(total(w), k)) <= offset * upto(total(w), k) + k * slack
-    )
+    p.induct(n, lambda k: abs(upto(dot(w, v), k) - c * upto(total(w), k)) <= offset * upto(total(w), k) + k * slack)
 
 
 quotient, target, numerator, denominator, bound, leftover, share = reals("T y B W ω r ρ")

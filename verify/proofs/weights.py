@@ -30,9 +30,7 @@ def weights(p: Proof) -> None:
         yield inner.lemma(sums.exchange, h, d + 1, head_keys[i], G, q)
         yield inner.induct(d + 1, lambda k: scale * upto(pulled_back, k) == upto(s[i], k))
 
-    same = p.each(
-        every(n, lambda i: head_scores[i] == s[i]), score, why="Exchanging sums, each score is keyᵢ·(x, 1)"
-    )
+    same = p.each(every(n, lambda i: head_scores[i] == s[i]), score, why="Exchanging sums, each score is keyᵢ·(x, 1)")
     normalisers = p.termwise(Z, total(s.map(exp)), lambda inner, i: [inner.apply(same, i)])
     positive = p.show(Z > 0)
     scaled = p.induct(n, lambda k: upto(total(attention), k) * Z == upto(Z, k), lambda *_: [positive])
@@ -42,14 +40,10 @@ def weights(p: Proof) -> None:
         yield inner.termwise(
             dot(R[j], w.output(TERMS, mix(TERMS, attention, head_values))),
             dot(R[j], mix(TERMS, attention, written)),
-            lambda step, t: [
-                step.lemma(sums.affine_mean, n, h, attention, head_values, W_O[t], b_O[t], using=[one])
-            ],
+            lambda step, t: [step.lemma(sums.affine_mean, n, h, attention, head_values, W_O[t], b_O[t], using=[one])],
             why="So the output map commutes with the weighted mean",
         )
-        yield inner.lemma(
-            sums.affine_mean, n, m, attention, written, R[j], 0, using=[one], why="So does the read-out"
-        )
+        yield inner.lemma(sums.affine_mean, n, m, attention, written, R[j], 0, using=[one], why="So does the read-out")
         yield inner.termwise(
             dot(attention, written.map(lambda v: dot(R[j], v) + 0)),
             T[j],

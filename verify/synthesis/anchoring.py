@@ -61,10 +61,7 @@ def anchored(task: Task, net: Outcome) -> Outcome:
     )
     constants = f"M = {at_most(m)}, S = {at_most(s)}, C = {shift}"
     steps = (
-        Step(
-            f"an exp network N with {len(net.context)} units has ‖f − N‖ ≤ {at_most(net.found.upper)}{half}",
-            BALLS,
-        ),
+        Step(f"an exp network N with {len(net.context)} units has ‖f − N‖ ≤ {at_most(net.found.upper)}{half}", BALLS),
         Step(f"‖N‖ ≤ M = {at_most(m)} and Σ exp(aᵢ·x + bᵢ) ≤ S = {at_most(s)}", BALLS),
         Step(
             f"C = {shift} ≥ ln(2(M + 1)S/ε) gives the anchored context, with {len(proposal.context)} tokens",

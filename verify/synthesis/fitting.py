@@ -39,9 +39,7 @@ def fitted(task: Task, strategy: Strategy, hint: Point | None = None) -> Outcome
                 if found.verdict == Verdict.CERTIFIED:
                     return outcome(task, proposal, found)
                 if task.executor is not None and found.verdict == Verdict.REFUTED:
-                    found = replace(task, executor=None).certify(
-                        proposal.context
-                    )  # the same witness each run
+                    found = replace(task, executor=None).certify(proposal.context)  # the same witness each run
                 tried.append((proposal, found))
                 if task.late:
                     break
@@ -76,9 +74,7 @@ def _best_effort(task: Task, search: Search, tried: list[tuple[Proposal, Supremu
     else:
         reason = f"no context found reaches ε{search.obstacle and f', and {search.obstacle}'}: try a larger ε"
     if tried and tried[-1][1].verdict == Verdict.UNDECIDED and task.dtype is None:
-        reason = (
-            f"a context with {len(tried[-1][0].context):,} tokens fits the samples, but {tried[-1][1].reason}"
-        )
+        reason = f"a context with {len(tried[-1][0].context):,} tokens fits the samples, but {tried[-1][1].reason}"
     with suppress(TimeoutError):
         if not task.late and (nearest := search.best() or (tried[-1][0] if tried else None)):
             goal = Goal(rtol=Fraction(1, 20), atol=task.eps / 2)

@@ -32,9 +32,7 @@ def synthesize(task: Task, method: str) -> Outcome:
     if hopeless := obstacles.undefined(task, extent) or obstacles.jump(task) or obstacles.polynomial(task):
         return hopeless
     if stuck:
-        return task.unfinished(
-            f"the target is not known to be bounded: {extent.reason or 'it exceeds 10^10000'}"
-        )
+        return task.unfinished(f"the target is not known to be bounded: {extent.reason or 'it exceeds 10^10000'}")
     if method == "network" and task.activation is None:
         return anchored(task, exp_network(task, hint=extent.point))
     strategies: dict[str, Strategy] = {"shortest": Search.shortest, "network": networks, "direct": grids}

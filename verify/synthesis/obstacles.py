@@ -49,20 +49,12 @@ def jump(task: Task) -> Outcome | None:
             continue
         near = "at" if fault.within is None else f"within {at_most(fault.within)} of"
         if fault.jump is None:
-            return Outcome(
-                task, Supremum(Verdict.REFUTED, Fraction(0), math.inf, fault.point, fault.reason, True)
-            )
+            return Outcome(task, Supremum(Verdict.REFUTED, Fraction(0), math.inf, fault.point, fault.reason, True))
         size = fault.jump[0]
-        how = (
-            f"jumps by at least {outward(size, up=False, digits=6)}, over 2ε,"
-            if size < math.inf
-            else "is unbounded"
-        )
+        how = f"jumps by at least {outward(size, up=False, digits=6)}, over 2ε," if size < math.inf else "is unbounded"
         reason = f"{f!s:.200} {how} {near} the witness, while every context computes a continuous function"
         lower = size / 2 if isinstance(size, Fraction) else task.eps
-        return Outcome(
-            task, Supremum(Verdict.REFUTED, lower, math.inf, fault.point, reason, assumes=fault.assumes)
-        )
+        return Outcome(task, Supremum(Verdict.REFUTED, lower, math.inf, fault.point, reason, assumes=fault.assumes))
     return None
 
 
@@ -81,15 +73,11 @@ def polynomial(task: Task) -> Outcome | None:
                     f"at one of {len(weighted)} points"
                 )
                 points = "; ".join(f"({', '.join(map(numeral, x))})" for x, _ in weighted)
-                return Outcome(
-                    task, Supremum(Verdict.REFUTED, lower, math.inf, None, reason), info={"points": points}
-                )
+                return Outcome(task, Supremum(Verdict.REFUTED, lower, math.inf, None, reason), info={"points": points})
     return None
 
 
-def least_error(
-    task: Task, f: Real, degree: int, weighted: Sequence[tuple[Sequence[Fraction], Fraction]]
-) -> Fraction:
+def least_error(task: Task, f: Real, degree: int, weighted: Sequence[tuple[Sequence[Fraction], Fraction]]) -> Fraction:
     """What the weighted points show of max |f − p|, for every polynomial p; 0 if they show nothing."""
     moving = [i for i in range(len(task.domain.variables)) if len({x[i] for x, _ in weighted}) > 1]
     for order in range(degree + 1):

@@ -78,11 +78,7 @@ class Task:
                 degrees[term] = max(parts)
             elif term.op == "mul" or (term.op == "div" and not term.args[1].free):
                 degrees[term] = sum(parts)
-            elif (
-                term.op == "pow"
-                and (power := term.args[1]).op == "num"
-                and power.value == abs(int(power.value))
-            ):
+            elif term.op == "pow" and (power := term.args[1]).op == "num" and power.value == abs(int(power.value)):
                 degrees[term] = parts[0] * int(power.value)
             else:
                 return None
@@ -117,14 +113,8 @@ class Task:
         """Descents get six tenths of the time, and all proposals nine: the rest is for bounding the best."""
         sides = [_inner(*ends) for ends in self.domain.ends]
         centre, radius = tuple((a + b) / 2 for a, b in sides), tuple((b - a) / 2 for a, b in sides)
-        variables, conditions, zero = (
-            self.domain.variables,
-            self.domain.conditions,
-            (Fraction(0),) * len(self.target),
-        )
-        target = Target(
-            self.target, variables, conditions, self.eps, centre, radius, zero, self.eps, self.after(0.9)
-        )
+        variables, conditions, zero = (self.domain.variables, self.domain.conditions, (Fraction(0),) * len(self.target))
+        target = Target(self.target, variables, conditions, self.eps, centre, radius, zero, self.eps, self.after(0.9))
         return Search(target, self.attention, self.dtype, self.degree, self.after(0.6), self.progress)
 
 
