@@ -99,9 +99,8 @@ class Derivations:
         else:
             theorem = Proof(goal, prover, self.lemma).run(script)
         if not establishes(theorem, goal):
-            raise Unproved(
-                f"the proof rests on {', '.join(sorted(map(str, theorem.hypotheses)))}, which the claim does not suppose"
-            )
+            extra = ", ".join(sorted(map(str, theorem.hypotheses)))
+            raise Unproved(f"the proof rests on {extra}, which the claim does not suppose")
         if self.named.get(claim.id) is argument:
             self.ids[theorem] = claim.id
         return Derivation(theorem, prover.steps)

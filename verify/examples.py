@@ -61,7 +61,7 @@ def _task(target: list[Real], eps: str, attention: str = "softmax", on: Domain |
 
 _x, _y, _UNIT = real("x"), real("y"), (number(-1), number(1))
 _TURN, _SQUARE = Domain((_x,), ((number(0), 2 * pi),)), Domain((_x, _y), (_UNIT, _UNIT))
-_SOFTMAX, _ELEMENTWISE = "the note, corollary for T_softmax", "the note, corollary for T_σ"
+_SOFTMAX, _ELEMENTWISE = "note, corollary for T_softmax", "note, corollary for T_σ"
 _searched, _direct = partial(fitted, strategy=Search.shortest), partial(fitted, strategy=Search.grid)
 
 EXAMPLES = (
@@ -70,6 +70,6 @@ EXAMPLES = (
     Example("example.product", _SOFTMAX, _task([_x * _y], "1e-3", on=_SQUARE), _searched),
     Example("example.relu", _ELEMENTWISE, _task([sin(3 * _x)], "1e-3", "relu"), _searched),
     Example("example.tanh", _ELEMENTWISE, _task([sin(3 * _x)], "1e-6", "tanh"), _searched),
-    Example("example.direct", "the direct proof for T_softmax", _task([abs(_x)], "1e-2"), _direct),
+    Example("example.direct", "added here, by softmax.direct", _task([abs(_x)], "1e-2"), _direct),
     Example("example.precise", _SOFTMAX, _task([sin(3 * _x)], "1e-30"), partial(fitted, strategy=Search.lattice)),
 )

@@ -20,6 +20,8 @@ def asymptotes(sigma: Callable[[Array], Array], far: float) -> tuple[float, floa
     """The slopes of σ on the left and on the right, if they differ and σ(far·t)/far is that hinge."""
     t = np.array([-1, -0.37, -0.01, 0.01, 0.37, 1])
     slopes = sigma(far * t) / (far * t)
+    if not np.isfinite(slopes).all():
+        return None
     left, right = float(slopes[0]), float(slopes[-1])
     wobble = max(np.ptp(slopes[:3]), np.ptp(slopes[3:]))
     return (left, right) if wobble < 1e-9 * abs(right - left) and abs(right - left) > 1e-6 else None
@@ -50,7 +52,10 @@ def hinged(samples: Samples, sigma: Sigma) -> Fit | None:
     outer = _through(np.array([knots[0] - 1, knots[-1] + 1])) * [[1], [-1]]  # kinks outside the box
     outer *= (1 if abs(ends[1]) >= abs(ends[0]) else -1) * (1 if sharp else 1e3)
     at_ends = np.column_stack([knots[[0, -1]], [1, 1]])
-    line = np.linalg.solve(sigma(at_ends @ outer.T), heights[[0, -1]] - sigma(at_ends @ keys.T) @ values)
+    columns, rest = sigma(at_ends @ outer.T), heights[[0, -1]] - sigma(at_ends @ keys.T) @ values
+    if not (np.isfinite(columns).all() and np.isfinite(rest).all()):
+        return None
+    line = np.linalg.lstsq(columns, rest)[0]
     return Fit(sigma, np.vstack([outer, keys]), np.vstack([line, values]))
 
 

@@ -28,6 +28,7 @@ from attnproof.spec.evaluation import evaluate
 from attnproof.spec.terms import Real
 
 Index: TypeAlias = tuple[int, ...]
+Table: TypeAlias = dict[Index, list[arb]]  # a coefficient for each output
 
 _STEP, _BIAS = Fraction(1, 4), Fraction(23, 32)
 _MAX_DEGREE, _MAX_UNITS, _MAX_COLLOCATED = 600, 8000, 350
@@ -134,17 +135,9 @@ class Lattice:
                 w, shift, zero = self._powers[k].mid(), k % 2, arb(0)
                 exponents = range(min(product), max(product) + 2)
                 product = {e - shift: product.get(e - 1, zero) - w * product.get(e, zero) for e in exponents}
-            table = {index: self._stages[index][-1] for index in indices}
-            for axis in range(self._d):
-                sums = {index: [arb(0)] * len(self.target.formulas) for index in indices}
-                for index, surplus in table.items():
-                    require_time(self.target.deadline)
-                    for j, weight in enumerate(expansions[index[axis]]):
-                        lower = _with(index, axis, j)
-                        sums[lower] = [s + c * weight for s, c in zip(sums[lower], surplus, strict=True)]
-                table = sums
+            table = in_powers({index: self._stages[index][-1] for index in indices}, expansions, self.target.deadline)
         keys = [[*(_STEP * _slope(k) for k in index), Fraction(0)] for index in indices]
-        return self._units(keys, [[middle(c) for c in table[index]] for index in indices])
+        return units_of(self.target, keys, [[middle(c) for c in table[index]] for index in indices])
 
     def collocated(self, indices: Sequence[Index], activation: Real, reach: Fraction) -> Units:
         """Interpolation by σ, with every score within `reach` of a bias at which σ is likely to be smooth."""
@@ -162,10 +155,24 @@ class Lattice:
                 scores = (slopes * arb_mat([[_nodes()[k]] for k in index] + [[1.0]])).entries()
                 rows.append([evaluate(activation, xp, {SCORE: Ball(s, xp.bits)}).value for s in scores])
             values = arb_mat(rows).solve(arb_mat([self._f(index) for index in indices]), algorithm="approx")
-        return self._units(keys, [[middle(c) for c in row] for row in values.tolist()])
+        return units_of(self.target, keys, [[middle(c) for c in row] for row in values.tolist()])
 
-    def _units(self, keys: list[list[Fraction]], values: list[list[Fraction]]) -> Units:
-        target, steepest = self.target, max(sum(map(abs, key)) for key in keys)
-        distance = max(abs(c) / r if r else 0 for c, r in zip(target.centre, target.radius, strict=True))
-        swing = sum(max(map(abs, value)) for value in values) * (1 + steepest * (1 + distance))
-        return Units(keys, values, max(53, log2(swing / target.eps) + math.ceil(1.5 * steepest) + 8))
+
+def units_of(target: Target, keys: list[list[Fraction]], values: list[list[Fraction]]) -> Units:
+    steepest = max(sum(map(abs, key)) for key in keys)
+    distance = max(abs(c) / r if r else 0 for c, r in zip(target.centre, target.radius, strict=True))
+    swing = sum(max(map(abs, value)) for value in values) * (1 + steepest * (1 + distance))
+    return Units(keys, values, max(53, log2(swing / target.eps) + math.ceil(1.5 * steepest) + 8))
+
+
+def in_powers(table: Table, expansions: Sequence[Sequence[arb]], deadline: float) -> Table:
+    """Change a product basis, along each axis: its function k is the sum of expansions[k][j] times power j."""
+    for axis in range(len(next(iter(table)))):
+        sums = {index: [arb(0)] * len(row) for index, row in table.items()}
+        for index, row in table.items():
+            require_time(deadline)
+            for j, weight in enumerate(expansions[index[axis]]):
+                lower = _with(index, axis, j)
+                sums[lower] = [s + c * weight for s, c in zip(sums[lower], row, strict=True)]
+        table = sums
+    return table

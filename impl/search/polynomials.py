@@ -10,12 +10,10 @@ from numpy.polynomial.chebyshev import chebvander
 
 from attnproof.impl.search.samples import Samples
 
-MAX_MONOMIALS = 130
 
-
-def monomials(dimension: int, degree: int) -> list[tuple[int, ...]]:
-    """The exponents of total degree at most `degree`. OverflowError if they are too many to work with."""
-    if math.comb(degree + dimension, dimension) > MAX_MONOMIALS:
+def monomials(dimension: int, degree: int, most: int = 130) -> list[tuple[int, ...]]:
+    """The exponents of total degree at most `degree`. OverflowError if there are more than `most`."""
+    if math.comb(degree + dimension, dimension) > most:
         raise OverflowError("too many monomials")
     choices = itertools.combinations_with_replacement(range(dimension + 1), degree)
     return sorted(tuple(choice.count(axis) for axis in range(dimension)) for choice in choices)
@@ -29,8 +27,8 @@ def alternation(samples: Samples, degree: int, output: int) -> list[tuple[list[F
     from scipy.optimize import linprog
 
     exponents, (points, targets) = monomials(samples.dimension, degree), samples.first(1000)
+    points = np.round(points * 2**20) / 2**20
     if samples.target.conditions:  # keep clear of the boundary, which floats place only roughly
-        points = np.round(points * 2**20) / 2**20
         nudges = 1e-9 * np.vstack([np.eye(samples.dimension), -np.eye(samples.dimension)])
         clear = np.all([samples.target.inside(points + nudge) > 0 for nudge in nudges], axis=0)
         points, targets = points[clear], targets[clear]

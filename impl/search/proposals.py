@@ -1,5 +1,6 @@
 """The order in which contexts are proposed. Asking for the next one says that the last was not certified."""
 
+import heapq
 import itertools
 import math
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from attnproof.impl.search.noise import SIGNIFICANDS, Noise
 from attnproof.impl.search.polynomials import monomials
 from attnproof.impl.search.samples import Samples
 from attnproof.impl.search.target import Target, clamped, log2
+from attnproof.impl.search.weierstrass import polynomial_networks
 from attnproof.impl.search.weights import context_of, shift_for, with_anchor, written
 from attnproof.spec.numerals import outward
 
@@ -75,7 +77,7 @@ class Search:
             yield from self.hinges()  # for ReLU in one variable they are all but the shortest
         descents = self.dtype is not None or self.samples.goal > _FLOOR * self.samples.size
         yield from self.descents(budget) if descents else ()
-        yield from self.lattice()
+        yield from heapq.merge(self.lattice(), self.polynomials(), key=lambda proposal: len(proposal.context))
         yield from self.hinges()
         yield from self.descents(50 if descents else 3)
         yield from self.grid() if self.activation is None else self.lattice(smooth=False)
@@ -118,6 +120,12 @@ class Search:
                 else:
                     units = lattice.collocated(indices, self.activation, Fraction(1, reach))
                 yield self._from_units(units)
+
+    def polynomials(self) -> Iterator[Proposal]:
+        if self.attention == "exp" and self.dtype is None and self.samples.goal > _FLOOR:
+            self._say("fitting a polynomial in exp(x)")
+            with suppress(OverflowError):
+                yield from map(self._from_units, itertools.islice(polynomial_networks(self.samples), _ATTEMPTS))
 
     def _from_units(self, units: Units) -> Proposal:
         target, bits = self.target, units.bits

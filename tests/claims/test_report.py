@@ -90,7 +90,8 @@ def test_the_page_fits_its_window(report, tmp_path, width):
         "document.title = [root.scrollWidth - root.clientWidth, broken, stacked]"
         '"></iframe>'
     )
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync allow-file-access-from-files dump-dom"
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync allow-file-access-from-files dump-dom"
     flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [tool("chromium"), *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path / 'profile'}"]
     done = subprocess.run([*command, (tmp_path / "frame.html").as_uri()], capture_output=True, text=True, timeout=120)

@@ -70,3 +70,19 @@ def test_a_spike_that_every_sample_misses_is_learnt_from_the_witness():
     assert fitted(task("relu(1 - 1e6*abs(x - 0.123))", "0.1", "relu"), recorded).verdict == "certified"
     assert proposed[0] == 1
     assert proposed[-1] <= 6
+
+
+@pytest.mark.parametrize(
+    ("target", "on", "eps", "most"),
+    [(["1e6 + relu(x - 1000.5)", "x"], "x=1000:1001", "5e-3", 20), ("max(x, y)", ["x=-1:1", "y=0:1"], "0.1", 30)],
+)
+def test_polynomials_in_exp_need_no_smoothness(target, on, eps, most):
+    outcome = fitted(task(target, eps, "exp", on), Search.polynomials)
+    assert outcome.verdict == "certified"
+    assert len(outcome.context) <= most
+
+
+@pytest.mark.parametrize("attention", ["exp", "cosh(t)", "exp(t^2)", "log(t)", "relu(t)^2"])
+def test_an_activation_that_overflows_or_bends_is_no_hinge(attention):
+    with np.errstate(all="ignore"):
+        assert list(task("abs(x)", "0.1", attention).search().hinges()) == []

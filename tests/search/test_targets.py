@@ -87,6 +87,7 @@ def test_the_cases(case):
         ("sin(x)", LINE, "1e-3", {"attention": "t^3"}, 4),
         ("x*y", SQUARE, "0.1", {"method": "direct"}, 49),
         (["x*y", "x"], SQUARE, "1e-2", {"method": "network"}, 10),
+        ("abs(x)", LINE, "1e-2", {"method": "network"}, 75),
     ],
 )
 def test_other_kinds(target, on, eps, options, most):

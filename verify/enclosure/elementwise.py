@@ -17,11 +17,12 @@ from flint import arb, arb_mat
 from attnproof.impl.context import SCORE, Context
 from attnproof.spec.terms import Real, number
 from attnproof.verify.enclosure import intervals, series
-from attnproof.verify.enclosure.balls import ONE, ZERO, down, up
+from attnproof.verify.enclosure.balls import ONE, ZERO, ball, down, up
 from attnproof.verify.enclosure.expansion import Expansion, Frame
 from attnproof.verify.enclosure.intervals import Interval, around
 from attnproof.verify.enclosure.models import Model
 from attnproof.verify.enclosure.outputs import Output, Residual, Token, dot, reaches, score_spans
+from attnproof.verify.enclosure.polynomials import MAX_ORDER
 from attnproof.verify.enclosure.scope import End, Scope
 
 _TOTAL = series.SMOOTH - {"log", "tan", "asin", "acos", "acosh", "atanh"}
@@ -72,6 +73,19 @@ class Elementwise(Output):
     def spans(self) -> list[Interval]:
         balls = [span.ball for span in self.activations]
         return [around(dot(balls, (token[k] for token in self.tokens))) for k in range(-self.outputs, 0)]
+
+    def prepared(self, tolerance: Fraction) -> Frame | None:
+        """exp has no poles, so one order can outrun any cancellation between the values."""
+        frame = self.frame
+        if self.name == "exp" and "_ridges" not in vars(self):
+            sizes = (max(map(arb.abs_upper, token[-self.outputs :])) for token in self.tokens)
+            rest = dot((span.hi for span in self.activations), sizes) / ball(tolerance)
+            reach = max(up(reach) for _, reach in self.scores)
+            for order in range(MAX_ORDER[frame.ring.d] + 1):
+                if (rest := rest * reach / (order + 1)) < 1:
+                    self.frame = frame.at_order(max(order, frame.ring.order))
+                    break
+        return self.frame
 
     def _ridge(self, i: int) -> tuple[list[arb], arb]:
         """The coefficients of σ(sᵢ) in powers of sᵢ − mᵢ, and what they leave out."""

@@ -20,7 +20,7 @@ from attnproof.verify.enclosure.balls import ONE, ZERO
 
 Polynomial: TypeAlias = Mapping[int, arb]
 
-MAX_ORDER = (2, 120, 26, 12, 7, 5, 4, 3, 3)  # by the number of variables: a few hundred coefficients at most
+MAX_ORDER = (2, 360, 26, 12, 7, 5, 4, 3, 3)  # by the number of variables: a few hundred coefficients at most
 
 
 class Ring:
