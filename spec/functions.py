@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from attnproof.spec.binders import rebuild
-from attnproof.spec.terms import Number, Real, T, Term, apply, expect, subterms
+from attnproof.spec.terms import Number, Real, apply
 
 
 def _function(op: str) -> Callable[[Number], Real]:
@@ -32,13 +31,3 @@ ABBREVIATIONS: dict[str, Callable[[Real], Real]] = {
     "softplus": lambda t: log(1 + exp(t)),
     "gelu": lambda t: t * (1 + erf(t / sqrt(2))) / 2,
 }
-
-
-def unabbreviated(root: T) -> T:
-    """The same term without relu, sigmoid, softplus and gelu."""
-    done: dict[Term, Term] = {}
-    for term in subterms(root):
-        args = tuple(done[arg] for arg in term.args)
-        meaning = ABBREVIATIONS.get(term.op)
-        done[term] = meaning(expect(Real, args[0])) if meaning else rebuild(term, args)
-    return expect(type(root), done[root])

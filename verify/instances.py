@@ -227,4 +227,6 @@ def written(value: object) -> object:
     """A value for JSON: exact formulas, in nested lists where the variable is a vector or a matrix."""
     if isinstance(value, list):
         return [written(entry) for entry in value]
+    if isinstance(value, Term) and value.op == "lam" and value.args[0].sort == "prop":
+        return "{" + str(value).replace(" ↦ ", " : ", 1) + "}"
     return ratio(value.value) if isinstance(value, Term) and value.op == "num" else str(value)

@@ -1,5 +1,6 @@
 """Writing the report's folder: the page, its pictures, the JSON, the LaTeX table and the contexts."""
 
+import html
 import json
 import os
 import platform
@@ -9,6 +10,7 @@ from pathlib import Path
 from attnproof import __version__, files
 from attnproof.claims import Findings
 from attnproof.report.graph import layout
+from attnproof.report.prose import typeset
 from attnproof.report.table import latex_table
 from attnproof.spec.errors import InputError
 from attnproof.spec.lemmas.sources import CREDITS
@@ -59,6 +61,7 @@ def write_report(findings: Findings, folder: Path, catalogue: bool) -> None:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["prose"] = lambda text: typeset(text, html.escape, "<sub>{}</sub>", "<sup>{}</sup>")
     template = environment.from_string(resources.files(__package__).joinpath("page.html").read_text("utf-8"))
     cited = {family for finding in findings for family in finding.assumes}
     page = template.render(

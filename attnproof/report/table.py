@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from attnproof.report.prose import typeset
 from attnproof.spec.printing import TEX_SPECIALS
 from attnproof.verify.findings import Finding
 
@@ -52,15 +53,19 @@ def escaped(text: str) -> str:
     return "".join(map(_character, text))
 
 
+def _prose(text: str) -> str:
+    return typeset(text, escaped, r"\textsubscript{{{}}}", r"\textsuperscript{{{}}}")
+
+
 def latex_table(findings: Iterable[Finding], versions: Mapping[str, str]) -> str:
     def row(f: Finding) -> str:
         name = escaped(f.id).replace(".", r".\allowbreak{}")
-        statement = escaped(f.statement) + (rf" \emph{{({escaped(f.source)})}}" if f.source else "")
+        statement = _prose(f.statement) + (rf" \emph{{({_prose(f.source)})}}" if f.source else "")
         verdict = escaped(f.headline) + (f"; see {escaped(f.repaired_by)}" if f.repaired_by else "")
         cells = [rf"\texttt{{{name}}}", statement, verdict, escaped(", ".join(f.all_assumptions)) or "--"]
         return " & ".join(rf"\raggedright {cell}" for cell in cells) + r" \tabularnewline[3pt]"
 
-    columns = "".join(rf"p{{{share}\linewidth}}" for share in (0.17, 0.40, 0.16, 0.17))
+    columns = "".join(rf"p{{{share}\linewidth}}" for share in (0.17, 0.39, 0.16, 0.17))
     tools = ", ".join(f"{name} {versions[name]}" for name in ("attnproof", "z3-solver", "python-flint"))
     lines = [
         r"% Needs \usepackage{longtable}. Include it with \input.",

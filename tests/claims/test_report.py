@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import re
@@ -8,6 +9,7 @@ from html.parser import HTMLParser
 import pytest
 
 import attnproof as ap
+from attnproof.report.prose import typeset
 from attnproof.spec import Claim, real
 
 HOSTILE = "</p><script>alert(1)</script> & \\input{secret} $x_1^2$ 100% ~#{ é 漢"
@@ -103,3 +105,9 @@ def test_a_folder_that_cannot_be_written_is_refused_at_once(tmp_path):
     with pytest.raises(ap.InputError, match="cannot write the report"):
         ap.verify_claims(report=tmp_path / "file" / "report")
     assert (tmp_path / "file").read_text() == "keep"
+
+
+def test_only_the_scripts_of_single_letters_are_typeset():
+    text = "<x_ℓ> in ℝ^ℓ, T_softmax, my_softmax, x_1 and {a^b}"
+    expected = "&lt;x[ℓ]&gt; in ℝ(ℓ), T[softmax], my_softmax, x_1 and {a^b}"
+    assert typeset(text, html.escape, "[{}]", "({})") == expected

@@ -12,12 +12,12 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.terms import Prop, Real, subterms
+from attnproof.spec.terms import Real, subterms
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.piecewise.findings import OUTCOMES, Boundary, Finding, Region
 
@@ -66,12 +66,6 @@ def isolated(f: Real, region: Region, seconds: float, size: Fraction | None = No
         yield _OUT_OF_TIME
     else:
         yield Finding(Verdict.UNDECIDED, f"the solver's process ended early, with status {child.returncode}")
-
-
-def decide(f: Real, variables: Sequence[Real], conditions: Sequence[Prop], seconds: float) -> Finding:
-    """Whether f is defined and continuous where the conditions hold. An empty set raises InputError."""
-    region = Region(tuple(variables), ((None, None),) * len(variables), tuple(conditions))
-    return gathered(isolated(f, region, seconds))[0]
 
 
 def serve() -> None:
