@@ -16,7 +16,7 @@ _KEEP = "__attnproof_keep__"
 
 
 def read_claims(path: Path) -> list[Argument]:
-    """Each claim that a top-level statement yields or names, alone or in a list, with its argument if it has one."""
+    """Each claim that is a statement of its own or gets a global name, alone or in a collection, with its argument."""
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -24,7 +24,7 @@ def read_claims(path: Path) -> list[Argument]:
     found: dict[Claim, Argument] = {}
     argued: set[Claim] = set()
 
-    def keep(values: Iterable[object], depth: int = 1) -> None:
+    def keep(values: Iterable[object], depth: int = 3) -> None:
         for value in values:
             if isinstance(value, Claim):
                 found.setdefault(value, Argument(value))
@@ -33,7 +33,7 @@ def read_claims(path: Path) -> list[Argument]:
                     raise InputError(f"{value.claim.id} has two arguments; keep one")
                 found[value.claim] = value
                 argued.add(value.claim)
-            elif depth and isinstance(value, list | tuple | dict):
+            elif depth and isinstance(value, list | tuple | set | dict):
                 keep(value.values() if isinstance(value, dict) else value, depth - 1)
 
     module = sys.modules["__claims__"] = ModuleType("__claims__")
@@ -42,7 +42,9 @@ def read_claims(path: Path) -> list[Argument]:
     sys.path.insert(0, folder)
     try:
         with redirect_stdout(sys.stderr):
-            exec(compile(_watched(ast.parse(source, str(path))), str(path), "exec"), vars(module))
+            tree = ast.parse(source, str(path))
+            _Watcher().visit(tree)
+            exec(compile(ast.fix_missing_locations(tree), str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
         if isinstance(error, SyntaxError) and error.filename in (None, str(path)):
             raise InputError(f"{path}:{error.lineno or 1}: SyntaxError: {error.msg}") from None
@@ -56,21 +58,23 @@ def read_claims(path: Path) -> list[Argument]:
     return list(found.values())
 
 
-def _watched(tree: ast.Module) -> ast.Module:
-    """Look after every statement, so that no claim is lost for having no name, or a name that is used again."""
+class _Watcher(ast.NodeTransformer):
+    """Sees to it that no claim is lost for having no name, or a name that is used again."""
 
-    def watch(statements: list[ast.stmt]) -> list[ast.stmt]:
-        watched: list[ast.stmt] = []
-        for statement in statements:
-            if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call | ast.ListComp):
-                statement.value = ast.Call(ast.Name(_KEEP, ast.Load()), [ast.List([statement.value], ast.Load())], [])
-            elif isinstance(statement, ast.For | ast.If | ast.With):
-                statement.body = watch(statement.body)
-            watched.append(statement)
-            if not isinstance(statement, ast.Expr | ast.Import | ast.ImportFrom):
-                look = ast.parse(f"{_KEEP}(list(globals().values()))").body[0]
-                watched.append(ast.increment_lineno(look, statement.lineno - 1))
-        return watched
+    def __init__(self) -> None:
+        self.local = False
 
-    tree.body = watch(tree.body)
-    return ast.fix_missing_locations(tree)
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr:
+        if not isinstance(node.value, ast.Constant):
+            node.value = ast.Call(ast.Name(_KEEP, ast.Load()), [ast.List([node.value], ast.Load())], [])
+        return node
+
+    def visit(self, node: ast.AST) -> ast.AST | list[ast.AST]:
+        outer = self.local
+        self.local |= isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        visited: ast.AST = super().visit(node)
+        self.local = outer
+        if outer or not isinstance(node, ast.stmt) or isinstance(node, ast.Expr | ast.Import | ast.ImportFrom):
+            return visited
+        look = ast.parse(f"{_KEEP}(list(locals().values()))").body[0]
+        return [visited, ast.increment_lineno(look, node.lineno - 1)]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.functions import maximum
-from attnproof.spec.terms import Prop, Real, expect
+from attnproof.spec.terms import Prop, Real, all_of, expect, number
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import exact
 from attnproof.verify.enclosure.problem import Goal, Problem
@@ -33,6 +33,8 @@ def _domain(case: Case) -> Domain | None:
             conditions.append(p)
         ends = found | ends
     variables = tuple(expect(Real, v) for v, _ in case.variables)
+    used = all_of(*case.given, case.goal).free
+    ends |= {(id(v), end): number(0) for v in variables if not v.free <= used for end in (False, True)}
     try:
         return Domain(variables, tuple((ends[id(v), False], ends[id(v), True]) for v in variables), tuple(conditions))
     except (KeyError, InputError):

@@ -208,6 +208,8 @@ def _proposals(p: Prop, unknowns: Sequence[Real], samples: int, deadline: float)
         yield point
         if solved:
             yield point | {u: expect(Real, substitute(v, point)) for u, v in solved.items()}
+    for corner in product(map(number, (0, 1, -1)), repeat=len(unknowns)) if len(unknowns) <= 3 else ():
+        yield dict(zip(unknowns, corner, strict=True))
 
 
 def _exact(value: Fraction | smt.Root) -> Real:

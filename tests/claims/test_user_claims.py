@@ -53,6 +53,17 @@ def huber(slope):
         ([x], [], exp(x) >= 1 + x + x**2 / 2, "refuted"),
         ([x, y], [], exp(x + y) == exp(x) * exp(y), "proved"),
         ([x], [], (sigmoid(x) > 0) & (sigmoid(x) < 1), "proved"),
+        ([x], [], sigmoid(x) + sigmoid(-x) == 1, "proved"),
+        ([x], [], sigmoid(x) == 1 / (1 + exp(-x)), "proved"),
+        ([x], [], sigmoid(x) == 1 / (1 + exp(x)), "refuted"),
+        ([x], [x >= 0], exp(-x) <= 1 / (1 + x), "proved"),
+        ([x, y], [x > 0, y > 0], log(x * y) == log(x) + log(y), "proved"),
+        ([x, y], [x * y > 0], log(x * y) == log(x) + log(y), "refuted"),
+        ([x, y], [abs(x) <= 1], abs(sin(x) - x) <= 0.16, "certified"),
+        ([x, y], [abs(x) <= 1], abs(sin(x) - x) <= 0.16 + y**2, "undecided"),
+        ([n, v], [], total(softmax(TERMS, v)) == 1, "proved"),
+        ([n, v], [], total(v.map(lambda t: t / total(v))) == 1, "refuted"),
+        ([x, y], [x >= 0, y >= 0], x**y > 0, "refuted"),
         ([x, y], [y == exp(x)], y > 0, "proved"),
         ([x], [], x / x == x / x, "refuted"),
         ([x], [], 0 * log(x) == 0, "refuted"),
@@ -113,6 +124,22 @@ def test_no_claim_is_lost_for_want_of_a_name(verify):
     source = "Claim('a', [x], conclusion=x == x)\nfor k in (1, 2):\n    c = Claim(f'b{k}', [x], conclusion=x + k > x)\n"
     status, out, _ = verify((HEADER + source).replace("\n", "\r\n"), "--json", encoding="utf-8-sig")
     assert (status, [claim["id"] for claim in json.loads(out)["claims"]]) == (0, ["a", "b1", "b2"])
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "def state():\n    {}\nstate()",
+        "if False:\n    pass\nelse:\n    {}",
+        "try:\n    c = {}\n    c = None\nfinally:\n    pass",
+        "class Lemmas:\n    c = {}",
+        "sections = dict(one=[[{}]])",
+        "{},",
+    ],
+)
+def test_a_false_claim_is_found_wherever_it_stands(verify, place):
+    source = "Claim('true', [x], conclusion=x == x)\n" + place.format("Claim('false', [x], conclusion=x > 0)")
+    assert verify(HEADER + source)[0] == 1
 
 
 ASSUMING = HEADER + (

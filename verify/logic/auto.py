@@ -140,3 +140,12 @@ def _stages(gathered: Saturation) -> Iterator[None]:
     yield
     gathered.add_exp_algebra()
     yield
+    gathered.relate_exponentials()
+    if quotients := [t for fold in gathered.terms("sum")[:4] if (t := folds.common_divisor(fold)) is not None]:
+        for lemma in quotients:
+            gathered.add_lemma(lemma)
+        for fold in gathered.terms("sum")[:4]:
+            gathered.add_lemma(folds.sum_of_positives(fold))
+        gathered.instantiate()
+        gathered.add_laws()
+    yield

@@ -31,7 +31,7 @@ from attnproof.verify.logic.definedness import own_domain
 
 FAMILIES = {
     "laws of exp": "exp is positive and strictly increasing, exp(s + t) = exp(s)·exp(t), exp(t) ≥ 1 + t, "
-    "and log is its inverse.",
+    "log is its inverse, and tanh(t) = (exp(2t) − 1)/(exp(2t) + 1).",
     "ranges of functions": "sin² + cos² = 1, tanh and erf lie strictly between −1 and 1, and 3.14159 < π < 3.1416.",
     "closure of continuity": "Constants, coordinates and elementary functions are continuous where defined, "
     "and so are their compositions, finite sums, products and maxima.",
@@ -138,6 +138,7 @@ def _facts() -> Iterator[tuple[str, str, Prop]]:
         "exp of 0": exp(0) == 1,
         "exp above its tangent": forall([t], exp(t) >= 1 + t),
         "exp of log": forall([t], implies(t > 0, exp(log(t)) == t)),
+        "tanh by exp": forall([t], tanh(t) * (exp(2 * t) + 1) == exp(2 * t) - 1),
     }.items():
         yield name, "laws of exp", statement
     for name, statement in {

@@ -3,9 +3,9 @@
 from functools import cache
 
 from attnproof.spec.arithmetic import greatest, total
-from attnproof.spec.binders import substitute
+from attnproof.spec.binders import bind, opened, substitute
 from attnproof.spec.quantifiers import dimension, every, some, vector
-from attnproof.spec.terms import Prop, Real, all_of, expect, implies, number
+from attnproof.spec.terms import Prop, Real, all_of, expect, implies, number, real
 from attnproof.verify.logic import kernel
 from attnproof.verify.logic.kernel import Theorem
 from attnproof.verify.logic.rules import at
@@ -43,6 +43,21 @@ def _positives() -> Theorem:
     bounds = all_of(s >= 0, implies(_k >= 1, _v[0] <= s), every(_k, lambda i: _v[i] <= s))
     weak = implies(every(_k, lambda i: _v[i] >= 0), bounds)
     return _for_every_length(weak, 0)
+
+
+@cache
+def _divided() -> Theorem:
+    c = real("c")
+    lemma = _for_every_length(implies(c != 0, total(_v.map(lambda t: t / c)) * c == total(_v)), 0)
+    return kernel.generalize(c, lemma)
+
+
+def common_divisor(fold: Real) -> Theorem | None:
+    """Σ(vᵢ/c)·c = Σvᵢ, if the sum has that form."""
+    index, entry = opened(fold.args[0])
+    if entry.op != "div" or index.free <= entry.args[1].free:
+        return None
+    return at(_divided(), entry.args[1], bind("lam", index, entry.args[0]), fold.args[1])
 
 
 def greatest_is_attained(fold: Real) -> Theorem:

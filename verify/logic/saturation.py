@@ -1,7 +1,7 @@
 """Gathering the instances that Z3 needs: of quantified premises, of folds, and of the laws of functions."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations_with_replacement, permutations
 
 from attnproof.spec.binders import fresh
 from attnproof.spec.functions import ABBREVIATIONS
@@ -14,6 +14,7 @@ from attnproof.verify.logic.rules import law
 
 _MOST_PREMISES = 400
 _MOST_CANDIDATES = 8
+_ADDITIVE = ("add", "sub", "neg")
 
 
 def _quantifiers(p: Term, asserted: bool) -> Iterator[tuple[Prop, bool]]:
@@ -91,13 +92,37 @@ class Saturation:
     def add_exp_algebra(self) -> None:
         """exp of each sum, difference and negation as a product, and each exp compared with exp(0)."""
         for t in [expect(Real, term.args[0]) for term in self.terms("exp")][:6]:
-            parts = [expect(Real, arg) for arg in t.args if t.op in ("add", "sub", "neg")]
-            if parts:
-                pair = parts if t.op == "add" else [t, parts[-1]]
-                self._add(law("exp of a sum", *pair))
+            self._split(t)
             for theorem in (law("exp of 0"), law("exp increasing", t, 0), law("exp above its tangent", t)):
                 self._add(theorem)
         self.add_laws()
+
+    def relate_exponentials(self) -> None:
+        """Laws that tie the goal's few exponentials, logarithms and tanh's to one another."""
+        own = Saturation(self.goal, [])
+        exponents = [expect(Real, term.args[0]) for term in own.terms("exp")]
+        for term in own.terms("tanh")[:3]:
+            self._add(law("tanh by exp", t := expect(Real, term.args[0])))
+            exponents.append(2 * t)
+        if not (exponents or own.terms("log")) or len(exponents) > 3:
+            return
+        for s, t in combinations_with_replacement(exponents, 2):
+            self._add(law("exp of a sum", s, t))
+        for t in exponents:
+            for theorem in (law("exp positive", t), law("exp of a sum", t, -t), law("exp above its tangent", -t)):
+                self._add(theorem)
+        self._add(law("exp of 0"))
+        if own.terms("log") and self.goal.op in ("eq", "le", "lt"):  # take exp of both sides
+            u, v = (expect(Real, side) for side in self.goal.args)
+            self._add(law("exp increasing", u, v))
+            self._add(law("exp increasing", v, u))
+            for part in subterms(u, v, enter=lambda term: term.op in _ADDITIVE):
+                self._split(expect(Real, part))
+
+    def _split(self, t: Real) -> None:
+        if t.op in _ADDITIVE:
+            parts = [expect(Real, arg) for arg in t.args]
+            self._add(law("exp of a sum", *(parts if t.op == "add" else [t, parts[-1]])))
 
     def _add(self, theorem: Theorem) -> None:
         self.premises.setdefault(theorem.conclusion, theorem)
