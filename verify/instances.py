@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice, permutations, product
+from itertools import islice, permutations, product, takewhile
 
 from attnproof.spec.binders import instance, substitute
 from attnproof.spec.functions import sqrt
@@ -108,7 +108,7 @@ def is_pointwise(p: Term) -> bool:
     return all(is_first_order(t) and t.op not in ("app", *FOLDS) for t in subterms(p))
 
 
-def instances(case: Case, values: Mapping[str, object], sizes: range) -> Iterator[Instance]:
+def instances(case: Case, values: Mapping[str, object], sizes: range, deadline: float) -> Iterator[Instance]:
     """The case at small sizes, smallest first, keeping the given values."""
     integers = [v for v, _ in case.variables if v.sort == "int" and v.name not in values]
     on_sizes = [p for p in case.given if is_pointwise(p) and all(sort == "int" for _, sort in p.free)]
@@ -120,7 +120,8 @@ def instances(case: Case, values: Mapping[str, object], sizes: range) -> Iterato
         {**given, **dict(zip(integers, map(number, lengths), strict=True))}
         for lengths in sorted(islice(product(choices, repeat=len(integers)), 50_000), key=sum)
     )
-    allowed = (known for known in sized if all(truth(substitute(p, known)) for p in on_sizes))
+    in_time = takewhile(lambda _: time.monotonic() <= deadline, sized)
+    allowed = (known for known in in_time if all(truth(substitute(p, known)) for p in on_sizes))
     for known in islice(allowed, sizes.start, sizes.stop):
         unknowns: list[Real] = []
 
@@ -152,7 +153,7 @@ def satisfy(
     case: Case, wanted: Sequence[Prop], values: Mapping[str, object], sizes: range, deadline: float
 ) -> tuple[Instance, list[Theorem]] | None:
     """Values at which all that is wanted is defined and true, with the theorems that it took to see that."""
-    for sized in instances(case, values, sizes):
+    for sized in instances(case, values, sizes, deadline):
         conditions = [part for p in wanted for part in parts(sized.of(p))]
         pointwise = all_of(*filter(is_pointwise, conditions))
         others, attempts = [p for p in conditions if not is_pointwise(p)], 0

@@ -29,6 +29,7 @@ from attnproof.verify.logic.kernel import Unproved
 from attnproof.verify.refuting import EVALUATION, comparison, refutation
 
 BALLS = "ball arithmetic on the whole box"
+_LATE = "the time limit was reached; try a longer timeout"
 
 
 class Judge:
@@ -44,6 +45,8 @@ class Judge:
         claim = subject.claim
         words = claim.says or str(claim.statement)
         blank = Finding(claim.id, words, claim.source, Verdict(claim.expected), Verdict.UNDECIDED, claim)
+        if time.monotonic() > self.deadline:
+            return replace(blank, reason=_LATE)
         offered = subject.against and subject.script is None
         if offered and (found := refutation(subject, blank, self.deadline)) is not None:
             return found
@@ -61,7 +64,7 @@ class Judge:
         if enclosed is not None:
             return enclosed
         if time.monotonic() > self.deadline:
-            return replace(blank, reason="the time limit was reached; try a longer timeout")
+            return replace(blank, reason=_LATE)
         advice = "" if subject.script or "hypotheses" in obstacle else " Try a proof script with smaller steps."
         return replace(blank, reason=f"{obstacle}. No counterexample was found.{advice}")
 
@@ -152,7 +155,7 @@ class Judge:
     def _example(self, example: Example) -> Finding:
         blank = Finding(example.id, example.statement, example.source, Verdict.CERTIFIED, Verdict.UNDECIDED)
         if time.monotonic() > self.deadline:
-            return replace(blank, reason="the time limit was reached; try a longer timeout")
+            return replace(blank, reason=_LATE)
         outcome = example.run(self.deadline - time.monotonic())
         task, found = outcome.task, outcome.found
         return replace(

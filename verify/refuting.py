@@ -58,11 +58,15 @@ def comparison(goal: Prop, point: Point) -> str:
 
 def refutation(argument: Argument, blank: Finding, deadline: float) -> Finding | None:
     """Look for values at which the claim is false or undefined, keeping those that the argument gives."""
+    if time.monotonic() > deadline:
+        return None
     statement = argument.claim.statement
     asserted = [(case, True) for case in cases(statement)]
     if not any(t.op == "exists" for t in subterms(statement)):  # a value that is sought may avoid the gaps
         asserted += [(case, False) for case in cases(defined(statement)) if not _follows(case, deadline)]
     for sizes, (case, is_false) in product((SMALL, LARGER), asserted):
+        if time.monotonic() > deadline:
+            break
         if case.goal.op == "named":
             found = (
                 _discontinuity(case, argument.values, blank, deadline)
@@ -98,7 +102,7 @@ def _follows(case: Case, deadline: float) -> bool:
 
 
 def _discontinuity(case: Case, values: Mapping[str, object], blank: Finding, deadline: float) -> Finding | None:
-    for sized in instances(case, values, range(3)):
+    for sized in instances(case, values, range(3), deadline):
         given = [part for p in case.given for part in parts(sized.of(p))]
         d, region, f = sized.of(case.goal).args
         x = [real(f"input[{k}]") for k in range(int(unrolled(d).value))]

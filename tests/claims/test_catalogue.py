@@ -1,12 +1,14 @@
 import json
+import math
 
 import pytest
 import sympy
 
 import attnproof as ap
 from attnproof.cli import run
-from attnproof.spec import log
+from attnproof.spec import dimension, forall, log
 from attnproof.verify import catalogue, holds
+from attnproof.verify.instances import cases, instances
 
 EXP, CLOSURE, PASTING = "laws of exp", "closure of continuity", "pasting lemma"
 SPIKE = {"Heine-Borel", "a removable jump is piecewise continuous", CLOSURE, "polynomials"}
@@ -107,3 +109,10 @@ def test_the_time_limit_leaves_claims_undecided():
     late = ap.verify_claims("softmax.direct", "append.printed", "example.sin", timeout=1e-6)
     assert [(f.verdict, "time limit" in f.reason) for f in late] == [("undecided", True)] * 3
     assert late.exit_status == 3
+
+
+def test_no_counterexample_is_sought_after_the_time_limit():
+    n = dimension("n")
+    (case,) = cases(forall([n], n > 5))
+    assert len(list(instances(case, {}, range(3), math.inf))) == 3
+    assert list(instances(case, {}, range(3), -math.inf)) == []
