@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from attnproof.checking import check, load
 from attnproof.exports.extras import require
 from attnproof.files import ContextFile, PathLike, require_writable, write
-from attnproof.formulas import Formula, Quantity, Ranges
+from attnproof.formulas import Formula, Quantity, Ranges, read_timeout
 from attnproof.impl.context import Context
 from attnproof.results import Result
 from attnproof.spec.errors import InputError
@@ -41,18 +42,19 @@ def export(
         raise InputError(f"a context exports to safetensors or coq, not to {to!r:.40}")
     if to == "coq" and dtype is not None:
         raise InputError("a Coq script is about exact arithmetic, so it takes no dtype")
+    deadline = time.monotonic() + read_timeout(timeout)
     require_writable(output)
     stated = load(source, target=target, on=on, assume=assume, eps=eps, dtype=dtype)
     if isinstance(source, str | os.PathLike) and _resolved(source) == _resolved(output):
         raise InputError(f"writing to {output} would replace the context file itself")
-    return (_to_coq if to == "coq" else _to_tensors)(stated, output, timeout)
+    return (_to_coq if to == "coq" else _to_tensors)(stated, output, deadline)
 
 
 def _resolved(path: PathLike) -> Path:
     return Path(path).expanduser().resolve()
 
 
-def _checked(stated: ContextFile, timeout: float | None) -> Result:
+def _checked(stated: ContextFile, deadline: float) -> Result:
     domain = stated.domain
     return check(
         stated.context,
@@ -61,17 +63,17 @@ def _checked(stated: ContextFile, timeout: float | None) -> Result:
         assume=domain.conditions,
         eps=stated.eps,
         dtype=stated.dtype,
-        timeout=timeout,
+        timeout=max(deadline - time.monotonic(), 1e-6),
     )
 
 
-def _to_coq(stated: ContextFile, output: PathLike, timeout: float | None) -> Result:
+def _to_coq(stated: ContextFile, output: PathLike, deadline: float) -> Result:
     from attnproof.exports.coq import script
 
     if stated.eps is None:
         raise InputError("a Coq script needs a bound to prove: give --eps, or eps= in Python")
     text = script(stated, stated.eps)
-    result = _checked(replace(stated, dtype=None), timeout)
+    result = _checked(replace(stated, dtype=None), deadline)
     write(output, text)
     if not re.fullmatch(r"[A-Za-z_]\w*\.v", Path(output).name):
         warnings.warn("coqc takes only names such as my_bound1.v, so rename the script to run it", stacklevel=3)
@@ -82,12 +84,12 @@ def _to_coq(stated: ContextFile, output: PathLike, timeout: float | None) -> Res
     return result
 
 
-def _to_tensors(stated: ContextFile, output: PathLike, timeout: float | None) -> Result:
+def _to_tensors(stated: ContextFile, output: PathLike, deadline: float) -> Result:
     require("safetensors")
     from attnproof.exports.tensors import content, stored
 
     held = stored(stated)
-    result = _checked(held, timeout)
+    result = _checked(held, deadline)
     changed = held.context != stated.context
     if result.verdict != Verdict.CERTIFIED:
         shown = result.to_json()

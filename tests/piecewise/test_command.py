@@ -90,3 +90,9 @@ def test_a_child_that_dies_gives_no_verdict(monkeypatch):
     monkeypatch.setattr(isolation, "_START", "raise SystemExit(9)")
     result = ap.continuity("x")
     assert result.verdict == "undecided" and "status 9" in result.reason
+
+
+def test_a_polynomial_that_z3_cannot_factor_within_its_budget():
+    quotient = "(x^9*y^7 - z^5*w^3 + x*w)/(x^12 + y^12 + z^12 + w^12)"
+    result = ap.continuity(f"{quotient} if x^2 + y^2 + z^2 + w^2 > 0 else 0")
+    assert (result.verdict, result.witness) == ("refuted", dict.fromkeys("xyzw", 0))

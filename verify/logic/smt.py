@@ -49,7 +49,7 @@ def solve(*propositions: Prop, budgets: tuple[int, ...] = BUDGETS, deadline: flo
             seconds = 20.0 if deadline is None else min(20.0, deadline - time.monotonic())
             if seconds <= 0:
                 return Answer("unknown")
-            solver = z3.Tactic("qfnra-nlsat", context).solver() if complete else z3.SimpleSolver(context)
+            solver = _nlsat(context) if complete else z3.SimpleSolver(context)
             solver.set(rlimit=budget, timeout=int(1000 * seconds) + 1, ctrl_c=False)
             solver.add(assertions)
             result = solver.check()
@@ -66,6 +66,14 @@ def solve(*propositions: Prop, budgets: tuple[int, ...] = BUDGETS, deadline: flo
                 }
                 return Answer("sat", values)
     return Answer("unknown")
+
+
+def _nlsat(context: z3.Context) -> z3.Solver:
+    """Like "qfnra-nlsat" without its step "factor", which in Z3 5.5 corrupts memory if the budget ends inside it."""
+    simplify = z3.With("simplify", elim_and=True, blast_distinct=True, ctx=context)
+    purify = z3.With("purify-arith", complete=False, ctx=context)
+    prepare = (simplify, purify, "propagate-values", "solve-eqs", "elim-uncnstr", "elim-term-ite", purify)
+    return z3.Then(*prepare, simplify, "tseitin-cnf-core", simplify, "nlsat", ctx=context).solver()
 
 
 def _value(numeral: z3.ArithRef) -> Fraction | Root:
