@@ -120,7 +120,7 @@ class Layer:
         found = supremum(Problem(target, self.domain, self.steered.context), goal, timeout=timeout)
         upper = found.upper + extra if isinstance(found.upper, Fraction) else found.upper
         found = replace(found, lower=max(found.lower - extra, Fraction(0)), upper=upper)
-        if eps is None or found.undefined:
+        if eps is None or found.undefined or found.point is None:  # without a point, the domain may be empty
             return found
         if upper < eps:
             return replace(found, verdict=Verdict.CERTIFIED, reason="")

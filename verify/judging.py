@@ -79,7 +79,10 @@ class Judge:
         if not (establishes(theorem, ~statement if argument.against else statement) and establishes(sense, meaningful)):
             raise Unproved("the theorem is not the claim")
         last = "The negation of the statement follows" if argument.against else "The statement follows"
-        closing = [(last, theorem), ("It is defined: no divisor vanishes and no index is out of range", sense)]
+        closing = [
+            (last, theorem),
+            ("It is defined: no divisor vanishes, and no variable is indexed past its shape", sense),
+        ]
         steps = account([*derivation.steps, *closing], ids)
         behind = [*ancestors(theorem, ids), *ancestors(sense, ids)]
         own = [t for t in behind if t is theorem or t not in ids]

@@ -228,3 +228,10 @@ def test_bad_requests():
         layers.prompt(None, SIN)
     with pytest.raises(ap.InputError, match="too large for float32"):
         layers.prompt(random_head(0, 4, 1, "float32"), ap.Context([[1e60, 0], [0, 0]], [1, 1]), target="1", on="x=0:1")
+
+
+def test_a_domain_without_a_known_point_is_not_certified():
+    head = layers.Head(*np.random.default_rng(0).standard_normal((4, 8, 8)))
+    tanh, nowhere = ap.Context([[1, 0], [-1, 0]], [1, -1]), "sin(x)^2 + cos(x)^2 < 1"
+    result = layers.prompt(head, tanh, target="tanh(x)", on="x=-1:1", assume=nowhere, eps=1e-3, timeout=1).result
+    assert (result.verdict, result.witness) == ("undecided", None)

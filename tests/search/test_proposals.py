@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from attnproof import Context
 from attnproof.formulas import read_domain, read_formulas
 from attnproof.impl.search.effort import Effort
-from attnproof.impl.search.features import queries
+from attnproof.impl.search.features import queries, sigma_of
+from attnproof.impl.search.hinges import asymptotes
 from attnproof.impl.search.projection import Charges, LeastSquares
 from attnproof.impl.search.proposals import Proposal, Search
 from attnproof.impl.search.weights import rounded
@@ -85,4 +86,6 @@ def test_polynomials_in_exp_need_no_smoothness(target, on, eps, most):
 @pytest.mark.parametrize("attention", ["exp", "cosh(t)", "exp(t^2)", "log(t)", "relu(t)^2"])
 def test_an_activation_that_overflows_or_bends_is_no_hinge(attention):
     with np.errstate(all="ignore"):
-        assert list(task("abs(x)", "0.1", attention).search().hinges()) == []
+        kink = task("abs(x)", "0.1", attention)
+        assert asymptotes(sigma_of(kink.activation), 1e13) is None
+        assert list(kink.search().hinges()) == []
