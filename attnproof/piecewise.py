@@ -8,7 +8,7 @@ from fractions import Fraction
 from attnproof.formulas import Formula, Ranges, read_conditions, read_constant, read_formula, read_timeout, split_ranges
 from attnproof.results import Shown
 from attnproof.spec.errors import InputError
-from attnproof.spec.numerals import numeral, outward, ratio
+from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.terms import Real, real
 from attnproof.spec.tokens import spelled
 from attnproof.spec.verdict import Verdict
@@ -45,15 +45,6 @@ class ContinuityResult(Shown):
     assumes: tuple[str, ...] = ()
     kernel: bool = False  # whether the proof kernel, which proves the catalogue's claims, made a theorem of it
 
-    @property
-    def witness(self) -> dict[str, Fraction | str] | None:
-        """Where the formula is undefined or jumps: fractions, or formulas such as "sqrt(2)"."""
-        return (
-            None
-            if self.point is None
-            else {x.name: at.value if at.op == "num" else str(at) for x, at in self.point.items()}
-        )
-
     def _jump(self, digits: int) -> list[str] | None:
         if self.jump is None:
             return None
@@ -63,7 +54,7 @@ class ContinuityResult(Shown):
         """What `--json` prints. The ends of the jump are decimal strings, rounded outward."""
         return {
             "verdict": str(self.verdict),
-            "witness": self.witness and {x: at if isinstance(at, str) else ratio(at) for x, at in self.witness.items()},
+            "witness": self._witness_json(),
             "jump": self._jump(17),
             "within": self.within and numeral(self.within),
             "values": [{"where": where, "value": value} for where, value in self.values],

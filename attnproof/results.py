@@ -23,6 +23,18 @@ class Shown(ABC):
     """A verdict with rows of detail, for the terminal, notebooks and `--json`."""
 
     verdict: Verdict
+    point: Point | None
+
+    @property
+    def witness(self) -> dict[str, Fraction | str] | None:
+        """Where the error reaches `lower`, or the fault lies: fractions, or formulas such as "sqrt(2)"."""
+        if self.point is None:
+            return None
+        return {x.name: at.value if at.op == "num" else str(at) for x, at in self.point.items()}
+
+    def _witness_json(self) -> dict[str, str] | None:
+        witness = self.witness
+        return None if witness is None else {x: at if isinstance(at, str) else ratio(at) for x, at in witness.items()}
 
     @abstractmethod
     def rows(self) -> list[tuple[str, str]]:
@@ -77,13 +89,6 @@ class Result(Shown):
         )
 
     @property
-    def witness(self) -> dict[str, Fraction | str] | None:
-        """Where the error reaches `lower`, or is undefined: fractions, or formulas such as "sqrt(2)"."""
-        if self.point is None:
-            return None
-        return {x.name: at.value if at.op == "num" else str(at) for x, at in self.point.items()}
-
-    @property
     def tokens(self) -> int | None:
         return None if self.context is None else len(self.context)
 
@@ -111,7 +116,7 @@ class Result(Shown):
     def to_json(self) -> dict[str, object]:
         """What `--json` prints. Bounds are decimal strings, rounded outward."""
         lower, upper = self._bounds(17)
-        witness = self.witness and {x: at if isinstance(at, str) else ratio(at) for x, at in self.witness.items()}
+        witness = self._witness_json()
         content: dict[str, object] = {"verdict": str(self.verdict), "lower": lower, "upper": upper}
         content |= {"witness": witness, "epsilon": self.eps and numeral(self.eps), "reason": self.reason or None}
         if self.context is not None:

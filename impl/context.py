@@ -12,13 +12,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
-from attnproof.spec.arithmetic import TERMS
+from attnproof.spec.arithmetic import TERMS, Arithmetic, S
 from attnproof.spec.attention import Tokens, query, t_sigma, t_softmax
 from attnproof.spec.binders import substitute
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
 from attnproof.spec.parsing import parse
-from attnproof.spec.terms import Real, expect, number, real
+from attnproof.spec.terms import Real, expect, real
 from attnproof.spec.tokens import MAX_EXPONENT, decimal
 from attnproof.spec.vectors import Vec
 from attnproof.spec.vocabulary import FUNCTIONS
@@ -78,8 +78,7 @@ class Context:
 
     def terms(self, variables: Sequence[Real]) -> tuple[Real, ...]:
         """Each coordinate of T as a formula."""
-        keys, values = (Vec.of(Vec.of(map(number, row)) for row in rows) for rows in (self.keys, self.values))
-        tokens, q, sigma = Tokens(keys, values), query(TERMS, Vec.of(variables)), self.activation
+        tokens, q, sigma = tokens_in(TERMS, self), query(TERMS, Vec.of(variables)), self.activation
         if sigma is None:
             return tuple(t_softmax(TERMS, tokens, q))
         return tuple(t_sigma(TERMS, lambda s: expect(Real, substitute(sigma, {SCORE: s})), tokens, q))
@@ -94,6 +93,11 @@ class Context:
         key, value = (outward(w, up=True, digits=3) for w in (self.largest_key, self.largest_value))
         shape = f"{len(self)} tokens, {self.attention}, ℝ^{self.inputs} → ℝ^{self.outputs}"
         return f"<Context: {shape}, |keys| ≤ {key}, |values| ≤ {value}>"
+
+
+def tokens_in(xp: Arithmetic[S], context: Context) -> Tokens[S]:
+    """The weights as numbers of this system."""
+    return Tokens(*(Vec.of(Vec.of(map(xp.number, row)) for row in rows) for rows in (context.keys, context.values)))
 
 
 def read_attention(attention: object) -> tuple[str, Real | None]:

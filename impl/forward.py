@@ -10,11 +10,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from attnproof.impl.context import SCORE, Context, Rows
+from attnproof.impl.context import SCORE, Context, Rows, tokens_in
 from attnproof.impl.contexts import softmax_attention
 from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.arithmetic import Arithmetic, S
-from attnproof.spec.attention import Tokens, query, t_sigma
+from attnproof.spec.attention import query, t_sigma
 from attnproof.spec.errors import InputError
 from attnproof.spec.evaluation import evaluate
 from attnproof.spec.terms import Real
@@ -95,7 +95,7 @@ def _precisely(context: Context, points: Batch) -> Batch:
     from attnproof.impl.numbers.multiprecision import Multiprecision
 
     xp = Multiprecision(128 + int(context.largest_key).bit_length() + int(context.largest_value).bit_length())
-    tokens = Tokens(*(Vec.of(Vec.of(map(xp.number, row)) for row in rows) for rows in (context.keys, context.values)))
+    tokens = tokens_in(xp, context)
     outputs, sigma = np.full((len(points), context.outputs), np.nan), context.activation
     for i, point in enumerate(points):
         q = query(xp, Vec.of(xp.number(Fraction(x)) for x in point))

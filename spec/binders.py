@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from itertools import count
-from typing import overload
+from typing import cast, overload
 
-from attnproof.spec.terms import BINDERS, Prop, Real, Sort, Term, as_sort, fits, make
+from attnproof.spec.terms import BINDERS, Prop, Real, Sort, T, Term, as_sort, fits, make, subterms
 
 _serial = count()
 
@@ -75,6 +75,14 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 def rebuild(term: Term, args: tuple[Term, ...]) -> Term:
     """`term` with other arguments."""
     return call(*args) if term.op == "app" else make(term.op, args, term.data, term.hint)
+
+
+def transformed(root: T, step: Callable[[Term], Term]) -> T:
+    """`root` with `step` applied to each subterm, innermost first."""
+    done: dict[Term, Term] = {}
+    for term in subterms(root):
+        done[term] = step(rebuild(term, tuple(done[arg] for arg in term.args)))
+    return cast("T", done[root])
 
 
 def _shift(term: Term, by: int) -> Term:

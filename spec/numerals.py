@@ -31,6 +31,11 @@ def outward(value: Fraction | float, *, up: bool, digits: int = 12) -> str:
     return _short(context.divide(Decimal(p), Decimal(q)))
 
 
+def magnitude(q: Fraction) -> int:
+    """log₂|q| to within 1, for q of any size."""
+    return q.numerator.bit_length() - q.denominator.bit_length()
+
+
 def _short(value: Decimal) -> str:
     exact = Context(len(value.as_tuple().digits), Emin=MIN_EMIN, Emax=MAX_EMAX)
     value = value.normalize(exact)

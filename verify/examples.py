@@ -17,9 +17,10 @@ from attnproof.spec.terms import Real, number, pi, real
 from attnproof.spec.vectors import Vec
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.findings import Step
 from attnproof.verify.synthesis.anchoring import anchored, exp_network
 from attnproof.verify.synthesis.fitting import fitted
-from attnproof.verify.synthesis.task import BALLS, Outcome, Step, Task, at_most
+from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from fractions import Fraction
 import numpy as np
 
 from attnproof.impl.matrices import Exact, Floats, exact, largest, product
+from attnproof.spec.numerals import magnitude
 from attnproof.verify.heads import Layer, reweighted
 
 EXP_ULPS = 32  # PyTorch's vectorised attention kernels allow their exp 20
@@ -82,7 +83,7 @@ def _coarse(bounds: Exact) -> Exact:
     """The bounds, rounded up to fractions with few bits."""
 
     def up(bound: Fraction) -> Fraction:
-        unit = Fraction(2) ** (bound.numerator.bit_length() - bound.denominator.bit_length() - 32)
+        unit = Fraction(2) ** (magnitude(bound) - 32)
         return math.ceil(bound / unit) * unit
 
     return np.asarray(np.frompyfunc(up, 1, 1)(bounds))

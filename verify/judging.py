@@ -165,7 +165,7 @@ class Judge:
             blank,
             verdict=outcome.verdict,
             reason=found.reason,
-            steps=tuple(Step(*step) for step in outcome.steps),
+            steps=outcome.steps,
             bounds=(found.lower, found.upper),
             certificate=None
             if outcome.context is None

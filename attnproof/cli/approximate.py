@@ -59,4 +59,5 @@ def command(
         result.save(output)
     elif output is not None:
         click.echo(f"{output} was not written, since no context is certified", err=True)
-    return common.finish(result, as_json, plot, {"context": result.context and result.file().to_json()})
+    context = result.file().to_json() if as_json and result.context else None
+    return common.finish(result, as_json, plot, {"context": context})

@@ -58,11 +58,9 @@ def print_json(content: Mapping[str, object]) -> None:
 def prepare_plot(path: str | None) -> None:
     """Refuse a picture that cannot be drawn, before long work starts."""
     if path is not None:
-        from attnproof.files import require_writable
         from attnproof.plots import require
 
         require(path)
-        require_writable(path)
 
 
 def finish(result: Shown, as_json: bool, plot: str | None, extra: Mapping[str, object] | None = None) -> int:

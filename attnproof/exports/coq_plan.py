@@ -13,8 +13,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from attnproof.exports.coq_terms import COMPARISONS, Goal, literal, show, transformed, unfolded
+from attnproof.exports.coq_terms import COMPARISONS, Goal, literal, show, unfolded
 from attnproof.impl.numbers.floats import Floats
+from attnproof.spec.binders import transformed
 from attnproof.spec.evaluation import evaluate
 from attnproof.spec.terms import FALSE, TRUE, Prop, Real, Term, expect, subterms
 

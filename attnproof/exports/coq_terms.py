@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from inspect import signature
-from typing import cast
 
-from attnproof.spec.binders import rebuild
+from attnproof.spec.binders import transformed
 from attnproof.spec.errors import InputError
 from attnproof.spec.functions import atan, cos, exp, log, sqrt
 from attnproof.spec.numerals import ratio
@@ -73,14 +72,6 @@ class Goal:
 
     guards: tuple[Prop, ...]
     claim: Prop
-
-
-def transformed(root: T, step: Callable[[Term], Term]) -> T:
-    """`root` with `step` applied to each subterm, innermost first."""
-    done: dict[Term, Term] = {}
-    for term in subterms(root):
-        done[term] = step(rebuild(term, tuple(done[arg] for arg in term.args)))
-    return cast("T", done[root])
 
 
 def lowered(root: T) -> T:

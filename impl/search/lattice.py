@@ -23,8 +23,9 @@ from flint import arb, arb_mat, ctx
 from attnproof.impl.context import SCORE
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.search.effort import require_time
-from attnproof.impl.search.target import Target, log2, middle
+from attnproof.impl.search.target import Target, middle
 from attnproof.spec.evaluation import evaluate
+from attnproof.spec.numerals import magnitude
 from attnproof.spec.terms import Real
 
 Index: TypeAlias = tuple[int, ...]
@@ -70,7 +71,7 @@ class Lattice:
 
     def __init__(self, target: Target) -> None:
         self.target, self._d = target, len(target.axes)
-        self._bits = 96 + max(0, log2((target.scale + max(map(abs, target.offset))) / target.eps))
+        self._bits = 96 + max(0, magnitude((target.scale + max(map(abs, target.offset))) / target.eps))
         self._basis: list[list[arb]] = []  # [k][j]: the Newton polynomial j at node k; it is 1 at node j
         self._heights: list[arb] = []  # what each was divided by to make it so
         self._powers: list[arb] = []
@@ -146,7 +147,7 @@ class Lattice:
         degree = max(map(sum, indices)) + 1
         step = reach / 2 ** degree.bit_length()
         keys = [[*(step * _slope(k) for k in index), _BIAS] for index in indices]
-        xp = Balls(self._bits + degree * (4 - log2(step)))
+        xp = Balls(self._bits + degree * (4 - magnitude(step)))
         rows = []
         with ctx.workprec(xp.bits):
             slopes = arb_mat([[xp.number(k).value for k in key] for key in keys])
@@ -162,7 +163,7 @@ def units_of(target: Target, keys: list[list[Fraction]], values: list[list[Fract
     steepest = max(sum(map(abs, key)) for key in keys)
     distance = max(abs(c) / r if r else 0 for c, r in zip(target.centre, target.radius, strict=True))
     swing = sum(max(map(abs, value)) for value in values) * (1 + steepest * (1 + distance))
-    return Units(keys, values, max(53, log2(swing / target.eps) + math.ceil(1.5 * steepest) + 8))
+    return Units(keys, values, max(53, magnitude(swing / target.eps) + math.ceil(1.5 * steepest) + 8))
 
 
 def in_powers(table: Table, expansions: Sequence[Sequence[arb]], deadline: float) -> Table:

@@ -21,10 +21,10 @@ from attnproof.impl.search.lattice import Lattice, Units
 from attnproof.impl.search.noise import SIGNIFICANDS, Noise
 from attnproof.impl.search.polynomials import monomials
 from attnproof.impl.search.samples import Samples
-from attnproof.impl.search.target import Target, clamped, log2
+from attnproof.impl.search.target import Target, clamped
 from attnproof.impl.search.weierstrass import polynomial_networks
 from attnproof.impl.search.weights import context_of, shift_for, with_anchor, written
-from attnproof.spec.numerals import outward
+from attnproof.spec.numerals import magnitude, outward
 
 _FLOOR = 2e-13  # the least error, relative to the target's range, that a descent in floats can reach
 _ATTEMPTS = 8
@@ -173,7 +173,7 @@ class Search:
         sides = zip(target.centre, target.radius, strict=True)
         distance = max(abs(c) / r if r else Fraction(0) for c, r in sides)
         swing = Fraction(own) * 2**53 * target.scale * (1 + 2 * distance) + max(map(abs, target.offset))
-        return max(53, log2(swing / target.eps) + 10)
+        return max(53, magnitude(swing / target.eps) + 10)
 
     def _say(self, message: str) -> None:
         if self._progress is not None:

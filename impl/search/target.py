@@ -18,12 +18,8 @@ from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, FastFloats
 from attnproof.spec.evaluation import evaluate
+from attnproof.spec.numerals import magnitude
 from attnproof.spec.terms import Prop, Real, Term, all_of, where
-
-
-def log2(q: Fraction) -> int:
-    """log₂|q| to within 1, for q of any size."""
-    return q.numerator.bit_length() - q.denominator.bit_length()
 
 
 def clamped(q: Fraction) -> float:
@@ -73,7 +69,7 @@ class Target:
         """f to within `error`, whether or not the conditions hold; None where it seems to be undefined."""
         require_time(self.deadline)
         x, found = self.place(u), None
-        bits = 80 + max(0, log2(max(self.scale, *map(abs, self.offset)) / error))
+        bits = 80 + max(0, magnitude(max(self.scale, *map(abs, self.offset)) / error))
         for xp in (Balls(bits), Balls(4 * bits), Balls(16 * bits + 4000)):
             point: dict[Term, Ball] = dict(zip(self.variables, map(xp.number, x), strict=True))
             with suppress(ArithmeticError):
@@ -85,7 +81,7 @@ class Target:
     def in_balls(self, points: Array) -> Array:
         """g at each point, and NaN where it is undefined."""
         rows = np.full((len(points), len(self.formulas)), np.nan)
-        xp = Balls(80 + max(0, log2(max(self.scale, *map(abs, self.offset)) / self.scale)))
+        xp = Balls(80 + max(0, magnitude(max(self.scale, *map(abs, self.offset)) / self.scale)))
         offset, scale = [xp.number(y).value for y in self.offset], xp.number(self.scale).value
         for row, u in zip(rows, points.tolist(), strict=True):
             if found := self.precisely(u, self.scale / 2**60):

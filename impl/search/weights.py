@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from attnproof.impl.context import SCORE, Context, Rows, read_attention
+from attnproof.impl.context import SCORE, Context, read_attention, tokens_in
 from attnproof.impl.contexts import anchor_shift, anchored_context, context_to_network
 from attnproof.impl.numbers.balls import Balls
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Fit
-from attnproof.impl.search.target import Target, log2
+from attnproof.impl.search.target import Target
 from attnproof.spec.arithmetic import Arithmetic, S
-from attnproof.spec.attention import Network, Tokens
+from attnproof.spec.attention import Network
 from attnproof.spec.evaluation import evaluate
+from attnproof.spec.numerals import magnitude
 from attnproof.spec.terms import Real
-from attnproof.spec.vectors import Matrix, Vec
 
 Row = Sequence[Fraction]
 _BIASES = tuple(Fraction(b) for b in (1, -1, 0, 0.5, 4, -4, 64, -64, 2**16))
@@ -23,7 +23,7 @@ _BIASES = tuple(Fraction(b) for b in (1, -1, 0, 0.5, 4, -4, 64, -64, 2**16))
 
 def rounded(weight: Fraction, bits: int) -> Fraction:
     """The nearest binary number of `bits` significant bits, whatever its exponent."""
-    exponent = log2(weight)
+    exponent = magnitude(weight)
     unit = Fraction(2) ** (exponent + (abs(weight) >= Fraction(2) ** exponent) - bits)
     return round(weight / unit) * unit
 
@@ -68,10 +68,7 @@ def _constant(activation: Real, bits: int) -> tuple[Fraction, Fraction] | None:
 
 
 def network_of(xp: Arithmetic[S], context: Context) -> Network[S]:
-    def matrix(rows: Rows) -> Matrix[S]:
-        return Vec.of(Vec.of(map(xp.number, row)) for row in rows)
-
-    return context_to_network(Tokens(matrix(context.keys), matrix(context.values)))
+    return context_to_network(tokens_in(xp, context))
 
 
 def shift_for(m: Fraction, s: Fraction, eps: Fraction) -> int:

@@ -56,11 +56,6 @@ def rational(x: arb, *, upward: bool) -> Fraction | float:
     return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
 
 
-def magnitude(q: Fraction) -> int:
-    """About log₂|q|."""
-    return q.numerator.bit_length() - q.denominator.bit_length()
-
-
 def log2(x: arb) -> int:
     """About log₂|x|, for choosing precisions and orders."""
     end = x.abs_upper()

@@ -8,9 +8,10 @@ from fractions import Fraction
 
 from flint import arb
 
+from attnproof.spec.numerals import magnitude
 from attnproof.spec.terms import Real, Term
 from attnproof.verify.enclosure import proposals
-from attnproof.verify.enclosure.balls import ZERO, log2, magnitude
+from attnproof.verify.enclosure.balls import ZERO, log2
 from attnproof.verify.enclosure.estimates import Estimate
 from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.guesses import middle

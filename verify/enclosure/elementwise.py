@@ -34,6 +34,7 @@ class Elementwise(Output):
         super().__init__(context.outputs, frame)
         self.context, self.sigma, self.tokens = context, sigma, tokens
         self.name = sigma.op if sigma.op in _TOTAL and sigma.args[0] is SCORE else None
+        self._prepared = False  # the order is chosen once, before any series is made
 
     def on(self, frame: Frame) -> Elementwise:
         return Elementwise(self.context, self.sigma, self.tokens, frame)
@@ -77,7 +78,8 @@ class Elementwise(Output):
     def prepared(self, tolerance: Fraction) -> Frame | None:
         """exp has no poles, so one order can outrun any cancellation between the values."""
         frame = self.frame
-        if self.name == "exp" and "_ridges" not in vars(self):
+        if self.name == "exp" and not self._prepared:
+            self._prepared = True
             sizes = (max(map(arb.abs_upper, token[-self.outputs :])) for token in self.tokens)
             rest = dot((span.hi for span in self.activations), sizes) / ball(tolerance)
             reach = max(up(reach) for _, reach in self.scores)

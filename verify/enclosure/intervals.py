@@ -119,7 +119,7 @@ def _gelu(a: Interval) -> Interval:
     return meet(mul(a, rising(lambda t: (-t / arb(2).sqrt()).erfc() / 2, a, _CHANCE)), Interval(-ONE / 4, INF))
 
 
-def _softplus(t: arb) -> arb:
+def softplus(t: arb) -> arb:
     return t + (-t).exp().log1p() if t > 0 else t.exp().log1p()
 
 
@@ -144,6 +144,6 @@ FUNCTIONS: dict[str, Callable[[Interval], Interval]] = {
     "atanh": lambda a: rising(arb.atanh, a),
     "erf": lambda a: rising(arb.erf, a, UNIT),
     "sigmoid": lambda a: rising(lambda t: 1 / (1 + (-t).exp()) if t > 0 else t.exp() / (1 + t.exp()), a, _CHANCE),
-    "softplus": lambda a: rising(_softplus, a, POSITIVE),
+    "softplus": lambda a: rising(softplus, a, POSITIVE),
     "gelu": _gelu,
 }

@@ -9,8 +9,8 @@ from functools import reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
-from attnproof.spec.binders import rebuild
-from attnproof.spec.terms import Real, Term, apply, expect, number, real, subterms
+from attnproof.spec.binders import transformed
+from attnproof.spec.terms import Real, Term, apply, number, real, subterms
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.algebra import solutions
 from attnproof.verify.enclosure.balls import ZERO, rational
@@ -107,10 +107,7 @@ def _cauchy(
 
 
 def _pivoted(root: Real, part: Term) -> Real:
-    done: dict[Term, Term] = {}
-    for term in subterms(root):
-        done[term] = _PIVOT if term is part else rebuild(term, tuple(done[arg] for arg in term.args))
-    return expect(Real, done[root])
+    return transformed(root, lambda term: _PIVOT if term is part else term)
 
 
 def _factors(term: Real) -> Iterator[Real]:

@@ -10,8 +10,9 @@ from fractions import Fraction
 from functools import partial
 from itertools import count
 
+from attnproof.spec.numerals import magnitude
 from attnproof.verify.enclosure import proposals, witnesses
-from attnproof.verify.enclosure.balls import LARGEST, magnitude, precision
+from attnproof.verify.enclosure.balls import LARGEST, precision
 from attnproof.verify.enclosure.cells import MAX_ACCURACY, Cell, first_order
 from attnproof.verify.enclosure.estimates import estimate
 from attnproof.verify.enclosure.expansion import Frame

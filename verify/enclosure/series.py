@@ -8,7 +8,7 @@ from math import factorial
 from flint import arb, arb_series
 
 from attnproof.verify.enclosure.balls import INF, ONE, up
-from attnproof.verify.enclosure.intervals import Interval
+from attnproof.verify.enclosure.intervals import Interval, softplus
 
 
 def _sigmoid(s: arb_series) -> arb_series:
@@ -30,7 +30,7 @@ _SERIES: dict[str, Callable[[arb_series], arb_series]] = {
     "cosh": lambda s: (s.exp() + (-s).exp()) / 2,
     "tanh": lambda s: 2 * _sigmoid(2 * s) - 1,
     "sigmoid": _sigmoid,
-    "softplus": _integral(lambda t: t + (-t).exp().log1p() if t > 0 else t.exp().log1p(), _sigmoid),
+    "softplus": _integral(softplus, _sigmoid),
     "gelu": lambda s: s * (-s / arb(2).sqrt()).erfc() / 2,
     "asinh": _integral(arb.asinh, lambda s: (1 + s * s).rsqrt()),
     "acosh": _integral(arb.acosh, lambda s: ((s - 1) * (s + 1)).rsqrt()),

@@ -22,7 +22,8 @@ from operator import add, mul
 
 from flint import arb, arb_mat
 
-from attnproof.verify.enclosure.balls import ONE, ZERO, down, log2, magnitude, up
+from attnproof.spec.numerals import magnitude
+from attnproof.verify.enclosure.balls import ONE, ZERO, down, log2, up
 from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.intervals import Interval, around
 from attnproof.verify.enclosure.models import Model

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from attnproof.impl.context import Context
 from attnproof.spec.errors import InputError
-from attnproof.spec.numerals import outward
+from attnproof.spec.numerals import magnitude, outward
 from attnproof.spec.terms import number
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.enclosure.balls import LARGEST, magnitude
+from attnproof.verify.enclosure.balls import LARGEST
 from attnproof.verify.enclosure.cells import Cell
 from attnproof.verify.enclosure.points import Point, approximately
 from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, Supremum

@@ -133,10 +133,7 @@ def _stages(gathered: Saturation) -> Iterator[None]:
     gathered.instantiate()
     gathered.add_laws()
     yield
-    for fold in gathered.terms("sum")[:4]:
-        gathered.add_lemma(folds.sum_of_positives(fold))
-    gathered.instantiate()
-    gathered.add_laws()
+    _bound_sums(gathered)
     yield
     gathered.add_exp_algebra()
     yield
@@ -144,8 +141,12 @@ def _stages(gathered: Saturation) -> Iterator[None]:
     if quotients := [t for fold in gathered.terms("sum")[:4] if (t := folds.common_divisor(fold)) is not None]:
         for lemma in quotients:
             gathered.add_lemma(lemma)
-        for fold in gathered.terms("sum")[:4]:
-            gathered.add_lemma(folds.sum_of_positives(fold))
-        gathered.instantiate()
-        gathered.add_laws()
+        _bound_sums(gathered)  # the divisors have come into view
     yield
+
+
+def _bound_sums(gathered: Saturation) -> None:
+    for fold in gathered.terms("sum")[:4]:
+        gathered.add_lemma(folds.sum_of_positives(fold))
+    gathered.instantiate()
+    gathered.add_laws()

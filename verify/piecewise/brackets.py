@@ -10,6 +10,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, islice
 
+from attnproof.spec.numerals import magnitude
 from attnproof.spec.terms import Prop, Real, Term, all_of, number
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.algebra import term_of
@@ -40,9 +41,7 @@ def oscillation(
     f: Real, region: Region, point: Point, scale: Fraction | float, within: Fraction = Fraction(0)
 ) -> Fraction | float:
     """An upper bound on limsup − liminf of f `within` this distance of the point: its range close by."""
-    bits = 256 + (
-        max(0, scale.denominator.bit_length() - scale.numerator.bit_length()) if isinstance(scale, Fraction) else 0
-    )
+    bits = 256 + (max(0, -magnitude(scale)) if isinstance(scale, Fraction) else 0)
     box: boxes.Box = {}
     for x, c in point.items():
         at = value(c, bits=bits)

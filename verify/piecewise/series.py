@@ -141,7 +141,8 @@ class Ring:
         error = raised(v.size, self.depth + 1)
         for n in range(1, self.depth + 1):
             total = self.add(total, self.scaled(power, coefficient(n)))
-            power = self.series(self.mul(power, v).terms, self.mul(power, v).error, error)
+            following = self.mul(power, v)
+            power = self.series(following.terms, following.error, error)
         return self.series(total.terms, total.error, error)
 
     def power(self, u: Series, q: Fraction) -> Series:

@@ -11,15 +11,15 @@ from fractions import Fraction
 from attnproof.impl.context import Context
 from attnproof.impl.search.noise import SIGNIFICANDS
 from attnproof.impl.search.proposals import Proposal, Search
-from attnproof.impl.search.target import log2
 from attnproof.impl.search.weights import shift_for, with_anchor
-from attnproof.spec.numerals import numeral
+from attnproof.spec.numerals import magnitude, numeral
 from attnproof.spec.terms import number
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.points import Point
 from attnproof.verify.enclosure.problem import Goal, Problem
+from attnproof.verify.findings import Step
 from attnproof.verify.synthesis.fitting import Strategy, fitted, outcome
-from attnproof.verify.synthesis.task import BALLS, Outcome, Step, Task, at_most
+from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most
 
 
 def networks(search: Search) -> Iterator[Proposal]:
@@ -42,7 +42,7 @@ def anchored(task: Task, net: Outcome) -> Outcome:
     if not (isinstance(m, Fraction) and isinstance(s, Fraction)):
         return task.unfinished(net.found.reason or "the time limit was reached while bounding the network")
     shift = shift_for(m, s, task.eps)
-    exact_enough = 16 + log2(s * net.context.largest_value * (shift + net.context.largest_key) / task.eps)
+    exact_enough = 16 + magnitude(s * net.context.largest_value * (shift + net.context.largest_key) / task.eps)
     for bits in [SIGNIFICANDS[task.dtype]] if task.dtype else (53, max(exact_enough, 64) + 32):
         proposal = Proposal(with_anchor(net.context, shift, bits), "of an exp network, and an anchor", bits)
         found = task.certify(proposal.context)

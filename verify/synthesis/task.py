@@ -8,28 +8,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from attnproof.impl.context import Context, read_attention
 from attnproof.impl.search.proposals import Search
-from attnproof.impl.search.target import Target, log2
-from attnproof.spec.numerals import outward
+from attnproof.impl.search.target import Target
+from attnproof.spec.numerals import magnitude, outward
 from attnproof.spec.terms import Real, Term, subterms
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Enclosure, Point, value
 from attnproof.verify.enclosure.problem import Goal, Problem, Supremum
 from attnproof.verify.enclosure.supremum import Progress, supremum
+from attnproof.verify.findings import Step
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 BALLS = "ball arithmetic on the whole domain"
-
-
-class Step(NamedTuple):
-    established: str
-    decided_by: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +125,7 @@ def nearby(constant: Real, bits: int = 256) -> Enclosure:
 def _inner(low: Real, high: Real) -> tuple[Fraction, Fraction]:
     """Rational ends just inside the true ones."""
     width = nearby(high - low).lower
-    bits = 64 + max(0, log2(abs(nearby(low).lower) / width)) if width > 0 else 4096
+    bits = 64 + max(0, magnitude(abs(nearby(low).lower) / width)) if width > 0 else 4096
     a = nearby(low, bits).upper
     return a, max(a, nearby(high, bits).lower)
 
