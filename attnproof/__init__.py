@@ -50,3 +50,6 @@ else:
             "verify_claims": "claims",
         },
     )
+
+    def __dir__() -> list[str]:
+        return __all__

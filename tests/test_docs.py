@@ -85,3 +85,8 @@ def test_the_manual_lists_every_claim_fact_page_and_public_name():
     for module in map(importlib.import_module, PUBLIC):
         assert [name for name in module.__all__ if not re.search(rf"`(\w+\.)?{name}\b", api)] == []
         assert all(hasattr(module, name) for name in module.__all__)
+
+
+def test_completion_lists_the_names_that_load_on_demand():
+    package = importlib.import_module("attnproof")
+    assert dir(package) == sorted(package.__all__)
