@@ -22,32 +22,32 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from attnproof.approximating import approximate
-    from attnproof.checking import bound, check
-    from attnproof.claims import Findings, assert_claim, verify_claims
-    from attnproof.exporting import export
-    from attnproof.impl.context import Context
-    from attnproof.piecewise import ContinuityResult, continuity
-    from attnproof.results import Result
+    from attnproof.api.approximation import approximate
+    from attnproof.api.bounds import bound, check
+    from attnproof.api.claims import Findings, assert_claim, verify_claims
+    from attnproof.api.exporting import export
+    from attnproof.api.piecewise import ContinuityResult, continuity
+    from attnproof.api.results import Result
+    from attnproof.impl.models.context import Context
     from attnproof.spec.errors import InputError
     from attnproof.spec.verdict import Verdict
 else:
     __getattr__ = on_demand(
         __name__,
         {
-            "Context": "impl.context",
-            "ContinuityResult": "piecewise",
-            "Findings": "claims",
+            "Context": "impl.models.context",
+            "ContinuityResult": "api.piecewise",
+            "Findings": "api.claims",
             "InputError": "spec.errors",
-            "Result": "results",
+            "Result": "api.results",
             "Verdict": "spec.verdict",
-            "approximate": "approximating",
-            "assert_claim": "claims",
-            "bound": "checking",
-            "check": "checking",
-            "continuity": "piecewise",
-            "export": "exporting",
-            "verify_claims": "claims",
+            "approximate": "api.approximation",
+            "assert_claim": "api.claims",
+            "bound": "api.bounds",
+            "check": "api.bounds",
+            "continuity": "api.piecewise",
+            "export": "api.exporting",
+            "verify_claims": "api.claims",
         },
     )
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from attnproof.formulas import read_domain, read_formulas, read_positive
-from attnproof.impl.context import Context, Rows
+from attnproof.impl.models.context import Context, Rows
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.terms import Real, Term
 from attnproof.spec.numerals import numeral
-from attnproof.spec.parsing import MAX_LENGTH
-from attnproof.spec.terms import Real, Term
+from attnproof.spec.syntax.parser import MAX_LENGTH
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.problem import Problem, read_dtype
 

@@ -12,22 +12,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from attnproof.checking import load
+from attnproof.api.bounds import load
+from attnproof.api.results import Result
 from attnproof.exports.extras import require
 from attnproof.files import PathLike
 from attnproof.formulas import Formula, Quantity, Ranges, read_constant, read_positive, read_timeout
-from attnproof.impl.context import Context
-from attnproof.impl.heads import Head
-from attnproof.impl.matrices import Rationals, rounded
-from attnproof.impl.prompts import equations
-from attnproof.impl.relu import append_layers, threshold_layers
-from attnproof.results import Result
+from attnproof.impl.constructions.relu import append_layers, threshold_layers
+from attnproof.impl.models.context import Context
+from attnproof.impl.models.heads import Head
+from attnproof.impl.models.matrices import Rationals, rounded
+from attnproof.impl.models.prompts import equations
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
+from attnproof.verify.enclosure.head_roundoff import roundoff
+from attnproof.verify.enclosure.heads import Layer
 from attnproof.verify.enclosure.points import exact
 from attnproof.verify.enclosure.problem import TIMEOUT, Problem, read_dtype
-from attnproof.verify.head_roundoff import roundoff
-from attnproof.verify.heads import Layer
 
 if TYPE_CHECKING:
     from torch.nn import Module

@@ -17,7 +17,7 @@ def measure(*arguments: str) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    loading = measure("-c", "import attnproof.claims")
+    loading = measure("-c", "import attnproof.api.claims")
     print("| run | seconds | MB | time over loading | memory over loading |\n| --- | --- | --- | --- | --- |")
     for claims in ([], ["example"], ["threshold"]):
         seconds, memory = measure("-m", "attnproof", "verify", *claims)

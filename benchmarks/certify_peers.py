@@ -12,7 +12,7 @@ from types import ModuleType
 import numpy as np
 
 from attnproof.files import ContextFile
-from attnproof.spec.evaluation import evaluate
+from attnproof.spec.language.evaluation import evaluate
 
 SOLLYA = """
 verbosity = 0!; prec = {bits}!;

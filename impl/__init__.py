@@ -25,7 +25,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from attnproof.impl.contexts import (
+    from attnproof.impl.constructions.contexts import (
         anchor_shift,
         anchored_context,
         context_to_network,
@@ -34,29 +34,29 @@ if TYPE_CHECKING:
         printed_context,
         softmax_attention,
     )
-    from attnproof.impl.mlp import append, normalize, ramp, threshold
+    from attnproof.impl.constructions.mlp import append, normalize, ramp, threshold
+    from attnproof.impl.constructions.relu import append_layers, threshold_layers
     from attnproof.impl.numbers.balls import Balls
     from attnproof.impl.numbers.floats import Floats
     from attnproof.impl.numbers.multiprecision import Multiprecision
     from attnproof.impl.numbers.symbolic import Symbolic
-    from attnproof.impl.relu import append_layers, threshold_layers
 else:
     __getattr__ = on_demand(
         __name__,
         {
-            "ramp": "mlp",
-            "threshold": "mlp",
-            "append": "mlp",
-            "normalize": "mlp",
-            "threshold_layers": "relu",
-            "append_layers": "relu",
-            "network_to_context": "contexts",
-            "context_to_network": "contexts",
-            "printed_context": "contexts",
-            "anchored_context": "contexts",
-            "anchor_shift": "contexts",
-            "gaussian_context": "contexts",
-            "softmax_attention": "contexts",
+            "ramp": "constructions.mlp",
+            "threshold": "constructions.mlp",
+            "append": "constructions.mlp",
+            "normalize": "constructions.mlp",
+            "threshold_layers": "constructions.relu",
+            "append_layers": "constructions.relu",
+            "network_to_context": "constructions.contexts",
+            "context_to_network": "constructions.contexts",
+            "printed_context": "constructions.contexts",
+            "anchored_context": "constructions.contexts",
+            "anchor_shift": "constructions.contexts",
+            "gaussian_context": "constructions.contexts",
+            "softmax_attention": "constructions.contexts",
             "Floats": "numbers.floats",
             "Multiprecision": "numbers.multiprecision",
             "Balls": "numbers.balls",

@@ -1,10 +1,9 @@
 """What is claimed: typed terms, the definitions of attention, and each lemma as data."""
 
-from attnproof.spec.analysis import compact, continuous
-from attnproof.spec.arithmetic import TERMS, Arithmetic, distance, dot, greatest, norm, product, total
-from attnproof.spec.attention import Affine, Network, Tokens, network, query, relu_network, softmax, t_sigma, t_softmax
 from attnproof.spec.claim import Claim
-from attnproof.spec.functions import (
+from attnproof.spec.language.analysis import compact, continuous
+from attnproof.spec.language.arithmetic import TERMS, Arithmetic, distance, dot, greatest, norm, product, total
+from attnproof.spec.language.functions import (
     acos,
     acosh,
     asin,
@@ -31,7 +30,7 @@ from attnproof.spec.functions import (
     tan,
     tanh,
 )
-from attnproof.spec.quantifiers import (
+from attnproof.spec.language.quantifiers import (
     dimension,
     equal,
     every,
@@ -45,8 +44,19 @@ from attnproof.spec.quantifiers import (
     vector,
     vector_field,
 )
-from attnproof.spec.terms import Int, Prop, Real, all_of, any_of, implies, number, pi, real, where
-from attnproof.spec.vectors import Vec
+from attnproof.spec.language.terms import Int, Prop, Real, all_of, any_of, implies, number, pi, real, where
+from attnproof.spec.language.vectors import Vec
+from attnproof.spec.transformer.attention import (
+    Affine,
+    Network,
+    Tokens,
+    network,
+    query,
+    relu_network,
+    softmax,
+    t_sigma,
+    t_softmax,
+)
 
 __all__ = [
     "TERMS",

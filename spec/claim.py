@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING
 
-from attnproof.spec import printing
-from attnproof.spec.binders import instance, plain
 from attnproof.spec.errors import InputError
-from attnproof.spec.quantifiers import Variable, forall, index_range, symbol_of
-from attnproof.spec.terms import Prop, Real, Term, all_of, as_sort, implies, make
+from attnproof.spec.language.binders import instance, plain
+from attnproof.spec.language.quantifiers import Variable, forall, index_range, symbol_of
+from attnproof.spec.language.terms import Prop, Real, Term, all_of, as_sort, implies, make
+from attnproof.spec.syntax import printer as printing
 from attnproof.spec.verdict import Verdict
 
 if TYPE_CHECKING:
-    from attnproof.spec.sympy_form import Expression
+    from attnproof.spec.syntax.sympy_form import Expression
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,7 @@ class Claim:
 
     def sympy(self) -> Expression:
         """Hypotheses ⇒ conclusion, with the variables free."""
-        from attnproof.spec.sympy_form import to_sympy
+        from attnproof.spec.syntax.sympy_form import to_sympy
 
         return to_sympy(self.body)
 

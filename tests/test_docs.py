@@ -15,8 +15,8 @@ import pytest
 
 from attnproof.cli import run
 from attnproof.verify import catalogue
-from attnproof.verify.examples import EXAMPLES
-from attnproof.verify.logic.facts import FAMILIES
+from attnproof.verify.kernel.facts import FAMILIES
+from attnproof.verify.synthesis.examples import EXAMPLES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -46,7 +46,7 @@ def command(
 
     Several formulas make a vector target.
     """
-    from attnproof.approximating import approximate  # `attnproof --help` should not wait for SciPy
+    from attnproof.api.approximation import approximate  # `attnproof --help` should not wait for SciPy
 
     common.prepare_plot(plot)
     if output is not None:

@@ -2,7 +2,7 @@
 
 import click
 
-from attnproof.checking import bound
+from attnproof.api.bounds import bound
 from attnproof.cli import common
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from attnproof.checking import check
+from attnproof.api.bounds import check
 from attnproof.cli import common
 
 

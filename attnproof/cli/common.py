@@ -18,7 +18,7 @@ import click
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from attnproof.results import Shown
+    from attnproof.api.results import Shown
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 timeout_option = click.option(

@@ -2,8 +2,8 @@
 
 import click
 
+from attnproof.api.piecewise import continuity
 from attnproof.cli import common
-from attnproof.piecewise import continuity
 
 
 @click.command("continuity", cls=common.FormulaCommand)

@@ -2,8 +2,8 @@
 
 import click
 
+from attnproof.api.exporting import export
 from attnproof.cli import common
-from attnproof.exporting import export
 
 
 @click.command("export")

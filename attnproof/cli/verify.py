@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from attnproof.claims import Findings, verify_claims
+from attnproof.api.claims import Findings, verify_claims
 from attnproof.cli import common
 from attnproof.spec.numerals import outward
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.findings import Finding
+from attnproof.verify.judge.findings import Finding
 
 
 @click.command("verify")

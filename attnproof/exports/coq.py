@@ -27,10 +27,10 @@ from attnproof.exports.coq_terms import (
     unfolded,
 )
 from attnproof.files import ContextFile
-from attnproof.impl.context import SCORE
-from attnproof.spec.binders import substitute
+from attnproof.impl.models.context import SCORE
 from attnproof.spec.errors import InputError
-from attnproof.spec.terms import Prop, Real, Term, all_of, expect, implies, number, subterms
+from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.terms import Prop, Real, Term, all_of, expect, implies, number, subterms
 
 MAX_TOKENS = 1000
 SPREADS = ((32, 60), (400, 600))  # a spread for ErrorBound, and the most lines of proof that it is worth

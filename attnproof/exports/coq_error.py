@@ -9,8 +9,8 @@ import numpy as np
 
 from attnproof.exports.coq_plan import Array, Piece, interval
 from attnproof.exports.coq_terms import literal, side_conditions
-from attnproof.impl.context import SCORE
-from attnproof.spec.terms import Prop, Real, Term, real, subterms
+from attnproof.impl.models.context import SCORE
+from attnproof.spec.language.terms import Prop, Real, Term, real, subterms
 
 OUTPUT = real("attention output")  # stands for T in a goal
 ROUGH_DEPTH = 6

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from attnproof.exports.coq_terms import COMPARISONS, Goal, literal, show, unfolded
 from attnproof.impl.numbers.floats import Floats
-from attnproof.spec.binders import transformed
-from attnproof.spec.evaluation import evaluate
-from attnproof.spec.terms import FALSE, TRUE, Prop, Real, Term, expect, subterms
+from attnproof.spec.language.binders import transformed
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, expect, subterms
 
 Array: TypeAlias = NDArray[np.float64]
 Box: TypeAlias = tuple[tuple[float, float], ...]

@@ -9,11 +9,11 @@ from fractions import Fraction
 from functools import reduce
 from inspect import signature
 
-from attnproof.spec.binders import transformed
 from attnproof.spec.errors import InputError
-from attnproof.spec.functions import atan, cos, exp, log, sqrt
+from attnproof.spec.language.binders import transformed
+from attnproof.spec.language.functions import atan, cos, exp, log, sqrt
+from attnproof.spec.language.terms import FALSE, TRUE, UNDEFINED, Prop, Real, T, Term, expect, pi, real, subterms, where
 from attnproof.spec.numerals import ratio
-from attnproof.spec.terms import FALSE, TRUE, UNDEFINED, Prop, Real, T, Term, expect, pi, real, subterms, where
 from attnproof.verify.enclosure.points import exact, truth
 
 MAX_TEXT = 200_000

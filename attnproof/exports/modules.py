@@ -11,13 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from attnproof.impl.context import SCORE, Context
-from attnproof.impl.heads import Head, Steered
-from attnproof.impl.matrices import exact, largest, rounded
-from attnproof.spec.arithmetic import Arithmetic, Relation
-from attnproof.spec.attention import Affine
-from attnproof.spec.evaluation import evaluate
+from attnproof.impl.models.context import SCORE, Context
+from attnproof.impl.models.heads import Head, Steered
+from attnproof.impl.models.matrices import exact, largest, rounded
+from attnproof.spec.language.arithmetic import Arithmetic, Relation
+from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.numerals import outward
+from attnproof.spec.transformer.attention import Affine
 
 _FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     "min": torch.minimum,

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from attnproof import __version__
+from attnproof.api.results import Result
 from attnproof.files import FORMAT, ContextFile
-from attnproof.impl.context import Context
-from attnproof.impl.matrices import rounded
-from attnproof.results import Result
+from attnproof.impl.models.context import Context
+from attnproof.impl.models.matrices import rounded
 
 _USAGE = {
     True: "softmax(cat(x, 1) @ keys.T) @ values",

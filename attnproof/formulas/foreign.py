@@ -10,11 +10,25 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import NoReturn, Protocol, cast
 
-from attnproof.spec import vocabulary
 from attnproof.spec.errors import InputError
-from attnproof.spec.parsing import MAX_DEPTH, reserved
-from attnproof.spec.terms import FALSE, TRUE, Prop, Real, Term, all_of, any_of, apply, expect, number, pi, real, where
-from attnproof.spec.tokens import decimal
+from attnproof.spec.language.terms import (
+    FALSE,
+    TRUE,
+    Prop,
+    Real,
+    Term,
+    all_of,
+    any_of,
+    apply,
+    expect,
+    number,
+    pi,
+    real,
+    where,
+)
+from attnproof.spec.syntax import vocabulary
+from attnproof.spec.syntax.lexer import decimal
+from attnproof.spec.syntax.parser import MAX_DEPTH, reserved
 
 _INSTEAD = "pass a formula such as 'sin(3*x)' or a SymPy expression instead"
 _CONSTANTS: dict[str, Term] = {"Pi": pi, "Exp1": vocabulary.EULER, "BooleanTrue": TRUE, "BooleanFalse": FALSE}

@@ -10,9 +10,9 @@ from typing import TypeAlias
 
 from attnproof.formulas.foreign import from_sympy, is_sympy, traced
 from attnproof.spec.errors import InputError
-from attnproof.spec.parsing import check_size, parse, reserved
-from attnproof.spec.terms import Prop, Real, T, Term, number, real, subterms
-from attnproof.spec.tokens import MAX_EXPONENT, NAME, decimal, spelled
+from attnproof.spec.language.terms import Prop, Real, T, Term, number, real, subterms
+from attnproof.spec.syntax.lexer import MAX_EXPONENT, NAME, decimal, spelled
+from attnproof.spec.syntax.parser import check_size, parse, reserved
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import exact, extreme
 

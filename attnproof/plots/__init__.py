@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from attnproof.api.results import Shown
 from attnproof.files import PathLike, atomic, require_writable
-from attnproof.results import Shown
 from attnproof.spec.errors import InputError
 
 __all__ = ["plot", "require"]

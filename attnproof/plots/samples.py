@@ -10,16 +10,16 @@ import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import NDArray
 
-from attnproof.impl.context import SCORE, Context
+from attnproof.impl.models.context import SCORE, Context
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.numbers.floats import Batch, Floats
-from attnproof.spec.evaluation import evaluate
-from attnproof.spec.functions import cos, floor, sign
-from attnproof.spec.terms import Prop, Real, Term, all_of, subterms, where
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.functions import cos, floor, sign
+from attnproof.spec.language.terms import Prop, Real, Term, all_of, subterms, where
+from attnproof.verify.continuity.syntax import operands
 from attnproof.verify.enclosure.balls import ball, log2, precision
 from attnproof.verify.enclosure.scope import Scope
 from attnproof.verify.enclosure.signs import Doubt, Empty
-from attnproof.verify.piecewise.syntax import operands
 
 Point = Mapping[Term, Fraction]
 

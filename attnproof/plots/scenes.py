@@ -7,12 +7,12 @@ from itertools import islice, product
 
 import numpy as np
 
-from attnproof.impl.context import Context
-from attnproof.piecewise import ContinuityResult
+from attnproof.api.piecewise import ContinuityResult
+from attnproof.api.results import Result, Shown
+from attnproof.impl.models.context import Context
 from attnproof.plots.samples import Window, breaks, inside, to_float
-from attnproof.results import Result, Shown
 from attnproof.spec.errors import InputError
-from attnproof.spec.terms import Prop, Real, Term, real
+from attnproof.spec.language.terms import Prop, Real, Term, real
 from attnproof.verify.enclosure.points import Enclosure, value
 
 _TRIALS = tuple(Fraction(q) for q in (1, 2, 0.5, 0, -1, 3))

@@ -8,10 +8,10 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from attnproof.impl import contexts, mlp
+from attnproof.impl.constructions import contexts, mlp
 from attnproof.impl.numbers.floats import Batch, Floats
-from attnproof.spec.attention import Network, network, query
-from attnproof.spec.vectors import Vec
+from attnproof.spec.language.vectors import Vec
+from attnproof.spec.transformer.attention import Network, network, query
 
 _XP = Floats()
 _GOOD, _BAD, _QUIET = "#1a7f4b", "#b3261e", "#777777"

@@ -8,13 +8,13 @@ from importlib import metadata, resources, util
 from pathlib import Path
 
 from attnproof import __version__, files
-from attnproof.claims import Findings
+from attnproof.api.claims import Findings
 from attnproof.report.graph import layout
 from attnproof.report.prose import typeset
 from attnproof.report.table import latex_table
 from attnproof.spec.errors import InputError
 from attnproof.spec.lemmas.sources import CREDITS
-from attnproof.verify.logic.facts import FAMILIES
+from attnproof.verify.kernel.facts import FAMILIES
 
 _LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy")
 

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from attnproof.report.prose import typeset
-from attnproof.spec.printing import TEX_SPECIALS
-from attnproof.verify.findings import Finding
+from attnproof.spec.syntax.printer import TEX_SPECIALS
+from attnproof.verify.judge.findings import Finding
 
 _SYMBOLS = {
     **dict(zip("<>|−′", "<>|-'", strict=True)),

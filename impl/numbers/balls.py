@@ -10,10 +10,10 @@ from typing import NoReturn
 
 from flint import arb, ctx, fmpq
 
-from attnproof.spec.arithmetic import Arithmetic, Relation
-from attnproof.spec.evaluation import evaluate
-from attnproof.spec.functions import ABBREVIATIONS
-from attnproof.spec.terms import real
+from attnproof.spec.language.arithmetic import Arithmetic, Relation
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.functions import ABBREVIATIONS
+from attnproof.spec.language.terms import real
 
 _LARGEST_EXPONENT = 1 << 24
 

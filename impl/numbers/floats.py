@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from attnproof.spec.arithmetic import Arithmetic, Relation
+from attnproof.spec.language.arithmetic import Arithmetic, Relation
 
 Batch: TypeAlias = NDArray[np.float64]
 

@@ -7,7 +7,7 @@ from typing import Protocol, cast
 
 import mpmath
 
-from attnproof.spec.arithmetic import Arithmetic, Relation, Scalar
+from attnproof.spec.language.arithmetic import Arithmetic, Relation, Scalar
 
 
 class Mpf(Scalar, Protocol):

@@ -6,8 +6,8 @@ from typing import cast
 
 import sympy
 
-from attnproof.spec.arithmetic import Arithmetic, Relation
-from attnproof.spec.sympy_form import Expression, sympy_function
+from attnproof.spec.language.arithmetic import Arithmetic, Relation
+from attnproof.spec.syntax.sympy_form import Expression, sympy_function
 
 
 class Symbolic(Arithmetic[Expression]):

@@ -8,10 +8,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import erf
 
-from attnproof.impl.context import SCORE
+from attnproof.impl.models.context import SCORE
 from attnproof.impl.numbers.floats import Batch, Floats
-from attnproof.spec.evaluation import evaluate
-from attnproof.spec.terms import Real
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.terms import Real
 
 Array: TypeAlias = Batch
 Sigma: TypeAlias = Callable[[Array], Array] | None  # None is softmax

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from attnproof.impl.context import MAX_TOKENS
-from attnproof.impl.contexts import gaussian_context
+from attnproof.impl.constructions.contexts import gaussian_context
+from attnproof.impl.models.context import MAX_TOKENS
 from attnproof.impl.numbers.floats import Floats
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, Fit, features
 from attnproof.impl.search.samples import Samples
-from attnproof.spec.vectors import Vec
+from attnproof.spec.language.vectors import Vec
 
 _SHARPNESS = (2.0, 3.0, 4.5)  # β·spacing²
 

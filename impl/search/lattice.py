@@ -20,13 +20,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from flint import arb, arb_mat, ctx
 
-from attnproof.impl.context import SCORE
+from attnproof.impl.models.context import SCORE
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.target import Target, middle
-from attnproof.spec.evaluation import evaluate
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.terms import Real
 from attnproof.spec.numerals import magnitude
-from attnproof.spec.terms import Real
 
 Index: TypeAlias = tuple[int, ...]
 Table: TypeAlias = dict[Index, list[arb]]  # a coefficient for each output

@@ -17,9 +17,9 @@ from flint import arb, ctx
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, FastFloats
-from attnproof.spec.evaluation import evaluate
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.terms import Prop, Real, Term, all_of, where
 from attnproof.spec.numerals import magnitude
-from attnproof.spec.terms import Prop, Real, Term, all_of, where
 
 
 def clamped(q: Fraction) -> float:

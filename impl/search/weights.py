@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from attnproof.impl.context import SCORE, Context, read_attention, tokens_in
-from attnproof.impl.contexts import anchor_shift, anchored_context, context_to_network
+from attnproof.impl.constructions.contexts import anchor_shift, anchored_context, context_to_network
+from attnproof.impl.models.context import SCORE, Context, read_attention, tokens_in
 from attnproof.impl.numbers.balls import Balls
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Fit
 from attnproof.impl.search.target import Target
-from attnproof.spec.arithmetic import Arithmetic, S
-from attnproof.spec.attention import Network
-from attnproof.spec.evaluation import evaluate
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.terms import Real
 from attnproof.spec.numerals import magnitude
-from attnproof.spec.terms import Real
+from attnproof.spec.transformer.attention import Network
 
 Row = Sequence[Fraction]
 _BIASES = tuple(Fraction(b) for b in (1, -1, 0, 0.5, 4, -4, 64, -64, 2**16))

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from attnproof.spec.analysis import continuous
 from attnproof.spec.claim import Claim
-from attnproof.spec.quantifiers import dimension, equal, every, exists, forall, reals, vector, vector_field
-from attnproof.spec.terms import TRUE, Prop, Real, all_of, implies, number
-from attnproof.spec.vectors import Vec
+from attnproof.spec.language.analysis import continuous
+from attnproof.spec.language.quantifiers import dimension, equal, every, exists, forall, reals, vector, vector_field
+from attnproof.spec.language.terms import TRUE, Prop, Real, all_of, implies, number
+from attnproof.spec.language.vectors import Vec
 
 ell = dimension("ℓ")
 tau, radius = reals("τ R")

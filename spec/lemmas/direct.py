@@ -5,14 +5,14 @@ h, δ and the modulus of continuity ω use Euclidean distance; in the maximum no
 
 from collections.abc import Callable
 
-from attnproof.spec.arithmetic import TERMS, distance, norm, total
-from attnproof.spec.attention import Tokens, scores, t_softmax
 from attnproof.spec.claim import Claim
-from attnproof.spec.functions import exp
+from attnproof.spec.language.arithmetic import TERMS, distance, norm, total
+from attnproof.spec.language.functions import exp
+from attnproof.spec.language.quantifiers import every, forall, matrix, reals, some, vector
+from attnproof.spec.language.terms import Real, all_of, implies
+from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.lemmas.leshno import K, d, d_out, f, n, q, x
-from attnproof.spec.quantifiers import every, forall, matrix, reals, some, vector
-from attnproof.spec.terms import Real, all_of, implies
-from attnproof.spec.vectors import Matrix, Vec
+from attnproof.spec.transformer.attention import Tokens, scores, t_softmax
 
 beta, h, delta, omega, M = reals("β h δ ω M")
 centres, y = matrix("c", n, d), vector("y", d)

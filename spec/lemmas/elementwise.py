@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from attnproof.spec.arithmetic import TERMS
-from attnproof.spec.attention import Network, Tokens, network, t_sigma
 from attnproof.spec.claim import Claim
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.quantifiers import equal, every, exists
+from attnproof.spec.language.terms import Prop, Real, all_of
+from attnproof.spec.language.vectors import Matrix
 from attnproof.spec.lemmas.leshno import (
     CONTINUOUS_ACTIVATION,
     PRINTED_ACTIVATION,
@@ -28,9 +30,7 @@ from attnproof.spec.lemmas.leshno import (
     values,
     x,
 )
-from attnproof.spec.quantifiers import equal, every, exists
-from attnproof.spec.terms import Prop, Real, all_of
-from attnproof.spec.vectors import Matrix
+from attnproof.spec.transformer.attention import Network, Tokens, network, t_sigma
 
 T = t_sigma(TERMS, sigma, context, q)
 

@@ -1,12 +1,21 @@
 """Universal approximation by networks with one hidden layer, as the note quotes it and as it can be cited."""
 
-from attnproof.spec.analysis import compact, continuous, locally_bounded, piecewise_continuous, polynomial
-from attnproof.spec.arithmetic import TERMS, distance
-from attnproof.spec.attention import Network, Tokens, network, query
 from attnproof.spec.claim import Claim
-from attnproof.spec.quantifiers import dimension, exists, forall, function, matrix, subset, vector, vector_field
-from attnproof.spec.terms import Prop, Real, implies, real
-from attnproof.spec.vectors import Vec
+from attnproof.spec.language.analysis import compact, continuous, locally_bounded, piecewise_continuous, polynomial
+from attnproof.spec.language.arithmetic import TERMS, distance
+from attnproof.spec.language.quantifiers import (
+    dimension,
+    exists,
+    forall,
+    function,
+    matrix,
+    subset,
+    vector,
+    vector_field,
+)
+from attnproof.spec.language.terms import Prop, Real, implies, real
+from attnproof.spec.language.vectors import Vec
+from attnproof.spec.transformer.attention import Network, Tokens, network, query
 
 d, d_out, n = dimension("d"), dimension("d'"), dimension("n")
 eps, sigma, K, f = real("ε"), function("σ"), subset("K"), vector_field("f", d_out)

@@ -3,13 +3,13 @@
 The printed index d is unbound, and is read as ℓ.
 """
 
-from attnproof.spec.analysis import continuous
-from attnproof.spec.arithmetic import total
 from attnproof.spec.claim import Claim
+from attnproof.spec.language.analysis import continuous
+from attnproof.spec.language.arithmetic import total
+from attnproof.spec.language.quantifiers import exists
+from attnproof.spec.language.terms import Prop, Real, all_of, real
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.append import Candidate, cases, ell, tau, unknown, x
-from attnproof.spec.quantifiers import exists
-from attnproof.spec.terms import Prop, Real, all_of, real
-from attnproof.spec.vectors import Vec
 
 rho = real("ρ")
 size = total(x.map(abs))

@@ -5,10 +5,12 @@ N is the network with σ = exp, and z = Σ exp(aⱼ·x + bⱼ − C). A candidat
 
 from collections.abc import Callable
 
-from attnproof.spec.arithmetic import TERMS, distance, norm, total
-from attnproof.spec.attention import Network, Tokens, mix, network, preactivations, scores, softmax, t_softmax
 from attnproof.spec.claim import Claim
-from attnproof.spec.functions import exp
+from attnproof.spec.language.arithmetic import TERMS, distance, norm, total
+from attnproof.spec.language.functions import exp
+from attnproof.spec.language.quantifiers import equal, every, exists, reals
+from attnproof.spec.language.terms import Real
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.leshno import (
     TARGET,
     K,
@@ -28,9 +30,16 @@ from attnproof.spec.lemmas.leshno import (
     values,
     x,
 )
-from attnproof.spec.quantifiers import equal, every, exists, reals
-from attnproof.spec.terms import Real
-from attnproof.spec.vectors import Vec
+from attnproof.spec.transformer.attention import (
+    Network,
+    Tokens,
+    mix,
+    network,
+    preactivations,
+    scores,
+    softmax,
+    t_softmax,
+)
 
 C, M, S = reals("C M S")
 Candidate = Callable[[Network[Real], Real], Tokens[Real]]

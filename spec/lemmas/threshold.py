@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from attnproof.spec.analysis import continuous
 from attnproof.spec.claim import Claim
-from attnproof.spec.quantifiers import dimension, every, forall, reals, some, vector
-from attnproof.spec.terms import Real, all_of, implies
-from attnproof.spec.vectors import Vec
+from attnproof.spec.language.analysis import continuous
+from attnproof.spec.language.quantifiers import dimension, every, forall, reals, some, vector
+from attnproof.spec.language.terms import Real, all_of, implies
+from attnproof.spec.language.vectors import Vec
 
 ell = dimension("ℓ")
 a, b = reals("a b")

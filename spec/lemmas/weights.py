@@ -3,14 +3,14 @@
 The head has width m and head size h. The token u asks the query G·(x, 1), and R reads the answer out.
 """
 
-from attnproof.spec.arithmetic import TERMS, distance, dot, total
-from attnproof.spec.attention import Affine, Projections, head, mix, scores, softmax, t_softmax
 from attnproof.spec.claim import Claim
-from attnproof.spec.functions import exp
+from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
+from attnproof.spec.language.functions import exp
+from attnproof.spec.language.quantifiers import dimension, equal, every, matrix, reals, vector
+from attnproof.spec.language.terms import Real
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.leshno import context, d, d_out, keys, n, q, values, x
-from attnproof.spec.quantifiers import dimension, equal, every, matrix, reals, vector
-from attnproof.spec.terms import Real
-from attnproof.spec.vectors import Vec
+from attnproof.spec.transformer.attention import Affine, Projections, head, mix, scores, softmax, t_softmax
 
 m, h = dimension("m"), dimension("h")
 scale, own_score = reals("λ t")

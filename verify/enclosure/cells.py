@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from flint import arb
 
+from attnproof.spec.language.terms import Real, Term
 from attnproof.spec.numerals import magnitude
-from attnproof.spec.terms import Real, Term
 from attnproof.verify.enclosure import proposals
 from attnproof.verify.enclosure.balls import ZERO, log2
 from attnproof.verify.enclosure.estimates import Estimate

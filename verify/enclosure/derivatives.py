@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from functools import reduce
 
-from attnproof.spec.functions import ABBREVIATIONS, cbrt, cos, cosh, exp, log, sigmoid, sin, sinh, sqrt, tanh
-from attnproof.spec.terms import UNDEFINED, Real, Term, expect, number, pi, where
+from attnproof.spec.language.functions import ABBREVIATIONS, cbrt, cos, cosh, exp, log, sigmoid, sin, sinh, sqrt, tanh
+from attnproof.spec.language.terms import UNDEFINED, Real, Term, expect, number, pi, where
 
 _ZERO, _ONE = number(0), number(1)
 _RULES: dict[str, Callable[[Real], Real]] = {

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.terms import Prop, Real, Term, all_of
+from attnproof.spec.language.terms import Prop, Real, Term, all_of
 from attnproof.verify.enclosure.points import Enclosure, approximately, truth, value
 
 MAX_VARIABLES = 8

@@ -14,8 +14,8 @@ from operator import mul
 
 from flint import arb, arb_mat
 
-from attnproof.impl.context import SCORE, Context
-from attnproof.spec.terms import Real, number
+from attnproof.impl.models.context import SCORE, Context
+from attnproof.spec.language.terms import Real, number
 from attnproof.verify.enclosure import intervals, series
 from attnproof.verify.enclosure.balls import ONE, ZERO, ball, down, up
 from attnproof.verify.enclosure.expansion import Expansion, Frame

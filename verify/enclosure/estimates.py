@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from attnproof.spec.terms import Real, all_of, number
+from attnproof.spec.language.terms import Real, all_of, number
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.balls import ONE, ZERO, ball, down, rational, up
 from attnproof.verify.enclosure.expansion import Expansion

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from flint import arb
 
-from attnproof.spec.terms import Term
+from attnproof.spec.language.terms import Term
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.balls import INF, ONE, ZERO, up
 from attnproof.verify.enclosure.intervals import Interval, meet

@@ -9,8 +9,8 @@ from functools import reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
-from attnproof.spec.binders import transformed
-from attnproof.spec.terms import Real, Term, apply, number, real, subterms
+from attnproof.spec.language.binders import transformed
+from attnproof.spec.language.terms import Real, Term, apply, number, real, subterms
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.algebra import solutions
 from attnproof.verify.enclosure.balls import ZERO, rational

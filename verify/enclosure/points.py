@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flint import arb
 
-from attnproof.spec.functions import log
-from attnproof.spec.terms import Prop, Real, Term, subterms
+from attnproof.spec.language.functions import log
+from attnproof.spec.language.terms import Prop, Real, Term, subterms
 from attnproof.verify.enclosure.balls import precision, rational
 from attnproof.verify.enclosure.scope import Scope, as_end
 from attnproof.verify.enclosure.signs import Doubt, arguments

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from attnproof.spec.functions import cos
+from attnproof.spec.language.functions import cos
+from attnproof.spec.language.terms import Real, Term, all_of, subterms
 from attnproof.spec.numerals import outward
-from attnproof.spec.terms import Real, Term, all_of, subterms
 from attnproof.verify.enclosure.balls import rational
 from attnproof.verify.enclosure.problem import Problem
 from attnproof.verify.enclosure.proposals import centre

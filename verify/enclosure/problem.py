@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from attnproof.impl.context import Context
+from attnproof.impl.models.context import Context
 from attnproof.spec.errors import InputError
-from attnproof.spec.terms import Real
+from attnproof.spec.language.terms import Real
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Point

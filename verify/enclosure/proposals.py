@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import arb
 
-from attnproof.spec.terms import Real, Term, apply, number, pi
+from attnproof.spec.language.terms import Real, Term, apply, number, pi
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.algebra import Algebra, solutions, term_of
 from attnproof.verify.enclosure.balls import rational

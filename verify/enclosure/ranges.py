@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from flint import arb
 
-from attnproof.spec.functions import cos, exp, log
-from attnproof.spec.terms import Real, Term, expect, number, where
+from attnproof.spec.language.functions import cos, exp, log
+from attnproof.spec.language.terms import Real, Term, expect, number, where
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.balls import INF, ONE
 from attnproof.verify.enclosure.intervals import FUNCTIONS, UNIT, Interval, hull, meet

@@ -21,8 +21,8 @@ from typing import NamedTuple
 
 from flint import arb
 
-from attnproof.impl.context import SCORE, Context
-from attnproof.spec.terms import Real
+from attnproof.impl.models.context import SCORE, Context
+from attnproof.spec.language.terms import Real
 from attnproof.verify.enclosure.balls import ONE, ZERO, ball, down, precision, rational, up
 from attnproof.verify.enclosure.derivatives import derivative
 from attnproof.verify.enclosure.domain import Domain

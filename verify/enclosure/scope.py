@@ -14,7 +14,7 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from typing import TypeAlias
 
-from attnproof.spec.terms import Real, Term, number, prop
+from attnproof.spec.language.terms import Real, Term, number, prop
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.algebra import Algebra, canonical, linear_root, rational_of
 from attnproof.verify.enclosure.balls import ZERO

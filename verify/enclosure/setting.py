@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from attnproof.spec.language.terms import subterms
 from attnproof.spec.numerals import magnitude
-from attnproof.spec.terms import subterms
 from attnproof.verify.enclosure.balls import ONE, ZERO, ball, log2, precision, up
 from attnproof.verify.enclosure.cells import Cell
 from attnproof.verify.enclosure.elementwise import Elementwise

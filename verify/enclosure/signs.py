@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from attnproof.spec.terms import Real, Term, expect
+from attnproof.spec.language.terms import Real, Term, expect
 
 Signs: TypeAlias = frozenset[int]
 

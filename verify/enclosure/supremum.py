@@ -10,10 +10,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
-from attnproof.impl.context import Context
+from attnproof.impl.models.context import Context
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.terms import number
 from attnproof.spec.numerals import magnitude, outward
-from attnproof.spec.terms import number
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.balls import LARGEST
 from attnproof.verify.enclosure.cells import Cell

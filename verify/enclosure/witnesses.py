@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from attnproof.spec.terms import all_of
+from attnproof.spec.language.terms import all_of
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.balls import precision, rational
 from attnproof.verify.enclosure.expansion import Frame

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from functools import partial
 
-from attnproof.impl import contexts
-from attnproof.spec.arithmetic import TERMS, dot, total
-from attnproof.spec.attention import scores, t_softmax
-from attnproof.spec.functions import exp
+from attnproof.impl.constructions import contexts
+from attnproof.spec.language.arithmetic import TERMS, dot, total
+from attnproof.spec.language.functions import exp
+from attnproof.spec.language.quantifiers import as_term, below, dimension, every
+from attnproof.spec.language.terms import Int, all_of, implies
 from attnproof.spec.lemmas.direct import HYPOTHESES, M, beta, centres, delta, direct, h, leak, omega, squared_distance
 from attnproof.spec.lemmas.leshno import d, d_out, f, n, q, x
-from attnproof.spec.quantifiers import as_term, below, dimension, every
-from attnproof.spec.terms import Int, all_of, implies
-from attnproof.verify.arguments import Argument
-from attnproof.verify.logic.kernel import Theorem
-from attnproof.verify.logic.proof import Proof
-from attnproof.verify.logic.rules import at, law, upto
+from attnproof.spec.transformer.attention import scores, t_softmax
+from attnproof.verify.judge.arguments import Argument
+from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums
 from attnproof.verify.proofs.elementwise import IDENTITY_ON_UNIT_BOX
+from attnproof.verify.tactics.derived import at, law, upto
+from attnproof.verify.tactics.scripts import Proof
 
 far = centres.map(lambda centre: squared_distance(x, centre))
 w = far.map(lambda t: exp(-beta * t))

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from attnproof.impl import contexts
-from attnproof.spec.analysis import locally_bounded, polynomial
-from attnproof.spec.arithmetic import TERMS, dot
-from attnproof.spec.attention import Network, Tokens, network, scores, t_sigma
-from attnproof.spec.binders import substitute
+from attnproof.impl.constructions import contexts
 from attnproof.spec.claim import Claim
-from attnproof.spec.functions import exp, minimum
+from attnproof.spec.language.analysis import locally_bounded, polynomial
+from attnproof.spec.language.arithmetic import TERMS, dot
+from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.functions import exp, minimum
+from attnproof.spec.language.quantifiers import every, exists, forall, reals, vector
+from attnproof.spec.language.terms import FALSE, Int, Prop, Real, all_of, expect, implies, number, real, where
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas import elementwise
 from attnproof.spec.lemmas.leshno import (
     LESHNO,
@@ -31,15 +33,13 @@ from attnproof.spec.lemmas.leshno import (
     values,
     x,
 )
-from attnproof.spec.quantifiers import every, exists, forall, reals, vector
-from attnproof.spec.terms import FALSE, Int, Prop, Real, all_of, expect, implies, number, real, where
-from attnproof.spec.vectors import Vec
-from attnproof.verify.arguments import Argument, proves, refutes
-from attnproof.verify.logic import kernel
-from attnproof.verify.logic.kernel import Theorem
-from attnproof.verify.logic.proof import Proof
-from attnproof.verify.logic.rules import sides
+from attnproof.spec.transformer.attention import Network, Tokens, network, scores, t_sigma
+from attnproof.verify.judge.arguments import Argument, proves, refutes
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs.sums import split_bias
+from attnproof.verify.tactics.derived import sides
+from attnproof.verify.tactics.scripts import Proof
 
 
 def spike(t: Real) -> Real:

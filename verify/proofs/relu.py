@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from attnproof.impl import relu
-from attnproof.spec.arithmetic import TERMS, dot, total
-from attnproof.spec.attention import Affine, relu_network
+from attnproof.impl.constructions import relu
 from attnproof.spec.claim import Claim
-from attnproof.spec.functions import maximum
+from attnproof.spec.language.arithmetic import TERMS, dot, total
+from attnproof.spec.language.functions import maximum
+from attnproof.spec.language.quantifiers import below
+from attnproof.spec.language.terms import Int, Real, expect, where
+from attnproof.spec.language.vectors import Index, Matrix, Vec
 from attnproof.spec.lemmas.append import append_relu, radius, tau
 from attnproof.spec.lemmas.threshold import a, b, ell, threshold_relu, x
-from attnproof.spec.quantifiers import below
-from attnproof.spec.terms import Int, Real, expect, where
-from attnproof.spec.vectors import Index, Matrix, Vec
-from attnproof.verify.arguments import Argument
-from attnproof.verify.logic import kernel
-from attnproof.verify.logic.kernel import Theorem
-from attnproof.verify.logic.proof import Proof, Script
-from attnproof.verify.logic.rules import entries, sides, upto
+from attnproof.spec.transformer.attention import Affine, relu_network
+from attnproof.verify.judge.arguments import Argument
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums
+from attnproof.verify.tactics.derived import entries, sides, upto
+from attnproof.verify.tactics.scripts import Proof, Script
 
 
 def _reads(p: Proof, layer: Affine[Real], unit: Index, coordinate: Int) -> Theorem:

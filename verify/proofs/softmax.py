@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from functools import partial
 
-from attnproof.impl import contexts
-from attnproof.spec.arithmetic import TERMS, dot, greatest, norm, total
-from attnproof.spec.attention import Tokens, scores, t_softmax
-from attnproof.spec.binders import bind
-from attnproof.spec.functions import exp, log
+from attnproof.impl.constructions import contexts
+from attnproof.spec.language.arithmetic import TERMS, dot, greatest, norm, total
+from attnproof.spec.language.binders import bind
+from attnproof.spec.language.functions import exp, log
+from attnproof.spec.language.quantifiers import every
+from attnproof.spec.language.terms import Int, Real, all_of, number, where
+from attnproof.spec.language.vectors import Vec, as_int
 from attnproof.spec.lemmas import softmax as stated
 from attnproof.spec.lemmas.leshno import K, a, b, c, d, d_out, eps, f, keys, n, net, q, values, x
 from attnproof.spec.lemmas.softmax import C, M, N, S, z
-from attnproof.spec.quantifiers import every
-from attnproof.spec.terms import Int, Real, all_of, number, where
-from attnproof.spec.vectors import Vec, as_int
-from attnproof.verify.arguments import Argument, counterexample
-from attnproof.verify.logic import kernel
-from attnproof.verify.logic.kernel import Theorem
-from attnproof.verify.logic.proof import Proof
-from attnproof.verify.logic.rules import law, sides, upto
+from attnproof.spec.transformer.attention import Tokens, scores, t_softmax
+from attnproof.verify.judge.arguments import Argument, counterexample
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums
 from attnproof.verify.proofs.elementwise import IDENTITY_ON_UNIT_BOX
+from attnproof.verify.tactics.derived import law, sides, upto
+from attnproof.verify.tactics.scripts import Proof
 
 shifted = stated.p.map(lambda t: exp(t - C))
 

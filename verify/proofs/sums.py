@@ -1,18 +1,18 @@
 """Lemmas on finite sums that several proofs share. Each is proved by induction, like the claims."""
 
-from attnproof.spec.arithmetic import TERMS, distance, dot, total
-from attnproof.spec.attention import mix, softmax
-from attnproof.spec.binders import fresh
 from attnproof.spec.claim import Claim
-from attnproof.spec.functions import exp
-from attnproof.spec.quantifiers import VECTOR, as_vector, below, dimension, every, matrix, reals, vector
-from attnproof.spec.terms import Int, Prop, Real, all_of, expect, implies, where
-from attnproof.spec.vectors import Index, Vec, as_int
-from attnproof.verify.arguments import Argument, proves
-from attnproof.verify.logic import kernel
-from attnproof.verify.logic.kernel import Theorem
-from attnproof.verify.logic.proof import Proof
-from attnproof.verify.logic.rules import entries, upto
+from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
+from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.functions import exp
+from attnproof.spec.language.quantifiers import VECTOR, as_vector, below, dimension, every, matrix, reals, vector
+from attnproof.spec.language.terms import Int, Prop, Real, all_of, expect, implies, where
+from attnproof.spec.language.vectors import Index, Vec, as_int
+from attnproof.spec.transformer.attention import mix, softmax
+from attnproof.verify.judge.arguments import Argument, proves
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.tactics.derived import entries, upto
+from attnproof.verify.tactics.scripts import Proof
 
 n, m = dimension("n"), dimension("m")
 c, offset, slack = reals("c β B")

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from attnproof.spec.arithmetic import TERMS, distance, dot, total
-from attnproof.spec.attention import mix, scores, softmax
-from attnproof.spec.functions import exp
+from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
+from attnproof.spec.language.functions import exp
+from attnproof.spec.language.quantifiers import every
+from attnproof.spec.language.terms import Int
 from attnproof.spec.lemmas import weights as stated
 from attnproof.spec.lemmas.leshno import d, d_out, keys, n, q, values
 from attnproof.spec.lemmas.weights import W_O, G, R, T, b_O, h, head_keys, head_values, m, scale, u, w
-from attnproof.spec.quantifiers import every
-from attnproof.spec.terms import Int
-from attnproof.verify.arguments import Argument, proves
-from attnproof.verify.logic.kernel import Theorem
-from attnproof.verify.logic.proof import Proof
-from attnproof.verify.logic.rules import law, upto
+from attnproof.spec.transformer.attention import mix, scores, softmax
+from attnproof.verify.judge.arguments import Argument, proves
+from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums
+from attnproof.verify.tactics.derived import law, upto
+from attnproof.verify.tactics.scripts import Proof
 
 
 @proves(stated.SOFTMAX_WEIGHTS)

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from attnproof.impl.context import Context
+from attnproof.impl.models.context import Context
 from attnproof.impl.search.noise import SIGNIFICANDS
 from attnproof.impl.search.proposals import Proposal, Search
 from attnproof.impl.search.weights import shift_for, with_anchor
+from attnproof.spec.language.terms import number
 from attnproof.spec.numerals import magnitude, numeral
-from attnproof.spec.terms import number
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.points import Point
 from attnproof.verify.enclosure.problem import Goal, Problem
-from attnproof.verify.findings import Step
+from attnproof.verify.judge.findings import Step
 from attnproof.verify.synthesis.fitting import Strategy, fitted, outcome
 from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most
 

@@ -10,17 +10,17 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from attnproof.impl.context import Context, read_attention
+from attnproof.impl.models.context import Context, read_attention
 from attnproof.impl.search.proposals import Search
 from attnproof.impl.search.target import Target
+from attnproof.spec.language.terms import Real, Term, subterms
 from attnproof.spec.numerals import magnitude, outward
-from attnproof.spec.terms import Real, Term, subterms
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Enclosure, Point, value
 from attnproof.verify.enclosure.problem import Goal, Problem, Supremum
 from attnproof.verify.enclosure.supremum import Progress, supremum
-from attnproof.verify.findings import Step
+from attnproof.verify.judge.findings import Step
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

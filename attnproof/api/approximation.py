@@ -1,0 +1,82 @@
+"""`approximate`."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from attnproof.api.results import Result
+from attnproof.formulas import (
+    Formula,
+    Quantity,
+    Ranges,
+    read_domain,
+    read_formula,
+    read_formulas,
+    read_positive,
+    read_timeout,
+)
+from attnproof.impl.models.context import read_attention
+from attnproof.spec.errors import InputError
+from attnproof.spec.numerals import outward
+from attnproof.verify.enclosure.problem import TIMEOUT, Problem, read_dtype
+from attnproof.verify.enclosure.supremum import Progress
+from attnproof.verify.synthesis.methods import synthesize
+from attnproof.verify.synthesis.task import Outcome, Task
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def approximate(
+    target: Formula,
+    on: Ranges = None,
+    *,
+    eps: Quantity = None,
+    assume: Formula = None,
+    attention: Formula = "softmax",
+    method: str = "shortest",
+    dtype: object = None,
+    timeout: float | None = TIMEOUT,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Find a context whose output is certified to stay within `eps` of the target on the whole domain.
+
+    `target` is a formula, or several for a vector. `attention` is "softmax", or an elementwise σ: a name or a
+    formula in t. `method` is "shortest", "network" or "direct". With `dtype`, the bound also covers the
+    round-off of a forward pass in that type.
+
+    The verdict is "refuted" only if no context at all can reach ε. An "undecided" result carries the best
+    context found, if there is one, with its bounds.
+    """
+    deadline = time.monotonic() + read_timeout(timeout)
+    domain = read_domain(on, assume)
+    formulas = read_formulas(target, domain.names)
+    if eps is None:
+        raise InputError("give the error to reach, such as --eps 1e-6, or eps=1e-6 in Python")
+    name, activation = read_attention(attention if isinstance(attention, str) else read_formula(attention, ["t"]))
+    if activation is not None:
+        read_formula(activation)  # the limits on constants hold for σ too
+    task = Task(formulas, domain, read_positive(eps), name, read_dtype(dtype), deadline, executor, progress)
+    outcome = synthesize(task, method)
+    return result_of(replace(outcome, info={"method": method, **outcome.info} if outcome.context else outcome.info))
+
+
+def result_of(outcome: Outcome) -> Result:
+    task = outcome.task
+    result = Result.of(Problem(task.target, task.domain, outcome.context, task.dtype), task.eps, outcome.found)
+    return (Result if outcome.context else _NoContext)(**{**vars(result), "info": outcome.info})
+
+
+class _NoContext(Result):
+    """`lower` bounds the error of every context."""
+
+    def rows(self) -> list[tuple[str, str]]:
+        (_, formulas), *rest = (row for row in super().rows() if not row[0].startswith("max"))
+        least = [("max error", f"≥ {outward(self.lower, up=False, digits=6)} for every context")]
+        return [("target", formulas), rest[0], *least * bool(self.lower), *rest[1:]]
+
+    def to_json(self) -> dict[str, object]:
+        return {**super().to_json(), "tokens": None}

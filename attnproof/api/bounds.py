@@ -1,0 +1,123 @@
+"""`check` and `bound`."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import TYPE_CHECKING
+
+from attnproof.api.results import Result
+from attnproof.files import ContextFile, PathLike, read_context_file
+from attnproof.formulas import (
+    Formula,
+    Quantity,
+    Ranges,
+    read_domain,
+    read_formula,
+    read_formulas,
+    read_positive,
+    read_timeout,
+)
+from attnproof.impl.models.context import Context
+from attnproof.spec.errors import InputError
+from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, read_dtype
+from attnproof.verify.enclosure.supremum import Progress, supremum
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def check(
+    source: PathLike | Context | Result,
+    *,
+    target: Formula = None,
+    on: Ranges = None,
+    assume: Formula = None,
+    eps: Quantity = None,
+    rtol: Quantity = None,
+    atol: Quantity = None,
+    dtype: object = None,
+    timeout: float | None = TIMEOUT,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Certify that a context stays within ε of its target, or find a point where it does not.
+
+    `source` is a context file, an earlier result, or a `Context`, which needs `target` and `on`.
+    Arguments replace what the source says. Without any ε, the largest error is enclosed to `rtol` or `atol`.
+    With `dtype`, the bound also covers the round-off of a forward pass in that type.
+    """
+    deadline = time.monotonic() + read_timeout(timeout)
+    stated = load(source, target=target, on=on, assume=assume, eps=eps, dtype=dtype)
+    if stated.context.activation is not None:
+        read_formula(stated.context.activation)  # the limits on constants hold for σ too
+    problem = Problem(stated.target, stated.domain, stated.context, stated.dtype)
+    return _solve(problem, stated.eps, rtol, atol, deadline, executor, progress)
+
+
+def bound(
+    formula: Formula,
+    on: Ranges = None,
+    *,
+    assume: Formula = None,
+    eps: Quantity = None,
+    rtol: Quantity = None,
+    atol: Quantity = None,
+    timeout: float | None = TIMEOUT,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Enclose max |formula| on a box, or on the part of it where the `assume` conditions hold.
+
+    With `eps`, decide whether the maximum is below it. Otherwise stop at upper ≤ (1 + rtol)·lower or at
+    upper ≤ atol; the defaults are 1e-3 and 1e-50.
+    """
+    deadline = time.monotonic() + read_timeout(timeout)
+    domain = read_domain(on, assume)
+    return _solve(Problem(read_formulas(formula, domain.names), domain), eps, rtol, atol, deadline, executor, progress)
+
+
+def load(
+    source: PathLike | Context | Result,
+    *,
+    target: Formula = None,
+    on: Ranges = None,
+    assume: Formula = None,
+    eps: Quantity = None,
+    dtype: object = None,
+) -> ContextFile:
+    """The claim that a file, a result or a context makes, with the arguments that are given put in."""
+    given = {"target": target, "domain": on, "assume": assume, "epsilon": eps, "dtype": dtype}
+    if isinstance(source, str | os.PathLike):
+        return read_context_file(source, {name: entry for name, entry in given.items() if entry is not None})
+    if isinstance(source, Result) and source.context is not None:
+        target = source.target if target is None else target
+        on = dict(zip(source.domain.names, source.domain.ends, strict=True)) if on is None else on
+        assume = source.domain.conditions if assume is None else assume
+        eps, dtype = source.eps if eps is None else eps, source.dtype if dtype is None else dtype
+        source = source.context
+    if not isinstance(source, Context):
+        raise InputError("expected the path of a context file, a Context, or a result that has a context")
+    if target is None:
+        raise InputError("a Context needs a target and a box, such as target='sin(3*x)', on={'x': (-1, 1)}")
+    domain = read_domain(on, assume)
+    tolerance = None if eps is None else read_positive(eps)
+    return ContextFile(source, read_formulas(target, domain.names), domain, tolerance, read_dtype(dtype))
+
+
+def _solve(
+    problem: Problem,
+    eps: Quantity,
+    rtol: Quantity,
+    atol: Quantity,
+    deadline: float,
+    executor: Executor | None,
+    progress: Progress | None,
+) -> Result:
+    goal = Goal(
+        None if eps is None else read_positive(eps),
+        None if rtol is None else read_positive(rtol, "rtol", or_zero=True),
+        None if atol is None else read_positive(atol, "atol", or_zero=True),
+    )
+    found = supremum(problem, goal, timeout=deadline - time.monotonic(), executor=executor, progress=progress)
+    return Result.of(problem, goal.eps, found)

@@ -1,0 +1,138 @@
+"""`continuity`: whether a piecewise formula is defined and continuous on a domain."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from attnproof.api.results import Shown
+from attnproof.formulas import Formula, Ranges, read_conditions, read_constant, read_formula, read_timeout, split_ranges
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.terms import Real, real
+from attnproof.spec.numerals import numeral, outward
+from attnproof.spec.syntax.lexer import spelled
+from attnproof.spec.verdict import Verdict
+from attnproof.verify.continuity.findings import Boundary, Region
+from attnproof.verify.continuity.isolation import gathered, isolated
+from attnproof.verify.continuity.syntax import variables_of
+from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.enclosure.points import Point
+
+_INFINITY = re.compile(r"\s*([-−+]?)\s*(?:(?:np|numpy|math)\.)?(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
+_MOST_SHOWN = 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ContinuityResult(Shown):
+    """The answer of `continuity`. It has no truth value: compare its `verdict`.
+
+    `jump` encloses limsup − liminf at the witness, the formula's own value included; its ends are fractions
+    or infinity. It is None where the formula is undefined. A fault without a closed form lies `within` a
+    stated distance of the witness.
+    """
+
+    verdict: Verdict
+    formula: Real
+    domain: Region
+    boundaries: tuple[Boundary, ...] = ()
+    point: Point | None = None  # the witness, as terms
+    within: Fraction | None = None
+    jump: tuple[Fraction | float, Fraction | float] | None = None
+    values: tuple[tuple[str, str], ...] = ()  # the value at the witness, and the limits that differ from it
+    reason: str = ""
+    assumes: tuple[str, ...] = ()
+    kernel: bool = False  # whether the proof kernel, which proves the catalogue's claims, made a theorem of it
+
+    def _jump(self, digits: int) -> list[str] | None:
+        if self.jump is None:
+            return None
+        return [outward(self.jump[0], up=False, digits=digits), outward(self.jump[1], up=True, digits=digits)]
+
+    def to_json(self) -> dict[str, object]:
+        """What `--json` prints. The ends of the jump are decimal strings, rounded outward."""
+        return {
+            "verdict": str(self.verdict),
+            "witness": self._witness_json(),
+            "jump": self._jump(17),
+            "within": self.within and numeral(self.within),
+            "values": [{"where": where, "value": value} for where, value in self.values],
+            "boundaries": [boundary._asdict() for boundary in self.boundaries],
+            "reason": self.reason or None,
+            "assumes": list(self.assumes),
+            "kernel": self.kernel,
+        }
+
+    def rows(self) -> list[tuple[str, str]]:
+        text = str(self.formula)
+        rows = [("formula", text[:400] + "…" * (len(text) > 400)), ("domain", str(self.domain))]
+        listed = [f"{where}: {outcome}" for where, outcome in self.boundaries]
+        if len(listed) > _MOST_SHOWN:
+            listed[_MOST_SHOWN - 2 : -1] = [f"{len(listed) - _MOST_SHOWN + 1} more, which --json lists"]
+        rows += [("boundary", line) for line in listed or ["none"] * (self.verdict == Verdict.PROVED)]
+        rows += [("reason", self.reason)] * bool(self.reason)
+        if self.point:
+            place = ", ".join(f"{x} = {at}" for x, at in self.point.items())
+            rows.append(("witness", place + (f", to within {numeral(self.within)}" if self.within else "")))
+        rows += [("limit" if i else "value", f"{value} {where}") for i, (where, value) in enumerate(self.values)]
+        if (jump := self._jump(10)) is not None:
+            rows.append(("jump", jump[0] if jump[0] == jump[1] else "in [{}, {}]".format(*jump)))
+        rows += [("checked by", "the proof kernel")] * self.kernel
+        return rows + [("assumes", ", ".join(self.assumes))] * bool(self.assumes)
+
+
+def continuity(
+    formula: Formula,
+    on: Ranges = None,
+    *,
+    assume: Formula = None,
+    parameters: str | Iterable[object] = (),
+    timeout: float | None = 120,
+    progress: Callable[[str], None] | None = None,
+) -> ContinuityResult:
+    """Decide whether the formula is defined and continuous on the domain, in all its variables together.
+
+    A variable without a range in `on` ranges over ℝ, and a range may have infinite ends. `assume` cuts the
+    domain down. Variables named in `parameters` are held fixed, at any value that the domain allows.
+    """
+    seconds = read_timeout(timeout)
+    f, region = read_question(formula, on, assume, parameters)
+    found, boundaries = gathered(isolated(f, region, seconds), progress)
+    return ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
+
+
+def read_question(
+    formula: Formula, on: Ranges, assume: Formula, parameters: str | Iterable[object]
+) -> tuple[Real, Region]:
+    """Variables with ranges come first, then x, y and z, and last the parameters."""
+    f, conditions = read_formula(formula), read_conditions(assume)
+    ends = {name: _ends(name, *pair) for name, pair in split_ranges(on).items()}
+    constrained = {x.name for x in variables_of(*conditions)}
+    others = sorted(
+        {x.name for x in variables_of(f)}.union(constrained) - ends.keys(),
+        key=lambda name: (name[0] not in "xyz", name in constrained, name),
+    )
+    listed: object = re.split(r"[\s,]+", parameters) if isinstance(parameters, str) else parameters
+    if not isinstance(listed, Iterable):
+        raise InputError(f"parameters must be the names of variables, not {parameters!r:.40}")
+    fixed = [spelled(str(name)) for name in listed if name != ""]
+    names = sorted([*ends, *others], key=lambda name: name in fixed)
+    for name in fixed:
+        if name not in names:
+            raise InputError(f"the parameter {name!r:.40} is none of the variables: {', '.join(names)}")
+    if fixed and names[0] in fixed:
+        raise InputError("every variable is a parameter: leave at least one free to move")
+    sides = tuple(ends.get(name, (None, None)) for name in names)
+    return f, Region(tuple(map(real, names)), sides, conditions, frozenset(map(real, fixed)))
+
+
+def _ends(name: str, *given: object) -> tuple[Real | None, Real | None]:
+    ends: list[Real | None] = []
+    for end, side in zip(given, ("lower", "upper"), strict=True):
+        infinite = None if isinstance(end, int | Fraction) else _INFINITY.fullmatch(str(end))
+        if infinite and (infinite[1] in ("-", "−")) != (side == "lower"):
+            raise InputError(f"the {side} end of {name} cannot be {str(end).strip()}")
+        ends.append(None if infinite else read_constant(end, f"the {side} end of {name}"))
+    finite = [end for end in ends if end is not None]
+    if finite:
+        Domain((real(name),), ((finite[0], finite[-1]),))  # refuses an undefined end, or a reversed range
+    return ends[0], ends[1]

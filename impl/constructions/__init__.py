@@ -1,0 +1,1 @@
+"""The constructions, each in a file named as its lemma is."""

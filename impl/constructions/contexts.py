@@ -1,0 +1,50 @@
+"""Contexts from networks and back, the Gaussian context, and softmax attention that cannot overflow."""
+
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.transformer.attention import Network, Tokens, mix, scores, softmax
+
+
+def network_to_context(net: Network[S]) -> Tokens[S]:
+    """keyᵢ = (aᵢ, bᵢ) and valueᵢ = cᵢ."""
+    return Tokens(net.a.zip(net.b, lambda a, b: a.append(b)), net.c)
+
+
+def context_to_network(context: Tokens[S]) -> Network[S]:
+    """The inverse of `network_to_context`."""
+    keys = context.keys
+    return Network(keys.map(lambda key: key.without_last()), keys.map(lambda key: key.last), context.values)
+
+
+def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
+    """keyᵢ = (aᵢ, bᵢ − C) and valueᵢ = exp(C)·cᵢ, as the note prints it. Softmax turns it into N/z, not N."""
+    gain = xp.exp(shift)
+    values = net.c.map(lambda c: c.map(lambda t: gain * t))
+    return network_to_context(Network(net.a, net.b.map(lambda b: b - shift), values))
+
+
+def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
+    """The note's context and one more token, with key 0 and value 0. Softmax turns it into N/(1 + z)."""
+    context = printed_context(xp, net, shift)
+
+    def with_zero_row(rows: Matrix[S]) -> Matrix[S]:
+        return rows.append(Vec.repeat(rows[0].length, xp.number(0)))
+
+    return Tokens(with_zero_row(context.keys), with_zero_row(context.values))
+
+
+def anchor_shift(xp: Arithmetic[S], m: S, s: S, eps: S) -> S:
+    """C = ln(2(M + 1)S/ε), which brings the anchored context within ε/2 of N if ‖N‖ ≤ M and Σ exp ≤ S."""
+    return xp.log(2 * (m + 1) * s / eps)
+
+
+def gaussian_context(xp: Arithmetic[S], centres: Matrix[S], values: Matrix[S], beta: S) -> Tokens[S]:
+    """keyᵢ = (2β·cᵢ, −β|cᵢ|²), so that token i weighs in proportion to exp(−β|x − cᵢ|²)."""
+    return Tokens(centres.map(lambda c: c.map(lambda t: 2 * beta * t).append(-beta * xp.dot(c, c))), values)
+
+
+def softmax_attention(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
+    """T_softmax, with the greatest score subtracted so that no exponential overflows."""
+    s = scores(xp, context.keys, q)
+    top = xp.greatest(s)
+    return mix(xp, softmax(xp, s.map(lambda t: t - top)), context.values)

@@ -1,0 +1,1 @@
+"""Contexts, heads and prompts with concrete weights."""

@@ -1,0 +1,109 @@
+"""A context on arrays of queries: in float64 where that keeps about 13 digits, and in more bits elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from attnproof.impl.constructions.contexts import softmax_attention
+from attnproof.impl.models.context import SCORE, Context, Rows, tokens_in
+from attnproof.impl.numbers.floats import Batch, Floats
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.terms import Real
+from attnproof.spec.language.vectors import Vec
+from attnproof.spec.transformer.attention import query, t_sigma
+
+Wide = NDArray[np.floating]
+
+_TOLERANCE, _ENTRIES = 1e-13, 1 << 20
+_UFUNCS: dict[str, Callable[[Wide], Wide]] = {
+    "relu": lambda s: np.maximum(s, 0),
+    "sigmoid": lambda s: np.exp(-np.logaddexp(0, -s)),
+    "tanh": np.tanh,
+    "exp": np.exp,
+}
+
+
+def forward(context: Context, queries: ArrayLike) -> Batch:
+    try:
+        given = np.asarray(queries, dtype=np.float64)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"the queries must be an array of real numbers: {error}") from None
+    flat = context.inputs == 1 and (given.ndim < 2 or given.shape[-1] != 1)
+    points = given[..., None] if flat else given
+    if points.shape[-1:] != (context.inputs,):
+        raise InputError(f"the queries must have the shape (..., {context.inputs}), not {given.shape}")
+    outputs = _rows(context, points.reshape(-1, context.inputs)).reshape(*points.shape[:-1], context.outputs)
+    return outputs[..., 0] if flat and context.outputs == 1 else outputs
+
+
+def _rows(context: Context, points: Batch) -> Batch:
+    outputs = np.full((len(points), context.outputs), np.nan)
+    todo, step = np.flatnonzero(np.isfinite(points).all(axis=1)), max(1, _ENTRIES // len(context))
+    fits = max(context.largest_key, context.largest_value) < 2**1023
+    for kind in (np.float64, np.longdouble) if fits else ():
+        if not len(todo) or (kind is np.longdouble and context.attention not in ("softmax", *_UFUNCS)):
+            break
+        keys, values, errors = _array(context.keys, kind), _array(context.values, kind), np.zeros(len(todo))
+        for start in range(0, len(todo), step):
+            rows = todo[start : start + step]
+            with np.errstate(all="ignore"):
+                outputs[rows], errors[start : start + step] = _pass(context, keys, values, points[rows])
+        scale = np.abs(outputs[np.isfinite(outputs)]).max(initial=0)
+        slack = 1 if kind is np.float64 else 1000  # what follows is a thousand times slower
+        todo = todo[~(errors * float(np.finfo(kind).eps) <= slack * _TOLERANCE * scale)]
+    if len(todo):
+        outputs[todo] = _precisely(context, points[todo])
+    return outputs
+
+
+def _array(rows: Rows, kind: type[np.floating]) -> Wide:
+    high = np.array(rows, dtype=np.float64)
+    if kind is np.float64:
+        return high
+    low: Batch = np.array([[float(w - Fraction(float(w))) for w in row] for row in rows])
+    return high.astype(kind) + low
+
+
+def _pass(context: Context, keys: Wide, values: Wide, points: Batch) -> tuple[Wide, Wide]:
+    """The outputs, and an estimate of their error in units of the type's precision."""
+    scores = points @ keys[:, :-1].T + keys[:, -1]
+    sizes, largest = np.abs(points) @ np.abs(keys[:, :-1].T) + np.abs(keys[:, -1]), np.abs(values).max(axis=1)
+    if context.activation is not None:
+        sigma = _UFUNCS.get(context.attention) or partial(_sigma, Floats(), context.activation)
+        weights = sigma(scores)
+        return weights @ values, (np.abs(weights) * (1 + sizes) + sizes) @ largest
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    weights /= weights.sum(axis=1, keepdims=True)
+    outputs = weights @ values
+    moved = [(weights * sizes * np.abs(v - t[:, None])).sum(axis=1) for v, t in zip(values.T, outputs.T, strict=True)]
+    return outputs, weights @ largest + np.max(moved, axis=0)
+
+
+def _sigma(xp: Arithmetic[S], activation: Real, score: S) -> S:
+    return evaluate(activation, xp, {SCORE: score}) + 0 * score
+
+
+def _precisely(context: Context, points: Batch) -> Batch:
+    from attnproof.impl.numbers.multiprecision import Multiprecision
+
+    xp = Multiprecision(128 + int(context.largest_key).bit_length() + int(context.largest_value).bit_length())
+    tokens = tokens_in(xp, context)
+    outputs, sigma = np.full((len(points), context.outputs), np.nan), context.activation
+    for i, point in enumerate(points):
+        q = query(xp, Vec.of(xp.number(Fraction(x)) for x in point))
+        with suppress(ArithmeticError):
+            mixed = (
+                softmax_attention(xp, tokens, q)
+                if sigma is None
+                else t_sigma(xp, partial(_sigma, xp, sigma), tokens, q)
+            )
+            outputs[i] = [float(t) for t in mixed]
+    return outputs

@@ -1,0 +1,1 @@
+"""The language of claims: terms, binders, vectors, quantifiers and definitions."""

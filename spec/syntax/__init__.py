@@ -1,0 +1,1 @@
+"""Terms in writing: the lexer and parser, text, LaTeX and SymPy."""

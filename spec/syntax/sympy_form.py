@@ -1,0 +1,99 @@
+"""Terms as SymPy expressions, for reading and for further algebra.
+
+SymPy simplifies as it builds, so the result may be defined where the term is not. It has no quantifiers,
+so those become the uninterpreted predicates ``forall(x, body)`` and ``exists(x, body)``.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Protocol, cast
+
+import sympy
+
+from attnproof.spec.language.arithmetic import Scalar
+from attnproof.spec.language.binders import instance, plain
+from attnproof.spec.language.terms import BINDERS, FOLDS, Term, as_sort, make, number, subterms
+
+
+class Expression(Scalar, Protocol):
+    """A SymPy expression."""
+
+    def subs(self, *args: object) -> "Expression": ...
+
+
+_FUNCTIONS: dict[str, Callable[..., object]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "pow": operator.pow,
+    "pi": lambda: sympy.pi,
+    "undefined": lambda: sympy.nan,
+    "ite": lambda condition, then, otherwise: sympy.Piecewise((then, condition), (otherwise, True)),
+    "cbrt": lambda t: sympy.sign(t) * sympy.cbrt(sympy.Abs(t)),
+    "relu": lambda t: sympy.Max(t, 0),
+    "sigmoid": lambda t: 1 / (1 + sympy.exp(-t)),
+    "softplus": lambda t: sympy.log(1 + sympy.exp(t)),
+    "gelu": lambda t: t * (1 + sympy.erf(t / sympy.sqrt(2))) / 2,
+    **{op: getattr(sympy, op.title()) for op in ("abs", "min", "max", "lt", "le", "eq", "and", "or", "not")},
+    "implies": sympy.Implies,
+}
+
+
+def sympy_function(op: str) -> Callable[..., Expression]:
+    return cast("Callable[..., Expression]", _FUNCTIONS.get(op) or getattr(sympy, op))
+
+
+@cache
+def _predicate(name: str) -> Callable[..., object]:
+    methods = {"__new__": lambda cls, *args: sympy.Basic.__new__(cls, *args)}
+    return type(name.replace(" ", "_"), (sympy.logic.boolalg.Boolean,), methods)
+
+
+def to_sympy(term: Term) -> Expression:
+    """The term in SymPy, with real and integer symbols, indexed vectors, ``Sum`` and ``Product``."""
+    with sympy.evaluate(not any(sort not in ("real", "int") for _, sort in term.free) and not _binds(term)):
+        return cast("Expression", _convert(term))
+
+
+def _binds(term: Term) -> bool:
+    return any(t.op in BINDERS for t in subterms(term))
+
+
+def _open(binder: Term) -> tuple[object, object]:
+    taken = {plain(name) for name, _ in binder.free}
+    stem = binder.hint or "x"
+    name = next(n for n in (stem, *(f"{stem}{k}" for k in range(1, len(taken) + 2))) if n not in taken)
+    variable = make("var", (), (name, as_sort(binder.data)))
+    return _convert(variable), _convert(instance(binder, variable))
+
+
+def _convert(term: Term) -> object:
+    if term.op == "num":
+        return sympy.Rational(term.value.numerator, term.value.denominator)
+    if term.op == "var":
+        return sympy.Symbol(plain(term.name), **{"integer" if term.sort == "int" else "real": True})
+    if term.op in BINDERS:
+        return (sympy.Lambda if term.op == "lam" else _predicate(term.op))(*_open(term))
+    if term.op in FOLDS:
+        i, body = _open(term.args[0])
+        limits = sympy.Tuple(i, 0, _convert(make("sub", (term.args[1], number(1)))))
+        if term.op == "greatest":
+            return sympy.Function("greatest")(body, *limits)
+        # The constructor would lift each Piecewise out of the body, which multiplies the cases.
+        fold = sympy.Expr.__new__(sympy.Sum if term.op == "sum" else sympy.Product, body, limits)
+        fold.is_commutative = True
+        return fold
+    if term.op == "named":
+        return _predicate(term.name)(*map(_convert, term.args))
+    if term.op == "app":
+        head, arguments = term, list[Term]()
+        while head.op == "app":
+            head, arguments = head.args[0], [head.args[1], *arguments]
+        name, converted = plain(head.name), [_convert(a) for a in arguments]
+        if all(a.sort == "int" for a in arguments) and head.sort != ("real", "real"):
+            return sympy.IndexedBase(sympy.Symbol(name))[tuple(converted)]
+        return (_predicate(name) if term.sort == "prop" else sympy.Function(name))(*converted)
+    return sympy_function(term.op)(*map(_convert, term.args))

@@ -1,0 +1,150 @@
+"""The names that a formula may use, and the terms that they stand for."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import TypeVar
+
+from attnproof.spec.language.functions import (
+    acos,
+    acosh,
+    asin,
+    asinh,
+    atan,
+    atanh,
+    cos,
+    cosh,
+    erf,
+    exp,
+    floor,
+    log,
+    maximum,
+    minimum,
+    sigmoid,
+    sign,
+    sin,
+    sinh,
+    sqrt,
+    tanh,
+)
+from attnproof.spec.language.terms import FALSE, TRUE, UNARY, UNDEFINED, Prop, Real, Term, any_of, apply, pi, where
+
+E = TypeVar("E")
+_SHORT = 12  # longer chains become balanced trees, so that no term is deep merely for being long
+
+EULER = exp(1)
+CONSTANTS: dict[str, Term] = {
+    "pi": pi,
+    "Pi": pi,
+    "PI": pi,
+    "e": EULER,
+    "E": EULER,
+    "undefined": UNDEFINED,
+    "True": TRUE,
+    "true": TRUE,
+    "False": FALSE,
+    "false": FALSE,
+}
+RELATIONS: dict[str, Callable[[Real, Real], Prop]] = {
+    "<": lambda u, v: u < v,
+    "<=": lambda u, v: u <= v,
+    ">": lambda u, v: u > v,
+    ">=": lambda u, v: u >= v,
+    "==": lambda u, v: u == v,
+    "!=": lambda u, v: u != v,
+}
+RELATION_NAMES = {"Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">=", "Eq": "==", "Ne": "!="}
+
+
+def balanced(join: Callable[[E, E], E], items: Sequence[E]) -> E:
+    if len(items) <= _SHORT:
+        return reduce(join, items)
+    half = len(items) // 2
+    return join(balanced(join, items[:half]), balanced(join, items[half:]))
+
+
+def chain(direct: str, inverse: str, items: Sequence[tuple[bool, Real]]) -> Real:
+    """a + b − c …, or a * b / c …; each later item says whether it is subtracted or divided by."""
+    if len(items) <= _SHORT:
+        return reduce(lambda u, v: apply(inverse if v[0] else direct, u, v[1]), items[1:], items[0][1])
+    sides = [[term for inverted, term in items if inverted == side] for side in (False, True)]
+    return reduce(partial(apply, inverse), [balanced(partial(apply, direct), side) for side in sides if side])
+
+
+def branches(pairs: Sequence[tuple[Real, Prop]]) -> Real:
+    """The value of the first pair whose condition holds."""
+    if len(pairs) > 4 * _SHORT:
+        first, second = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
+        return where(any_of(*(c for _, c in first)), branches(first), branches(second))
+    result = UNDEFINED
+    for value, condition in reversed(pairs):
+        result = value if condition is TRUE else where(condition, value, result)
+    return result
+
+
+def power(base: Real, exponent: Real) -> Real:
+    return exp(exponent) if base is EULER else base**exponent
+
+
+_ONE: dict[str, Callable[[Real], Real]] = {
+    **{name: partial(apply, name) for name in UNARY},
+    "sec": lambda t: 1 / cos(t),
+    "csc": lambda t: 1 / sin(t),
+    "cot": lambda t: cos(t) / sin(t),
+    "sech": lambda t: 1 / cosh(t),
+    "csch": lambda t: 1 / sinh(t),
+    "coth": lambda t: 1 / tanh(t),
+    "asec": lambda t: acos(1 / t),
+    "acsc": lambda t: asin(1 / t),
+    "acot": lambda t: where(t == 0, pi / 2, atan(1 / t)),
+    "asech": lambda t: acosh(1 / t),
+    "acsch": lambda t: asinh(1 / t),
+    "acoth": lambda t: atanh(1 / t),
+    "log2": lambda t: log(t) / log(2),
+    "log10": lambda t: log(t) / log(10),
+    "log1p": lambda t: log(1 + t),
+    "exp2": lambda t: 2**t,
+    "expm1": lambda t: exp(t) - 1,
+    "erfc": lambda t: 1 - erf(t),
+    "ceil": lambda t: -floor(-t),
+    "frac": lambda t: t - floor(t),
+    "square": lambda t: t**2,
+    "silu": lambda t: t * sigmoid(t),
+    "heaviside": lambda t: (1 + sign(t)) / 2,
+}
+_TWO: dict[str, Callable[[Real, Real], Real]] = {
+    "pow": power,
+    "rational": operator.truediv,
+    "log": lambda t, base: log(t) / log(base),
+    "hypot": lambda u, v: sqrt(u**2 + v**2),
+    "mod": lambda u, v: u - v * floor(u / v),
+    "heaviside": lambda t, at_zero: where(t == 0, at_zero, (1 + sign(t)) / 2),
+}
+_ALIASES = {
+    "ln": "log",
+    "fabs": "abs",
+    "absolute": "abs",
+    "sgn": "sign",
+    "ceiling": "ceil",
+    "expit": "sigmoid",
+    "maximum": "max",
+    "minimum": "min",
+    "power": "pow",
+    "clamp": "clip",
+    **{arc + name[1:]: name for name in _ONE if name[0] == "a" and name[1:] in _ONE for arc in ("arc", "ar")},
+}
+FUNCTIONS = frozenset({*_ONE, *_TWO, *_ALIASES, "min", "max", "clip"})
+
+
+def function(name: str, args: Sequence[Real]) -> Real | None:
+    """A function of `FUNCTIONS`, in either letter case, at these arguments; None if their number is wrong."""
+    name = _ALIASES.get(name.lower(), name.lower())
+    if len(args) == 1 and name in _ONE:
+        return _ONE[name](*args)
+    if len(args) == 2 and name in _TWO:
+        return _TWO[name](*args)
+    if len(args) == 3 and name == "clip":
+        return minimum(maximum(args[0], args[1]), args[2])
+    if len(args) >= 2 and name in ("min", "max"):
+        return balanced(partial(apply, name), args)
+    return None

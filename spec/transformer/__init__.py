@@ -1,0 +1,1 @@
+"""The parts of a transformer, each defined once over any number system."""

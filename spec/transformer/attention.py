@@ -1,0 +1,102 @@
+"""The definitions that the statements speak of: networks, contexts and attention.
+
+N(x)              = Σᵢ σ(aᵢ·x + bᵢ) cᵢ
+T_σ(context, q)   = Σᵢ σ(keyᵢ·q) valueᵢ
+T_softmax(…, q)   = Σᵢ exp(keyᵢ·q) / Σⱼ exp(keyⱼ·q) · valueᵢ
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic
+
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.vectors import Matrix, Vec
+
+
+@dataclass(frozen=True)
+class Network(Generic[S]):
+    """One hidden layer of n units: a is n × d, b has n entries, and c is n × d'."""
+
+    a: Matrix[S]
+    b: Vec[S]
+    c: Matrix[S]
+
+
+@dataclass(frozen=True)
+class Tokens(Generic[S]):
+    """A context of n tokens: keys is n × (d + 1), and values is n × d'."""
+
+    keys: Matrix[S]
+    values: Matrix[S]
+
+
+@dataclass(frozen=True)
+class Affine(Generic[S]):
+    """The map v ↦ weight·v + bias."""
+
+    weight: Matrix[S]
+    bias: Vec[S]
+
+    def __call__(self, xp: Arithmetic[S], v: Vec[S]) -> Vec[S]:
+        return self.weight.zip(self.bias, lambda row, bias: xp.dot(row, v) + bias)
+
+
+@dataclass(frozen=True)
+class Projections(Generic[S]):
+    """The weights of an attention head. `scale` is 1/√h in the usual layer."""
+
+    query: Affine[S]
+    key: Affine[S]
+    value: Affine[S]
+    output: Affine[S]
+    scale: S
+
+
+def mix(xp: Arithmetic[S], weights: Vec[S], rows: Matrix[S]) -> Vec[S]:
+    """Σᵢ weightsᵢ · rowsᵢ."""
+    return rows.transpose().map(lambda column: xp.dot(weights, column))
+
+
+def preactivations(xp: Arithmetic[S], net: Network[S], x: Vec[S]) -> Vec[S]:
+    return Affine(net.a, net.b)(xp, x)
+
+
+def network(xp: Arithmetic[S], sigma: Callable[[S], S], net: Network[S], x: Vec[S]) -> Vec[S]:
+    return mix(xp, preactivations(xp, net, x).map(sigma), net.c)
+
+
+def relu_network(xp: Arithmetic[S], layers: list[Affine[S]], x: Vec[S]) -> Vec[S]:
+    """Affine layers with a ReLU after each but the last."""
+    for layer in layers[:-1]:
+        x = layer(xp, x).map(xp.relu)
+    return layers[-1](xp, x)
+
+
+def query(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
+    """(x, 1)."""
+    return x.append(xp.number(1))
+
+
+def scores(xp: Arithmetic[S], keys: Matrix[S], q: Vec[S]) -> Vec[S]:
+    return keys.map(lambda key: xp.dot(key, q))
+
+
+def softmax(xp: Arithmetic[S], s: Vec[S]) -> Vec[S]:
+    """exp(sᵢ) / Σⱼ exp(sⱼ)."""
+    weights = s.map(xp.exp)
+    normaliser = xp.sum(weights)
+    return weights.map(lambda w: w / normaliser)
+
+
+def t_sigma(xp: Arithmetic[S], sigma: Callable[[S], S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
+    return mix(xp, scores(xp, context.keys, q).map(sigma), context.values)
+
+
+def t_softmax(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
+    return mix(xp, softmax(xp, scores(xp, context.keys, q)), context.values)
+
+
+def head(xp: Arithmetic[S], w: Projections[S], prompt: Matrix[S], u: Vec[S]) -> Vec[S]:
+    """What a head with weights writes at the token u when it attends to the prompt."""
+    s = scores(xp, prompt.map(lambda z: w.key(xp, z)), w.query(xp, u)).map(lambda t: w.scale * t)
+    return w.output(xp, mix(xp, softmax(xp, s), prompt.map(lambda z: w.value(xp, z))))

@@ -1,0 +1,32 @@
+"""The analysis in this process, and an opinion on its findings from mpmath."""
+
+import math
+import time
+from fractions import Fraction
+from itertools import product
+
+from attnproof.api.piecewise import read_question
+from attnproof.impl.numbers.multiprecision import Multiprecision
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.verify.continuity.isolation import gathered
+from attnproof.verify.continuity.pasting import Analysis
+
+XP = Multiprecision(700)
+
+
+def analyse(formula, on=None, assume=None, parameters=(), kernel=0):
+    f, region = read_question(formula, on, assume, parameters)
+    return gathered(Analysis(f, region, time.monotonic() + 300, kernel=kernel).run())
+
+
+def at(f, point):
+    """The value at rational coordinates, or NaN."""
+    try:
+        return float(evaluate(f, XP, {x: XP.number(q) for x, q in point.items()}))
+    except ArithmeticError:
+        return math.nan
+
+
+def values_around(f, point, radius=Fraction(1, 2**100)):
+    steps = product((0, -radius, radius), repeat=len(point))
+    return [at(f, {x: q + d for (x, q), d in zip(point.items(), step, strict=True)}) for step in steps]

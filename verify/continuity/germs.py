@@ -1,0 +1,257 @@
+"""The germ of a term along a path: its series as t → 0+, with each branch chosen by the signs for small t.
+
+A term such as sin(1/t) has no series. Given a `phase`, the first unbounded argument of sin, cos or floor is
+taken at that fraction of its period. Being continuous and unbounded, it has that phase along a sequence t →
+0+, and the germ then describes this sequence.
+"""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+
+from attnproof.spec.language.functions import atan, cos, erf, exp, log, sin, sqrt
+from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi
+from attnproof.verify.continuity.identities import DEFINITIONS, Identities
+from attnproof.verify.continuity.series import (
+    BOUNDED,
+    CONSTANT,
+    LINEAR,
+    LOGARITHMIC,
+    Ring,
+    Series,
+    Undefined,
+    Unknown,
+    order,
+    raised,
+)
+from attnproof.verify.continuity.syntax import ONE, ZERO, floor_of, operands, regular
+
+_BOUNDED = ("sin", "cos", "atan", "asin", "acos", "tanh", "erf", "sigmoid", "sign")
+_NEGLIGIBLE = 1000  # exp(−1/t) is O(t^1000), and t^a is O(t^n·|log t|^−1000) for a > n
+
+
+class Germ(Ring):
+    """`path` maps terms, usually variables, to the coefficients of 1, t, t², …; the others stay symbolic.
+
+    If the terms are known to be `defined` along the path, bounds replace what has no series.
+    """
+
+    def __init__(
+        self,
+        path: Mapping[Term, tuple[Real, ...]],
+        identities: Identities,
+        depth: int,
+        *,
+        defined: bool = False,
+        phase: Fraction | None = None,
+    ) -> None:
+        super().__init__(identities, depth)
+        self.defined, self.phase = defined, phase
+        self.oscillates = False  # whether some term had no series for lack of a phase
+        self.culprit: Real | None = None  # the first part that was undefined
+        self._locked: tuple[Term, bool] | None = None
+        self._flat: Series | None = None  # log W
+        self._known = {
+            term: self.series((raised(LINEAR, n), c) for n, c in enumerate(coefficients))
+            for term, coefficients in path.items()
+        }
+
+    def limit(self, term: Real) -> Real | float:
+        """An exact value, or ±∞."""
+        large, c, small = self.parts(self.of(term))
+        if large.terms:
+            return self.sign(large) * math.inf
+        if small.error is not None and small.error <= CONSTANT:
+            raise Unknown
+        return c
+
+    def truth(self, p: Term) -> bool:
+        if p.op in ("lt", "le", "eq"):
+            u, v = operands(p)
+            difference = self.sub(self.of(u), self.of(v))
+            sign = 0 if not difference.terms and Identities().vanishes(u - v) else self.sign(difference)
+            return {"lt": sign < 0, "le": sign <= 0, "eq": sign == 0}[p.op]
+        if p.op in ("and", "or"):
+            return (all if p.op == "and" else any)(map(self.truth, p.args))
+        if p.op == "implies":
+            return not self.truth(p.args[0]) or self.truth(p.args[1])
+        return not self.truth(p.args[0])
+
+    def of(self, term: Real) -> Series:
+        if term not in self._known:
+            try:
+                self._known[term] = self._evaluate(term)
+            except Unknown:
+                if not (self.defined and term.op in _BOUNDED):
+                    raise
+                self._known[term] = BOUNDED
+            except Undefined:
+                self.culprit = term if self.culprit is None else self.culprit
+                raise
+        return self._known[term]
+
+    def _evaluate(self, term: Real) -> Series:
+        op = term.op
+        if op == "undefined":
+            raise Undefined
+        if not term.args:
+            return self.constant(term)
+        if op == "ite":
+            return self.of(expect(Real, term.args[1 if self.truth(term.args[0]) else 2]))
+        args = [self.of(arg) for arg in operands(term)]
+        try:
+            return self._apply(op, operands(term)[0], args[0], args[-1])
+        except Unknown:
+            values = [c for arg in args if (c := arg.constant) is not None]
+            if self.defined and len(values) == len(args) and op not in ("sign", "floor"):
+                value = apply(op, *values)
+                if self.identities.holds(regular(value)):
+                    return self.constant(value)
+            raise
+
+    def _apply(self, op: str, first: Real, u: Series, v: Series) -> Series:
+        if op in DEFINITIONS:
+            return self._unfolded(DEFINITIONS[op](first))
+        match op:
+            case "add" | "sub" | "mul" | "div":
+                return {"add": self.add, "sub": self.sub, "mul": self.mul, "div": self.div}[op](u, v)
+            case "neg":
+                return self.scaled(u, -1)
+            case "abs" | "min" | "max":
+                return self._kink(op, u, v)
+            case "sign":
+                return self.constant(self.sign(u))
+            case "floor":
+                return self._floor(first, u)
+            case "pow" | "sqrt":
+                return self._power(u, v if op == "pow" else self.constant(Fraction(1, 2)))
+            case "cbrt":
+                return self.scaled(self.power(self.scaled(u, self.sign(u)), Fraction(1, 3)), self.sign(u))
+            case "exp" | "log" | "atan" | "erf":
+                return {"exp": self._exp, "log": self._log, "atan": self._atan, "erf": self._erf}[op](u)
+            case "asin":
+                return self._unfolded(2 * atan(first / (1 + sqrt(1 - first**2))))
+            case "sin" | "cos":
+                return self._wave(first, u, op == "cos")
+        raise Unknown
+
+    def _unfolded(self, definition: Real) -> Series:
+        try:
+            return self.of(definition)
+        finally:
+            self.culprit = None  # the blame goes to the function as it was written
+
+    def _kink(self, op: str, u: Series, v: Series) -> Series:
+        gap = u if op == "abs" else self.sub(u, v)
+        try:
+            sign = self.sign(gap)
+        except Unknown:
+            if gap.size is None or (gap.size == CONSTANT and gap.terms):
+                raise
+            return Series((), gap.size) if op == "abs" else self.series(u.terms, u.error, gap.size)
+        return self.scaled(u, sign) if op == "abs" else v if (sign < 0) == (op == "max") else u
+
+    def _phase(self, argument: Real, u: Series, circular: bool) -> Fraction | None:
+        if self.phase is not None and self._locked is None and not self.oscillates:
+            self._locked = (argument, circular) if self.parts(u)[0].terms and self.sign(u) else None
+        if self._locked and self._locked[0] is argument and self._locked[1] == circular:
+            return self.phase
+        self.oscillates = True
+        return None
+
+    def _floor(self, argument: Real, u: Series) -> Series:
+        large, c, small = self.parts(u)
+        if not large.terms and (small.error is None or small.error > CONSTANT):
+            if self.identities.integral(c):
+                return self.constant(c - 1 if self.sign(small) < 0 else c)
+            n = None if c.free else floor_of(c, self.identities.sign)
+            if n is not None:
+                return self.constant(n - 1 if self.sign(self.sub(u, self.constant(n))) < 0 else n)
+        phase = self._phase(argument, u, circular=False)
+        return self.add(u, BOUNDED if phase is None else self.constant(-phase))
+
+    def _wave(self, argument: Real, u: Series, cosine: bool) -> Series:
+        large, c, small = self.parts(u)
+        if large.terms or (small.error is not None and small.error <= CONSTANT):
+            phase = self._phase(argument, u, circular=True)
+            return BOUNDED if phase is None else self.constant((cos if cosine else sin)(pi * number(2 * phase)))
+        cycle = sin(c), cos(c), -sin(c), -cos(c)
+        return self.taylor(lambda n: cycle[(n + cosine) % 4] / math.factorial(n), small)
+
+    def _power(self, u: Series, v: Series) -> Series:
+        q = None if v.constant is None else self.identities.rational(v.constant)
+        if q is not None:
+            if self.defined and q > 0 and q.denominator != 1 and not u.terms and u.error is not None:
+                return Series((), raised(u.error, q))
+            return self.power(u, q)
+        if self.sign(u) > 0:
+            return self._exp(self.mul(v, self._log(u)))
+        if self.sign(u) == 0:
+            if self.sign(v) < 0:
+                raise Undefined
+            return self.constant(1 - self.sign(v))
+        if v.constant is None or not self.identities.integral(v.constant):
+            raise Unknown
+        return self.scaled(self._power(self.scaled(u, -1), v), cos(pi * v.constant))
+
+    def _exp(self, u: Series) -> Series:
+        large, c, small = self.parts(u)
+        slope = self.identities.rational(dict(large.terms).get(LOGARITHMIC, ZERO))
+        fast = Series(tuple((m, d) for m, d in large.terms if m != LOGARITHMIC))
+        flatness = self._flatness(fast) if fast.terms else Fraction(0)
+        if slope is not None and flatness is not None and (u.error is None or u.error >= CONSTANT):
+            scale = order(flatness, -slope, 0)
+            if u.error == CONSTANT:
+                return Series((), scale)
+            series = self.taylor(lambda n: Fraction(1, math.factorial(n)), small)
+            return self.mul(self.constant(exp(c), scale), series)
+        if not large.terms or large.terms[0][0] > LOGARITHMIC or self.sign(large) > 0:
+            raise Unknown
+        if large.terms[0][0] < LOGARITHMIC:
+            return Series((), order(0, _NEGLIGIBLE, 0))
+        powers = (q for q in range(1, 9) if self.identities.sign(large.terms[0][1] + q) != -1)
+        return Series((), order(0, next(powers, 9) - 1, _NEGLIGIBLE))
+
+    def _flatness(self, exponent: Series) -> Fraction | None:
+        """The w with exp(exponent) = W^w. The first exponent that outgrows log t fixes what W is."""
+        m, c = exponent.terms[0]
+        if self._flat is None and m < LOGARITHMIC and (sign := self.identities.sign(c)):
+            self._flat = Series(tuple((n, -sign * d) for n, d in exponent.terms))
+        if self._flat is None or self._flat.terms[0][0] != m:
+            return None
+        w = self.identities.rational(c / self._flat.terms[0][1])
+        if w is None or self.trimmed(self.sub(exponent, self.scaled(self._flat, w))).size is not None:
+            return None
+        return w
+
+    def _log(self, u: Series) -> Series:
+        if self.sign(u) <= 0:
+            raise Undefined
+        (w, a, b), c, v = self.factored(u)
+        log_log = order(0, 0, Fraction(-1, _NEGLIGIBLE)) if b else None
+        scale = self.series([(LOGARITHMIC, number(-a)), (CONSTANT, log(c))], log_log)
+        scale = self.add(scale, self.scaled(self._flat or Series(), w))
+        return self.add(scale, self.taylor(lambda n: Fraction((-1) ** (n + 1), n) if n else 0, v))
+
+    def _atan(self, u: Series) -> Series:
+        large, c, small = self.parts(u)
+        if large.terms:
+            return self.sub(self.constant(self.sign(large) * pi / 2), self._atan(self.power(u, Fraction(-1))))
+        if small.error is not None and small.error <= CONSTANT:
+            return BOUNDED
+        v = self.div(small, self.add(self.constant(1 + c**2), self.scaled(small, c)))
+        return self.taylor(lambda n: Fraction((-1) ** (n // 2) * (n % 2), n) if n else atan(c), v)
+
+    def _erf(self, u: Series) -> Series:
+        large, c, small = self.parts(u)
+        if large.terms:  # erfc |u| ≤ exp(−u²)
+            tail = self._exp(self.scaled(self.mul(u, u), -1))
+            return self.series([(CONSTANT, number(self.sign(large)))], tail.size)
+
+        def hermite(n: int) -> Real:
+            return ONE if n == 0 else 2 * c if n == 1 else 2 * c * hermite(n - 1) - 2 * (n - 1) * hermite(n - 2)
+
+        bell = 2 * exp(-(c**2)) / sqrt(pi)
+        return self.taylor(
+            lambda n: (-1) ** (n - 1) * hermite(n - 1) * bell / math.factorial(n) if n else erf(c), small
+        )

@@ -1,0 +1,114 @@
+"""What Z3 is told of transcendental functions: textbook inequalities, and Arb's bounds on constants."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import combinations, islice
+
+from flint import fmpz_poly
+
+from attnproof.spec.language.functions import ABBREVIATIONS, cos
+from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, implies, pi, subterms
+from attnproof.verify.continuity.syntax import ZERO, operands
+from attnproof.verify.enclosure.algebra import Algebra, rational_of
+from attnproof.verify.enclosure.points import Enclosure, value
+from attnproof.verify.kernel.definedness import own_domain
+
+
+def _same_sign(u: Real, y: Real) -> Prop:
+    return all_of(implies(u > 0, y > 0), implies(u < 0, y < 0), implies(u == 0, y == 0))
+
+
+def _shrinks(u: Real, y: Real) -> Prop:
+    return (abs(y) < abs(u)) | ((u == 0) & (y == 0))
+
+
+# What holds of y = F(u) on the domain of F.
+LAWS: dict[str, Callable[[Real, Real], Prop]] = {
+    "exp": lambda u, y: all_of(y > 0, _same_sign(u, y - 1), (y > 1 + u) | (u == 0), y * (1 - u) <= 1),
+    "log": lambda u, y: all_of(_same_sign(u - 1, y), (y < u - 1) | (u == 1), u * y >= u - 1),
+    "sin": lambda u, y: all_of(abs(y) <= 1, _shrinks(u, y), implies(abs(u) < pi, _same_sign(u, y))),
+    "cos": lambda u, y: all_of(
+        abs(y) <= 1,
+        implies(u == 0, y == 1),
+        implies(abs(u) < 3 * pi / 2, _same_sign(pi / 2 - abs(u), y)),
+        implies((u != 0) & (abs(u) < 2 * pi), y < 1),
+    ),
+    "tan": lambda u, y: implies(abs(u) < pi / 2, _same_sign(u, y) & _shrinks(y, u)),
+    "asin": lambda u, y: all_of(_same_sign(u, y), _shrinks(y, u), abs(y) <= pi / 2, abs(y) <= 2 * abs(u)),
+    "acos": lambda u, y: all_of(_same_sign(1 - u, y), _same_sign(1 + u, pi - y), _same_sign(u, pi / 2 - y)),
+    "atan": lambda u, y: all_of(_same_sign(u, y), _shrinks(u, y), abs(y) < pi / 2),
+    "sinh": lambda u, y: _same_sign(u, y) & _shrinks(y, u),
+    "cosh": lambda u, y: _same_sign(abs(u), y - 1) & (y > abs(u)),
+    "tanh": lambda u, y: all_of(_same_sign(u, y), _shrinks(u, y), abs(y) < 1),
+    "asinh": lambda u, y: _same_sign(u, y) & _shrinks(u, y),
+    "acosh": lambda u, y: _same_sign(u - 1, y),
+    "atanh": lambda u, y: _same_sign(u, y) & _shrinks(y, u),
+    "erf": lambda u, y: all_of(_same_sign(u, y), abs(y) < 1, abs(y) <= 2 * abs(u)),
+}
+_RISING = frozenset(LAWS) - {"sin", "cos", "tan", "acos", "cosh"}
+_MOST_PAIRS, _LARGEST_ORDER = 15, 60
+
+
+def _power(u: Real, v: Real, y: Real) -> Prop:
+    return all_of(
+        implies(u > 0, (y > 0) & _same_sign((u - 1) * v, y - 1)),
+        implies(v == 0, y == 1),
+        implies(v == 1, y == u),
+        implies((u == 0) & (v > 0), y == 0),
+        implies(u < 0, y != 0),
+    )
+
+
+def _is_opaque(term: Term) -> bool:
+    if term.op == "pow":
+        exponent = term.args[1]
+        return exponent.op != "num" or max(map(abs, exponent.value.as_integer_ratio())) > 12
+    return term.op in LAWS or term.op in ABBREVIATIONS.keys() - {"relu"} or term.op == "pi"
+
+
+def is_algebraic(*facts: Prop) -> bool:
+    """Whether a model from Z3 is a true one."""
+    return not any(_is_opaque(t) for t in subterms(*facts))
+
+
+def _bounds(constant: Real) -> Prop:
+    found = value(constant)
+    if not isinstance(found, Enclosure) or not Fraction(1, 2**500) < abs(found.lower) + abs(found.upper) < 2**500:
+        return constant == 0 if isinstance(found, Enclosure) and not any(found) else TRUE
+    return (found.lower <= constant) & (constant <= found.upper)
+
+
+def _cyclotomic(y: Real) -> Prop:
+    """The minimal polynomial of 2y, if y is the sine or cosine of a rational multiple of π."""
+    turns = rational_of(Algebra().form(operands(y)[0] / (2 * pi))) if y.op in ("sin", "cos") else None
+    n = 0 if turns is None else (turns - Fraction(y.op == "sin", 4)).denominator
+    if not 0 < n <= _LARGEST_ORDER:
+        return TRUE
+    return sum((int(c) * (2 * y) ** k for k, c in enumerate(fmpz_poly.cos_minpoly(n).coeffs())), ZERO) == 0
+
+
+def _law(y: Real) -> Prop:
+    if y.op in ABBREVIATIONS:
+        return y == ABBREVIATIONS[y.op](*operands(y))
+    if y.op == "pow":
+        return implies(own_domain(y), _power(operands(y)[0], operands(y)[1], y))
+    return implies(own_domain(y), LAWS[y.op](operands(y)[0], y))
+
+
+def laws(*facts: Prop) -> Iterator[Prop]:
+    """The instances of the laws at each function application in the facts."""
+    seen: dict[Term, None] = {}
+    pending: list[Term] = list(facts)
+    while pending:
+        new = [expect(Real, t) for t in subterms(*pending) if _is_opaque(t) and t not in seen]
+        seen.update(dict.fromkeys(new))
+        found = [_law(y) if y.free else _bounds(y) & _cyclotomic(y) for y in new]
+        yield from found
+        pending = list(found)
+    applications = [expect(Real, y) for y in seen if y.args]
+    for y in applications:
+        if y.op == "sin" and y.free and cos(*operands(y)) in seen:
+            yield y**2 + cos(*operands(y)) ** 2 == 1
+    alike = ((y, z) for y, z in combinations(applications, 2) if y.op == z.op in _RISING and y.free | z.free)
+    for y, z in islice(alike, _MOST_PAIRS):
+        yield implies(own_domain(y) & own_domain(z), _same_sign(operands(y)[0] - operands(z)[0], y - z))

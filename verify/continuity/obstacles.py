@@ -1,0 +1,21 @@
+"""A reason why no continuous function can be close to a target: an undefined point, or a large jump."""
+
+from fractions import Fraction
+
+from attnproof.spec.language.terms import Real
+from attnproof.spec.verdict import Verdict
+from attnproof.verify.continuity.findings import Finding, Region
+from attnproof.verify.continuity.isolation import gathered, isolated
+from attnproof.verify.continuity.syntax import has_switch, singular_powers
+from attnproof.verify.enclosure.domain import Domain
+
+
+def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = 5.0) -> Finding | None:
+    """A refutation whose `jump` is None, as f is undefined there, or certainly greater than `size`.
+
+    None shows nothing. It comes at once for a formula that cannot jump, even if that has a pole.
+    """
+    if not has_switch(f) and next(singular_powers(f), None) is None:
+        return None
+    found, _ = gathered(isolated(f, Region(domain.variables, domain.ends, domain.conditions), seconds, size))
+    return found if found.verdict == Verdict.REFUTED else None

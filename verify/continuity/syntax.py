@@ -1,0 +1,130 @@
+"""Switches, and the pieces into which they cut a formula.
+
+A switch is a comparison, a sign or a floor. Every other operator is continuous on its domain, except a power
+at 0^0. So a term without switches is continuous at each point where it is `regular`.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from attnproof.spec.language.binders import fresh, rebuild
+from attnproof.spec.language.functions import floor
+from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, T, Term, all_of, expect, make, number, subterms
+from attnproof.verify.enclosure.points import Enclosure, value
+from attnproof.verify.kernel.definedness import defined
+
+ZERO, ONE = number(0), number(1)
+COMPARISONS = frozenset({"lt", "le", "eq"})
+SWITCHES = COMPARISONS | {"sign", "floor"}
+KINKS = frozenset({"abs", "relu", "min", "max"})
+
+
+def operands(term: Term) -> tuple[Real, ...]:
+    return tuple(expect(Real, arg) for arg in term.args)
+
+
+def gap(literal: Term) -> Real:
+    """u − v for a comparison of u with v, or its negation."""
+    u, v = operands(literal.args[0] if literal.op == "not" else literal)
+    return u if v is ZERO else v if u is ZERO else u - v
+
+
+def variables_of(*terms: Term) -> list[Real]:
+    return [expect(Real, t) for t in subterms(*terms) if t.op == "var"]
+
+
+def has_switch(term: Term) -> bool:
+    return any(t.op in SWITCHES and t.free for t in subterms(term))
+
+
+def floor_of(constant: Real, sign: Callable[[Real], int | None]) -> int | None:
+    found = value(constant)
+    if not isinstance(found, Enclosure):
+        return None
+    n = math.floor(found.upper)
+    side = sign(constant - n) if n - 1 <= found.lower else None
+    return None if side is None else n - (side < 0)
+
+
+def singular_powers(term: Term, fixed: Collection[Term] = ()) -> Iterator[tuple[Term, Prop]]:
+    """Each power whose exponent moves, with the condition under which it is 0^0."""
+    for part in subterms(term):
+        if part.op == "pow":
+            u, v = operands(part)
+            moves = any(x.sort == "real" and x not in fixed for x in variables_of(v))
+            if moves and not (u.op == "num" and u.value):
+                yield part, (u == 0) & (v == 0)
+
+
+def regular(term: Term, fixed: Collection[Term] = frozenset()) -> Prop:
+    return all_of(defined(term), *(~corner for _, corner in singular_powers(term, fixed)))
+
+
+def replaced(root: T, parts: Mapping[Term, Term]) -> T:
+    """The term with these parts replaced, and without the branches that this rules out."""
+    done: dict[Term, Term] = dict(parts)
+    for term in subterms(root, enter=lambda t: t not in parts):
+        if term not in done:
+            done[term] = _rebuilt(term, tuple(done[arg] for arg in term.args))
+    return expect(type(root) if isinstance(root, Prop) else Real, done[root])  # type: ignore[return-value]
+
+
+def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
+    op, settled = term.op, bool(args) and (args[0] is TRUE or args[0] is FALSE)
+    if op == "ite" and settled:
+        return args[1 if args[0] is TRUE else 2]
+    if op == "not" and settled:
+        return FALSE if args[0] is TRUE else TRUE
+    if op == "implies" and settled:
+        return args[1] if args[0] is TRUE else TRUE
+    if op in ("and", "or"):
+        args = tuple(arg for arg in args if arg is not make(op))
+        return args[0] if len(args) == 1 or (args and args[0] in (TRUE, FALSE)) else make(op, args)
+    return term if all(map(operator.is_, args, term.args)) else rebuild(term, args)
+
+
+def first_switch(term: Term, ops: Collection[str], closed: Collection[Term] = frozenset()) -> Term | None:
+    """The first one to be evaluated, outside the `closed` parts. It is defined wherever the term is."""
+    parts = subterms(term, enter=lambda t: t not in closed and (t.op not in ("sign", "floor") or bool(t.free)))
+    return next((t for t in parts if t.op in ops and t not in closed and (t.free or t.op in COMPARISONS)), None)
+
+
+def alternatives(switch: Term) -> list[tuple[tuple[Prop, ...], Term]]:
+    """Conditions that cover every case, each with the value that the switch or kink then has."""
+    u, v = operands(switch)[0], operands(switch)[1] if len(switch.args) == 2 else ZERO
+    if switch.op == "floor":
+        k = expect(Real, fresh("k", "int"))
+        return [((k <= u, u < k + 1), k)]
+    if switch.op == "sign":
+        return [((u < 0,), number(-1)), ((u > 0,), ONE), ((u == 0,), ZERO)]
+    if switch.op in KINKS:
+        below, above = {"abs": (-u, u), "min": (u, v)}.get(switch.op, (v, u))
+        return [((v <= u,), above), ((u <= v,), below)]
+    opposite = {"lt": v <= u, "le": v < u, "eq": u != v}[switch.op]
+    return [((expect(Prop, switch),), TRUE), ((opposite,), FALSE)]
+
+
+class Piece(NamedTuple):
+    """Where the literals hold, in this order of evaluation, the formula is `value`."""
+
+    value: Real
+    literals: tuple[Prop, ...] = ()
+    floors: tuple[tuple[Real, Real], ...] = ()  # each integer variable of the piece, with the floor it stands for
+
+
+def pieces(piece: Piece, possible: Callable[[tuple[Prop, ...]], bool], closed: Collection[Term]) -> Iterator[Piece]:
+    """Every piece that `possible` does not rule out."""
+    stack = [piece._replace(value=replaced(piece.value, {}))]
+    while stack:
+        piece = stack.pop()
+        switch = first_switch(piece.value, SWITCHES, closed)
+        if switch is None:
+            yield piece
+            continue
+        for literals, outcome in reversed(alternatives(switch)):
+            if possible(piece.literals + literals):
+                new = ((expect(Real, outcome), floor(operands(switch)[0])),) if switch.op == "floor" else ()
+                rest = replaced(piece.value, {switch: outcome, **{part: part for part in closed}})
+                stack.append(Piece(rest, piece.literals + literals, piece.floors + new))

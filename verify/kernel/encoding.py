@@ -1,0 +1,168 @@
+"""Propositions as quantifier-free real arithmetic, in SMT-LIB.
+
+Every model of the propositions is a model of the encoding, so "unsatisfiable" carries over. The converse
+fails: whatever is not algebraic (exp, π, a fold, a vector's entry, a quantified formula) is an unknown that
+only respects equal arguments, and an integer is a real that keeps a distance of 0 or at least 1 from the
+integers it is compared with. Division, roots and powers are constrained only where they are defined.
+All names are generated, so no text of a user's reaches the solver.
+"""
+
+from collections import defaultdict
+from fractions import Fraction
+
+from attnproof.spec.language.functions import ABBREVIATIONS
+from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, subterms
+from attnproof.spec.numerals import ratio
+
+_LARGEST_POWER = 400
+_DIRECT = {
+    "add": "(+ {0} {1})",
+    "sub": "(- {0} {1})",
+    "mul": "(* {0} {1})",
+    "neg": "(- {0})",
+    "lt": "(< {0} {1})",
+    "le": "(<= {0} {1})",
+    "eq": "(= {0} {1})",
+    "not": "(not {0})",
+    "implies": "(=> {0} {1})",
+    "ite": "(ite {0} {1} {2})",
+    "abs": "(ite (< {0} 0.0) (- {0}) {0})",
+    "sign": "(ite (< {0} 0.0) (- 1.0) (ite (> {0} 0.0) 1.0 0.0))",
+    "min": "(ite (< {0} {1}) {0} {1})",
+    "max": "(ite (< {0} {1}) {1} {0})",
+    "floor": "(to_real (to_int {0}))",
+}
+_LAWS = {
+    "div": "(=> (not (= {1} 0.0)) (= (* {r} {1}) {0}))",
+    "sqrt": "(=> (>= {0} 0.0) (and (>= {r} 0.0) (= (* {r} {r}) {0})))",
+    "cbrt": "(= (* {r} {r} {r}) {0})",
+}
+
+
+def is_first_order(term: Term) -> bool:
+    """Whether the encoding looks inside this term: it does not look under a binder or a named predicate."""
+    return term.op not in ("lam", "forall", "exists", "named")
+
+
+def _rational(value: Fraction) -> str:
+    p, _, q = ratio(abs(value)).partition("/")
+    size = f"(/ {p}.0 {q}.0)" if q else f"{p}.0"
+    return f"(- {size})" if value < 0 else size
+
+
+def _power(base: str, n: int) -> str:
+    return f"(* 1.0 1.0 {' '.join([base] * n)})"
+
+
+def _constant(term: Term) -> Fraction | None:
+    """The value of a numeral, or of a negation or quotient of numerals."""
+    if term.op == "num":
+        return term.value
+    if term.op not in ("neg", "div"):
+        return None
+    match term.op, [_constant(arg) for arg in term.args]:
+        case "neg", [Fraction() as p]:
+            return -p
+        case "div", [Fraction() as p, Fraction() as q] if q != 0:
+            return p / q
+    return None
+
+
+class Encoding:
+    """`script` asserts the propositions; `unknowns` names each real or Boolean that the solver may choose."""
+
+    def __init__(self, *propositions: Prop) -> None:
+        self.unknowns: dict[Term, str] = {}
+        self._names: dict[Term, str] = {}
+        self._declarations: list[str] = []
+        self._definitions: list[str] = []
+        self._assertions: list[str] = []
+        self._applications: dict[tuple[object, ...], list[tuple[str, list[Term]]]] = defaultdict(list)
+        for proposition in propositions:
+            self._assertions.append(self._name(expect(Prop, proposition)))
+
+    @property
+    def script(self) -> str:
+        lets = "".join(f"(let ({definition})\n" for definition in self._definitions)
+        body = f"(and true true {' '.join(self._assertions)})"
+        return f"{''.join(self._declarations)}(assert {lets}{body}{')' * len(self._definitions)})"
+
+    def _name(self, root: Term) -> str:
+        if root.loose:
+            raise TypeError("a bound variable has escaped its binder")
+        for term in subterms(root, enter=lambda t: t not in self._names and is_first_order(t)):
+            if term not in self._names and not isinstance(term.sort, tuple):
+                self._names[term] = self._encode(term)
+        return self._names[root]
+
+    def _define(self, expression: str) -> str:
+        name = f"t{len(self._definitions)}"
+        self._definitions.append(f"({name} {expression})")
+        return name
+
+    def _encode(self, term: Term) -> str:
+        op = term.op
+        if (value := _constant(term)) is not None:
+            return _rational(value)
+        if op in ("var", "pi", "undefined") or not is_first_order(term):
+            return self._unknown(term)
+        if op in FOLDS or op == "app":
+            return self._application(term)
+        args = [self._names[arg] for arg in term.args]
+        if op in ABBREVIATIONS:
+            return self._name(ABBREVIATIONS[op](expect(Real, term.args[0])))
+        if op in ("and", "or"):
+            unit = "true" if op == "and" else "false"
+            return self._define(f"({op} {unit} {unit} {' '.join(args)})")
+        if op in ("lt", "le", "eq"):
+            self._compare(*term.args)
+        if op in _DIRECT:
+            return self._define(_DIRECT[op].format(*args))
+        second = _constant(term.args[-1])
+        if op == "div" and second:
+            return self._define(f"(* {args[0]} {_rational(1 / second)})")
+        small = second is not None and max(abs(second.numerator), second.denominator) <= _LARGEST_POWER
+        if op == "pow" and small and second is not None and second.denominator == 1 and second >= 0:
+            return self._define(_power(args[0], int(second)))
+        result = self._application(term)
+        if op in _LAWS:
+            self._assertions.append(_LAWS[op].format(*args, r=result))
+        elif op == "pow" and small and second is not None:
+            self._rational_power(result, args[0], second)
+        return result
+
+    def _rational_power(self, result: str, base: str, exponent: Fraction) -> None:
+        left, right = _power(result, exponent.denominator), _power(base, abs(exponent.numerator))
+        law = f"(= {left} {right})" if exponent > 0 else f"(= (* {left} {right}) 1.0)"
+        if exponent.denominator == 1:
+            self._assertions.append(f"(=> (not (= {base} 0.0)) {law})")
+        else:
+            self._assertions.append(f"(=> ({'>=' if exponent > 0 else '>'} {base} 0.0) (and (>= {result} 0.0) {law}))")
+
+    def _unknown(self, term: Term) -> str:
+        name = self.unknowns[term] = f"v{len(self.unknowns)}"
+        self._declarations.append(f"(declare-const {name} {'Bool' if term.sort == 'prop' else 'Real'})\n")
+        return name
+
+    def _compare(self, u: Term, v: Term) -> None:
+        if u.sort == v.sort == "int":
+            a, b = self._names[u], self._names[v]
+            self._assertions.append(f"(or (= {a} {b}) (<= (+ {a} 1.0) {b}) (<= (+ {b} 1.0) {a}))")
+
+    def _application(self, term: Term) -> str:
+        """An unknown that equals every other application of the same function to equal arguments."""
+        parts = list(term.args)
+        while parts[0].op == "app" and isinstance(parts[0].sort, tuple):
+            parts[:1] = parts[0].args
+        head = (term.op, *(id(p) if isinstance(p.sort, tuple) else None for p in parts))
+        arguments = [p for p in parts if not isinstance(p.sort, tuple)]
+        name = self._unknown(term)
+        for other, others in self._applications[head]:
+            pairs = [(u, v) for u, v in zip(arguments, others, strict=True) if u is not v]
+            if not any(u.op == v.op == "num" for u, v in pairs):
+                same = " ".join(f"(= {self._names[u]} {self._names[v]})" for u, v in pairs)
+                self._assertions.append(f"(=> (and true true {same}) (= {name} {other}))")
+                for u, v in pairs:
+                    self._compare(u, v)
+        self._applications[head].append((name, arguments))
+        return name

@@ -1,1 +1,0 @@
-"""The proof kernel, the facts it may cite, and the tactics that drive it."""

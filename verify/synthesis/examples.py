@@ -1,0 +1,76 @@
+"""The corollaries carried out. Each run finds its context anew and certifies it on the whole box."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+from attnproof.impl.search.proposals import Search
+from attnproof.impl.search.weights import network_of
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.functions import cos, exp, sin
+from attnproof.spec.language.terms import Real, number, pi, real
+from attnproof.spec.language.vectors import Vec
+from attnproof.spec.numerals import numeral
+from attnproof.spec.transformer.attention import network
+from attnproof.spec.verdict import Verdict
+from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.judge.findings import Step
+from attnproof.verify.synthesis.anchoring import anchored, exp_network
+from attnproof.verify.synthesis.fitting import fitted
+from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    source: str
+    task: Task
+    route: Callable[[Task], Outcome]
+
+    @property
+    def statement(self) -> str:
+        task = self.task
+        f = str(task.target[0]) if len(task.target) == 1 else f"({', '.join(map(str, task.target))})"
+        return f"some context keeps T_{task.attention} within {numeral(task.eps)} of {f} for {task.domain}"
+
+    def run(self, timeout: float = math.inf) -> Outcome:
+        return self.route(replace(self.task, deadline=time.monotonic() + timeout))
+
+
+def by_the_note(task: Task) -> Outcome:
+    """Every link of the repaired proof is certified, even the context's distance from the network."""
+    net = exp_network(task, Search.lattice)
+    total = anchored(task, net)
+    if net.context is None or total.context is None:
+        return total
+    formulas = network(TERMS, exp, network_of(TERMS, net.context), Vec.of(task.domain.variables))
+    link = replace(task, target=tuple(formulas), eps=task.eps / 2).certify(total.context)
+    for name, found in (("the network", net.found), ("the anchored context", link)):
+        if found.verdict != Verdict.CERTIFIED:
+            reason = f"{name} is not certified to ε/2"
+            return replace(total, found=replace(total.found, verdict=Verdict.UNDECIDED, reason=reason))
+    step = Step(f"‖N − T‖ ≤ {at_most(link.upper)} < ε/2", BALLS)
+    return replace(total, steps=(*total.steps[:-1], step, total.steps[-1]))
+
+
+def _task(target: list[Real], eps: str, attention: str = "softmax", on: Domain | None = None) -> Task:
+    return Task(tuple(target), on or Domain((_x,), (_UNIT,)), Fraction(eps), attention)
+
+
+_x, _y, _UNIT = real("x"), real("y"), (number(-1), number(1))
+_TURN, _SQUARE = Domain((_x,), ((number(0), 2 * pi),)), Domain((_x, _y), (_UNIT, _UNIT))
+_SOFTMAX, _ELEMENTWISE = "note, corollary for T_softmax", "note, corollary for T_σ"
+_searched, _direct = partial(fitted, strategy=Search.shortest), partial(fitted, strategy=Search.grid)
+
+EXAMPLES = (
+    Example("example.sin", _SOFTMAX, _task([sin(3 * _x)], "1e-6"), by_the_note),
+    Example("example.vector", _SOFTMAX, _task([cos(_x), sin(_x)], "1e-3", on=_TURN), _searched),
+    Example("example.product", _SOFTMAX, _task([_x * _y], "1e-3", on=_SQUARE), _searched),
+    Example("example.relu", _ELEMENTWISE, _task([sin(3 * _x)], "1e-3", "relu"), _searched),
+    Example("example.tanh", _ELEMENTWISE, _task([sin(3 * _x)], "1e-6", "tanh"), _searched),
+    Example("example.direct", "added here, by softmax.direct", _task([abs(_x)], "1e-2"), _direct),
+    Example("example.precise", _SOFTMAX, _task([sin(3 * _x)], "1e-30"), partial(fitted, strategy=Search.lattice)),
+)

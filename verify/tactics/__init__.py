@@ -1,0 +1,1 @@
+"""Untrusted: the automatic prover, proof scripts, and the search for counterexamples."""

@@ -1,0 +1,107 @@
+"""Continuity by the shape of a construction.
+
+Each branch on the input gives a breakpoint, where the two pieces must be shown to agree; each quotient gives
+a divisor, which must be shown not to vanish. Only then do the pasting lemma and closure apply.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from attnproof.spec.language.analysis import continuous
+from attnproof.spec.language.binders import bind, call, fresh, substitute
+from attnproof.spec.language.quantifiers import VECTOR
+from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, all_of, expect, make, subterms, where
+from attnproof.spec.language.vectors import Vec
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.definedness import defined
+from attnproof.verify.kernel.facts import CLOSED_UNDER
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.tactics.derived import at, sides
+
+if TYPE_CHECKING:
+    from attnproof.verify.tactics.auto import Prover
+
+
+def by_closure(prover: Prover, goal: Prop) -> Theorem:
+    """Prove continuous(d, K, f) from the outermost operator of f."""
+    d, region, f = goal.args
+    x = fresh("x", VECTOR)
+    body = call(f, x)
+    op, args = body.op, body.args
+
+    def of_x(*terms: Term) -> list[Term]:
+        return [bind("lam", x, term) for term in terms]
+
+    def varies(term: Term) -> bool:
+        return x.free <= term.free
+
+    note = ""
+    if not varies(body):
+        name, values = "constant", [body]
+    elif op == "app" and args[0] is x and not varies(args[1]):
+        name, values = "coordinate", [args[1]]
+    elif op == "pow" and args[1].op == "num" and args[1].sort == "int" and args[1].value >= 0:
+        name, values = "natural power", [*of_x(args[0]), args[1]]
+    elif op in CLOSED_UNDER or op == "pow":
+        name, values = op, of_x(*args)
+        note = f"The divisor {args[-1]} does not vanish" if op == "div" else ""
+    elif op in FOLDS and not varies(args[1]):
+        name, values = op, [*of_x(args[0]), args[1]]
+    elif op == "ite" and not varies(args[0]):
+        name, values = "cases", [args[0], *of_x(*args[1:])]
+    elif op == "ite" and args[0].op in ("lt", "le"):
+        name, values = f"pasting {args[0].op}", of_x(*args[0].args, *args[1:])
+        note = "The pieces agree at the breakpoint {} = {}".format(*args[0].args)
+    elif op == "ite" and args[0].op in ("not", "and", "or", "eq") and args[0].args:
+        name, values = "same values", of_x(body, _one_comparison_at_a_time(body))
+    else:
+        return prover.search(goal)
+    rule = at(kernel.cite(f"continuous {name}"), d, region, *values)
+    try:
+        premise = prover.prove(sides(rule.conclusion)[0])
+    except Unproved as failure:
+        if note and not str(failure).startswith("could not show that"):
+            raise Unproved(f"could not show that {note[0].lower()}{note[1:]}") from None
+        raise
+    if note:
+        prover.steps.append((note, premise.premises[-1] if premise.rule == "conjoin" else premise))
+    theorem = kernel.modus_ponens(rule, premise)
+    if theorem.conclusion is not goal:
+        raise Unproved(f"could not show {goal}")
+    return theorem
+
+
+def _one_comparison_at_a_time(branch: Term) -> Real:
+    condition = expect(Prop, branch.args[0])
+    then, otherwise = (expect(Real, arg) for arg in branch.args[1:])
+    if condition.op == "eq":
+        u, v = (expect(Real, arg) for arg in condition.args)
+        return where(u <= v, where(v <= u, then, otherwise), otherwise)
+    first, *rest = sides(condition)
+    if condition.op == "not":
+        return where(first, otherwise, then)
+    others = rest[0] if len(rest) == 1 else expect(Prop, make(condition.op, tuple(rest)))
+    inner = where(others, then, otherwise)
+    return where(first, inner, otherwise) if condition.op == "and" else where(first, then, inner)
+
+
+def prove_continuous(
+    f: Real, variables: Sequence[Real], conditions: Sequence[Prop], deadline: float | None
+) -> Theorem | None:
+    """That f is defined and continuous on the set where the conditions hold, or None if closure does not do."""
+    from attnproof.verify.tactics.auto import Prover
+
+    def placed(term: Term, x: Vec[Real]) -> Term:
+        return substitute(term, dict(zip(variables, x, strict=True)))
+
+    if not variables or any(t.op in ("sign", "floor") for t in subterms(f)):
+        return None
+    goal = continuous(
+        len(variables), lambda x: expect(Real, placed(f, x)), lambda x: expect(Prop, placed(all_of(*conditions), x))
+    )
+    try:
+        return Prover(deadline=deadline).prove(defined(goal) & goal)
+    except (Unproved, RecursionError):
+        return None
