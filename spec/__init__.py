@@ -3,7 +3,7 @@
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import compact, continuous
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, distance, dot, greatest, norm, product, total
-from attnproof.spec.language.functions import (
+from attnproof.spec.language.operators import (
     acos,
     acosh,
     asin,

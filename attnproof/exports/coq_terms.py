@@ -11,7 +11,7 @@ from inspect import signature
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import transformed
-from attnproof.spec.language.functions import atan, cos, exp, log, sqrt
+from attnproof.spec.language.operators import atan, cos, exp, log, sqrt
 from attnproof.spec.language.terms import FALSE, TRUE, UNDEFINED, Prop, Real, T, Term, expect, pi, real, subterms, where
 from attnproof.spec.numerals import ratio
 from attnproof.verify.enclosure.points import exact, truth

@@ -14,7 +14,7 @@ from attnproof.impl.models.context import SCORE, Context
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.functions import cos, floor, sign
+from attnproof.spec.language.operators import cos, floor, sign
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, subterms, where
 from attnproof.verify.continuity.syntax import operands
 from attnproof.verify.enclosure.balls import ball, log2, precision

@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.functions import ABBREVIATIONS
+from attnproof.spec.language.operators import UNFOLDINGS
 from attnproof.spec.language.terms import real
 
 _LARGEST_EXPONENT = 1 << 24
@@ -116,8 +116,8 @@ class Balls(Arithmetic[Ball]):
         return self.number(low)._with(self.number(high), arb.union)
 
     def apply(self, function: str, *args: Ball) -> Ball:
-        if function in ABBREVIATIONS:
-            return evaluate(ABBREVIATIONS[function](real("t")), self, {real("t"): args[0]})
+        if function in UNFOLDINGS:
+            return evaluate(UNFOLDINGS[function](real("t")), self, {real("t"): args[0]})
         with ctx.workprec(self.bits):
             return Ball((_FUNCTIONS.get(function) or getattr(arb, function))(*(a.value for a in args)), self.bits)
 

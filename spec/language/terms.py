@@ -7,7 +7,7 @@ proposition. Nothing is simplified, so ``x/x`` keeps its divisor. The operators:
 num, var, bound                a rational in ``value``; a free variable; a de Bruijn index
 pi, undefined                  constants; ``undefined`` ends a branch list that may have no true condition
 add, sub, mul, div, pow, neg   arithmetic
-min, max, and ``UNARY``        functions
+min, max, exp, log, …          functions; `operators` has their table
 ite                            (condition, then, otherwise); only the chosen branch must be defined
 lt, le, eq                     comparisons
 and, or, not, implies          read from the left and only as far as needed; ``and`` of nothing is true
@@ -33,10 +33,6 @@ Sort: TypeAlias = "Literal['real', 'int', 'prop'] | tuple[Sort, Sort]"
 Data: TypeAlias = "Fraction | str | tuple[str, Sort] | tuple[int, Sort] | Sort | None"
 Number: TypeAlias = "Real | Fraction | int | float"
 
-UNARY = frozenset(
-    {"abs", "sign", "floor", "sqrt", "cbrt", "exp", "log", "erf", "relu", "sigmoid", "softplus", "gelu"}
-    | {prefix + name + h for prefix in ("", "a") for name in ("sin", "cos", "tan") for h in ("", "h")}
-)
 BINDERS = frozenset({"lam", "forall", "exists"})
 FOLDS = frozenset({"sum", "prod", "greatest"})
 
@@ -194,9 +190,9 @@ def fits(actual: Sort, wanted: Sort) -> bool:
 
 _PROP: tuple[Sort, ...] = ("prop",)
 _INT: tuple[Sort, ...] = ("int",)
-_SIGNATURES: dict[str, tuple[tuple[Sort, ...], Sort]] = {
+SIGNATURES: dict[str, tuple[tuple[Sort, ...], Sort]] = {
     **dict.fromkeys(("pi", "undefined"), ((), "real")),
-    **dict.fromkeys((*UNARY, "neg"), (("real",), "real")),
+    "neg": (("real",), "real"),
     **dict.fromkeys(("add", "sub", "mul", "div", "pow", "min", "max"), (("real", "real"), "real")),
     **dict.fromkeys(("lt", "le", "eq"), (("real", "real"), "prop")),
     **dict.fromkeys(FOLDS, ((("int", "real"), "int"), "real")),
@@ -219,8 +215,8 @@ def as_sort(data: object) -> Sort:
 def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
     wanted: tuple[Sort, ...]
     result: Sort
-    if op in _SIGNATURES and data is None:
-        wanted, result = _SIGNATURES[op]
+    if op in SIGNATURES and data is None:
+        wanted, result = SIGNATURES[op]
         if op in ("add", "sub", "mul", "neg", "ite") and all(a.sort != "real" for a in args):
             result = "int"
     elif op == "num" and isinstance(data, Fraction):

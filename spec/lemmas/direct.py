@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.arithmetic import TERMS, distance, norm, total
-from attnproof.spec.language.functions import exp
+from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import every, forall, matrix, reals, some, vector
 from attnproof.spec.language.terms import Real, all_of, implies
 from attnproof.spec.language.vectors import Matrix, Vec

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.arithmetic import TERMS, distance, norm, total
-from attnproof.spec.language.functions import exp
+from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import equal, every, exists, reals
 from attnproof.spec.language.terms import Real
 from attnproof.spec.language.vectors import Vec

@@ -5,7 +5,7 @@ The head has width m and head size h. The token u asks the query G·(x, 1), and 
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
-from attnproof.spec.language.functions import exp
+from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import dimension, equal, every, matrix, reals, vector
 from attnproof.spec.language.terms import Real
 from attnproof.spec.language.vectors import Vec

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import TypeVar
 
-from attnproof.spec.language.functions import (
+from attnproof.spec.language import operators
+from attnproof.spec.language.operators import (
     acos,
     acosh,
     asin,
@@ -27,7 +28,7 @@ from attnproof.spec.language.functions import (
     sqrt,
     tanh,
 )
-from attnproof.spec.language.terms import FALSE, TRUE, UNARY, UNDEFINED, Prop, Real, Term, any_of, apply, pi, where
+from attnproof.spec.language.terms import FALSE, TRUE, UNDEFINED, Prop, Real, Term, any_of, apply, pi, where
 
 E = TypeVar("E")
 _SHORT = 12  # longer chains become balanced trees, so that no term is deep merely for being long
@@ -87,7 +88,7 @@ def power(base: Real, exponent: Real) -> Real:
 
 
 _ONE: dict[str, Callable[[Real], Real]] = {
-    **{name: partial(apply, name) for name in UNARY},
+    **{name: partial(apply, name) for name in operators.FUNCTIONS},
     "sec": lambda t: 1 / cos(t),
     "csc": lambda t: 1 / sin(t),
     "cot": lambda t: cos(t) / sin(t),

@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from attnproof import InputError, impl
 from attnproof.spec import Network, Tokens, Vec, network, query, real, relu_network, t_sigma, t_softmax
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.terms import UNARY, apply
+from attnproof.spec.language.operators import FUNCTIONS
+from attnproof.spec.language.terms import apply
 
 MP = impl.Multiprecision(400)
 entries = st.fractions(-3, 3, max_denominator=8)
@@ -69,7 +70,7 @@ def test_sympy_agrees_with_mpmath():
     assert exact == pytest.approx([float(value) for value in everything(MP, *data)], rel=1e-12)
 
 
-@pytest.mark.parametrize("name", sorted(UNARY))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
 def test_each_function_in_each_system(name):
     term, at = (
         apply(name, real("t")),

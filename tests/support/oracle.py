@@ -6,7 +6,7 @@ from attnproof import Context
 from attnproof.impl.models.context import SCORE
 from attnproof.impl.numbers.multiprecision import Multiprecision
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.terms import UNARY
+from attnproof.spec.language.operators import FUNCTIONS
 
 XP = Multiprecision(500)
 SLACK = Fraction(1, 10**100)
@@ -23,7 +23,7 @@ def formula(rng, names, depth):
     if kind < 0.38:
         return f"({u} {rng.choice('+-+-***/')} {v})"
     if kind < 0.76:
-        name = rng.choice(sorted(UNARY))
+        name = rng.choice(sorted(FUNCTIONS))
         tame = {"log": "(1/4 + abs({}))", "sqrt": "abs({})", "acosh": "(1 + {}^2)", "tan": "sin({})"}
         tame |= dict.fromkeys(("asin", "acos", "atanh"), "(tanh({})/2)")
         return f"{name}({tame.get(name, '{}').format(u) if rng.random() < 0.7 else u})"

@@ -9,7 +9,7 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
-from attnproof.spec.language.functions import atan, cos, erf, exp, log, sin, sqrt
+from attnproof.spec.language.operators import atan, cos, erf, exp, log, sin, sqrt
 from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi
 from attnproof.verify.continuity.identities import DEFINITIONS, Identities
 from attnproof.verify.continuity.series import (

@@ -16,14 +16,14 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import reduce
 
-from attnproof.spec.language.functions import ABBREVIATIONS, asin, cos, exp, log, sin, sqrt
+from attnproof.spec.language.operators import UNFOLDINGS, asin, cos, exp, log, sin, sqrt
 from attnproof.spec.language.terms import Prop, Real, Term, apply, expect, number, pi, subterms
 from attnproof.verify.continuity.syntax import ONE, ZERO, floor_of, operands
 from attnproof.verify.enclosure.algebra import Algebra, Form, Monomial, canonical, rational_of, term_of
 from attnproof.verify.enclosure.points import truth
 
 DEFINITIONS: dict[str, Callable[[Real], Real]] = {
-    **ABBREVIATIONS,
+    **UNFOLDINGS,
     "tan": lambda u: sin(u) / cos(u),
     "acos": lambda u: pi / 2 - asin(u),
     "sinh": lambda u: (exp(u) - exp(-u)) / 2,

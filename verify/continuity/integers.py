@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from attnproof.spec.language.binders import fresh
-from attnproof.spec.language.functions import floor
+from attnproof.spec.language.operators import floor
 from attnproof.spec.language.terms import Prop, Real, Term, expect, pi, subterms
 from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.solving import Cover

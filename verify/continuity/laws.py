@@ -6,12 +6,11 @@ from itertools import combinations, islice
 
 from flint import fmpz_poly
 
-from attnproof.spec.language.functions import ABBREVIATIONS, cos
+from attnproof.spec.language.operators import UNFOLDINGS, cos, own_domain
 from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, implies, pi, subterms
 from attnproof.verify.continuity.syntax import ZERO, operands
 from attnproof.verify.enclosure.algebra import Algebra, rational_of
 from attnproof.verify.enclosure.points import Enclosure, value
-from attnproof.verify.kernel.definedness import own_domain
 
 
 def _same_sign(u: Real, y: Real) -> Prop:
@@ -63,7 +62,7 @@ def _is_opaque(term: Term) -> bool:
     if term.op == "pow":
         exponent = term.args[1]
         return exponent.op != "num" or max(map(abs, exponent.value.as_integer_ratio())) > 12
-    return term.op in LAWS or term.op in ABBREVIATIONS.keys() - {"relu"} or term.op == "pi"
+    return term.op in LAWS or term.op in UNFOLDINGS.keys() - {"relu"} or term.op == "pi"
 
 
 def is_algebraic(*facts: Prop) -> bool:
@@ -88,8 +87,8 @@ def _cyclotomic(y: Real) -> Prop:
 
 
 def _law(y: Real) -> Prop:
-    if y.op in ABBREVIATIONS:
-        return y == ABBREVIATIONS[y.op](*operands(y))
+    if y.op in UNFOLDINGS:
+        return y == UNFOLDINGS[y.op](*operands(y))
     if y.op == "pow":
         return implies(own_domain(y), _power(operands(y)[0], operands(y)[1], y))
     return implies(own_domain(y), LAWS[y.op](operands(y)[0], y))

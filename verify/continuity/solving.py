@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from attnproof.spec.language.binders import fresh
-from attnproof.spec.language.functions import acos, acosh, asin, atan, cbrt, exp, log, sign, sqrt, tan
+from attnproof.spec.language.operators import acos, acosh, asin, atan, cbrt, exp, log, sign, sqrt, tan
 from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi
 from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.syntax import ZERO, operands

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from attnproof.spec.language.binders import fresh, rebuild
-from attnproof.spec.language.functions import floor
+from attnproof.spec.language.operators import floor
 from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, T, Term, all_of, expect, make, number, subterms
 from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.kernel.definedness import defined

@@ -11,6 +11,7 @@ from fractions import Fraction
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
+from attnproof.spec.language.operators import own_domain
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, number, real
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.continuity import boxes
@@ -26,7 +27,6 @@ from attnproof.verify.continuity.solving import covers
 from attnproof.verify.continuity.syntax import ONE, ZERO, gap, replaced, variables_of
 from attnproof.verify.enclosure.guesses import middle
 from attnproof.verify.enclosure.points import Enclosure, Point, value
-from attnproof.verify.kernel.definedness import own_domain
 from attnproof.verify.kernel.smt import Root
 
 _T = real("t#")

@@ -3,31 +3,13 @@
 from collections.abc import Callable, Mapping
 from functools import reduce
 
-from attnproof.spec.language.functions import ABBREVIATIONS, cbrt, cos, cosh, exp, log, sigmoid, sin, sinh, sqrt, tanh
-from attnproof.spec.language.terms import UNDEFINED, Real, Term, expect, number, pi, where
+from attnproof.spec.language.operators import FUNCTIONS, UNFOLDINGS, log
+from attnproof.spec.language.terms import UNDEFINED, Real, Term, expect, number, where
 
 _ZERO, _ONE = number(0), number(1)
 _RULES: dict[str, Callable[[Real], Real]] = {
     "neg": lambda _: number(-1),
-    "exp": exp,
-    "log": lambda t: 1 / t,
-    "sqrt": lambda t: 1 / (2 * sqrt(t)),
-    "cbrt": lambda t: 1 / (3 * cbrt(t) ** 2),
-    "sin": cos,
-    "cos": lambda t: -sin(t),
-    "tan": lambda t: 1 / cos(t) ** 2,
-    "asin": lambda t: 1 / sqrt(1 - t**2),
-    "acos": lambda t: -1 / sqrt(1 - t**2),
-    "atan": lambda t: 1 / (1 + t**2),
-    "sinh": cosh,
-    "cosh": sinh,
-    "tanh": lambda t: 1 - tanh(t) ** 2,
-    "asinh": lambda t: 1 / sqrt(1 + t**2),
-    "acosh": lambda t: 1 / sqrt(t**2 - 1),
-    "atanh": lambda t: 1 / (1 - t**2),
-    "erf": lambda t: 2 / sqrt(pi) * exp(-(t**2)),
-    "sigmoid": lambda t: sigmoid(t) * sigmoid(-t),
-    "softplus": sigmoid,
+    **{name: row.derivative for name, row in FUNCTIONS.items() if row.derivative is not None},
 }
 
 
@@ -71,7 +53,7 @@ def derivative(root: Term, x: Term, chosen: Mapping[Term, Real], *, kinks: bool 
         if op == "pow" and v is not _ZERO:
             lowered = number(v.value - 1) if v.op == "num" else v - 1
             return _plus(_times(v * u**lowered, slope(u)), _times(u**v * log(u), slope(v)))
-        return slope(ABBREVIATIONS[op](u)) if op == "gelu" else _ZERO if op == "pow" else UNDEFINED
+        return slope(UNFOLDINGS[op](u)) if op == "gelu" else _ZERO if op == "pow" else UNDEFINED
 
     return slope(root)
 

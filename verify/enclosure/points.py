@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flint import arb
 
-from attnproof.spec.language.functions import log
+from attnproof.spec.language.operators import log
 from attnproof.spec.language.terms import Prop, Real, Term, subterms
 from attnproof.verify.enclosure.balls import precision, rational
 from attnproof.verify.enclosure.scope import Scope, as_end

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from attnproof.spec.language.functions import cos
+from attnproof.spec.language.operators import cos
 from attnproof.spec.language.terms import Real, Term, all_of, subterms
 from attnproof.spec.numerals import outward
 from attnproof.verify.enclosure.balls import rational

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from flint import arb
 
-from attnproof.spec.language.functions import cos, exp, log
+from attnproof.spec.language.operators import cos, exp, log
 from attnproof.spec.language.terms import Real, Term, expect, number, where
 from attnproof.verify.enclosure import intervals
 from attnproof.verify.enclosure.balls import INF, ONE

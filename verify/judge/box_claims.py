@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.functions import maximum
+from attnproof.spec.language.operators import maximum
 from attnproof.spec.language.terms import Prop, Real, all_of, expect, number
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import exact

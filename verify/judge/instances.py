@@ -13,8 +13,8 @@ from fractions import Fraction
 from itertools import islice, permutations, product, takewhile
 
 from attnproof.spec.language.binders import instance, substitute
-from attnproof.spec.language.functions import sqrt
 from attnproof.spec.language.grounding import unrolled, value_of
+from attnproof.spec.language.operators import sqrt
 from attnproof.spec.language.quantifiers import VECTOR
 from attnproof.spec.language.terms import (
     FOLDS,

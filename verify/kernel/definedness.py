@@ -6,42 +6,12 @@ it: branches, the left side of "and", "or" and "implies", the range of a fold, a
 function is said to be continuous. Indices must also lie within the shape that their vector was bound with.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from attnproof.spec.language.binders import bind, call, fresh, opened
-from attnproof.spec.language.functions import cos, floor
+from attnproof.spec.language.operators import own_domain
 from attnproof.spec.language.quantifiers import VECTOR, below
-from attnproof.spec.language.terms import FALSE, FOLDS, TRUE, Int, Prop, Real, Term, all_of, expect, implies
-
-_DOMAINS: dict[str, Callable[[Real], Prop]] = {
-    "sqrt": lambda t: t >= 0,
-    "log": lambda t: t > 0,
-    "tan": lambda t: cos(t) != 0,
-    "asin": lambda t: (t >= -1) & (t <= 1),
-    "acos": lambda t: (t >= -1) & (t <= 1),
-    "acosh": lambda t: t >= 1,
-    "atanh": lambda t: (t > -1) & (t < 1),
-}
-
-
-def own_domain(term: Term) -> Prop:
-    """What the outermost operator asks of its arguments."""
-    if term.op == "undefined":
-        return FALSE
-    if term.op in _DOMAINS:
-        return _DOMAINS[term.op](expect(Real, term.args[0]))
-    if term.op == "greatest":
-        return expect(Real, term.args[1]) >= 1
-    if term.op not in ("div", "pow"):
-        return TRUE
-    u, v = (expect(Real, arg) for arg in term.args)
-    if term.op == "div":
-        return TRUE if v.op == "num" and v.value != 0 else v != 0
-    if v.op == "num" and v.value.denominator == 1:
-        return TRUE if v.value >= 0 else u != 0
-    if v.op == "num":
-        return u >= 0 if v.value > 0 else u > 0
-    return (u > 0) | ((u == 0) & (v >= 0)) | ((u < 0) & (v == floor(v)))
+from attnproof.spec.language.terms import FOLDS, TRUE, Int, Prop, Term, all_of, expect, implies
 
 
 def defined(root: Term, shapes: Mapping[Term, tuple[Term, ...]] | None = None) -> Prop:

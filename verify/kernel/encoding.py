@@ -10,7 +10,7 @@ All names are generated, so no text of a user's reaches the solver.
 from collections import defaultdict
 from fractions import Fraction
 
-from attnproof.spec.language.functions import ABBREVIATIONS
+from attnproof.spec.language.operators import UNFOLDINGS
 from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, subterms
 from attnproof.spec.numerals import ratio
 
@@ -109,8 +109,8 @@ class Encoding:
         if op in FOLDS or op == "app":
             return self._application(term)
         args = [self._names[arg] for arg in term.args]
-        if op in ABBREVIATIONS:
-            return self._name(ABBREVIATIONS[op](expect(Real, term.args[0])))
+        if op in UNFOLDINGS:
+            return self._name(UNFOLDINGS[op](expect(Real, term.args[0])))
         if op in ("and", "or"):
             unit = "true" if op == "and" else "false"
             return self._define(f"({op} {unit} {unit} {' '.join(args)})")

@@ -10,7 +10,7 @@ from types import MappingProxyType
 from attnproof.spec.language.analysis import compact, continuous, piecewise_continuous, polynomial
 from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.binders import bind
-from attnproof.spec.language.functions import cos, erf, exp, log, sin, tanh
+from attnproof.spec.language.operators import FUNCTIONS, cos, erf, exp, log, own_domain, sin, tanh
 from attnproof.spec.language.quantifiers import (
     below,
     dimension,
@@ -24,24 +24,9 @@ from attnproof.spec.language.quantifiers import (
     vector,
     vector_field,
 )
-from attnproof.spec.language.terms import (
-    FOLDS,
-    UNARY,
-    Prop,
-    Real,
-    Term,
-    all_of,
-    apply,
-    expect,
-    implies,
-    make,
-    pi,
-    prop,
-    where,
-)
+from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, all_of, apply, expect, implies, make, pi, prop, where
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.leshno import LESHNO
-from attnproof.verify.kernel.definedness import own_domain
 
 FAMILIES = {
     "laws of exp": "exp is positive and strictly increasing, exp(s + t) = exp(s)·exp(t), exp(t) ≥ 1 + t, "
@@ -71,7 +56,7 @@ s, t, eps, delta, bound = reals("s t ε δ M")
 x, y, K, sigma = vector("x", d), vector("y", d), subset("K"), function("σ")
 f, g, u, v = map(scalar_field, "fguv")
 CLOSED_UNDER = {
-    **dict.fromkeys(sorted({"neg", *UNARY} - {"sign", "floor"}), 1),
+    **dict.fromkeys(["neg", *(name for name, row in FUNCTIONS.items() if row.continuous)], 1),
     **dict.fromkeys(("add", "sub", "mul", "div", "min", "max"), 2),
 }
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NoReturn, final
 
 from attnproof.spec.language.binders import bind, call, instance
-from attnproof.spec.language.functions import maximum
+from attnproof.spec.language.operators import maximum
 from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, expect, implies, make, number, prop
 from attnproof.verify.kernel import smt
 from attnproof.verify.kernel.facts import FACTS

@@ -5,7 +5,7 @@ from functools import partial
 
 from attnproof.impl.constructions import contexts
 from attnproof.spec.language.arithmetic import TERMS, dot, total
-from attnproof.spec.language.functions import exp
+from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import as_term, below, dimension, every
 from attnproof.spec.language.terms import Int, all_of, implies
 from attnproof.spec.lemmas.direct import HYPOTHESES, M, beta, centres, delta, direct, h, leak, omega, squared_distance

@@ -8,7 +8,7 @@ from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import locally_bounded, polynomial
 from attnproof.spec.language.arithmetic import TERMS, dot
 from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.functions import exp, minimum
+from attnproof.spec.language.operators import exp, minimum
 from attnproof.spec.language.quantifiers import every, exists, forall, reals, vector
 from attnproof.spec.language.terms import FALSE, Int, Prop, Real, all_of, expect, implies, number, real, where
 from attnproof.spec.language.vectors import Vec

@@ -6,7 +6,7 @@ from dataclasses import replace
 from attnproof.impl.constructions import relu
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.arithmetic import TERMS, dot, total
-from attnproof.spec.language.functions import maximum
+from attnproof.spec.language.operators import maximum
 from attnproof.spec.language.quantifiers import below
 from attnproof.spec.language.terms import Int, Real, expect, where
 from attnproof.spec.language.vectors import Index, Matrix, Vec

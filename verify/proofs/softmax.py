@@ -6,7 +6,7 @@ from functools import partial
 from attnproof.impl.constructions import contexts
 from attnproof.spec.language.arithmetic import TERMS, dot, greatest, norm, total
 from attnproof.spec.language.binders import bind
-from attnproof.spec.language.functions import exp, log
+from attnproof.spec.language.operators import exp, log
 from attnproof.spec.language.quantifiers import every
 from attnproof.spec.language.terms import Int, Real, all_of, number, where
 from attnproof.spec.language.vectors import Vec, as_int

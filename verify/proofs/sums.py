@@ -3,7 +3,7 @@
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
 from attnproof.spec.language.binders import fresh
-from attnproof.spec.language.functions import exp
+from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import VECTOR, as_vector, below, dimension, every, matrix, reals, vector
 from attnproof.spec.language.terms import Int, Prop, Real, all_of, expect, implies, where
 from attnproof.spec.language.vectors import Index, Vec, as_int

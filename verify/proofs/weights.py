@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
-from attnproof.spec.language.functions import exp
+from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import every
 from attnproof.spec.language.terms import Int
 from attnproof.spec.lemmas import weights as stated

@@ -10,7 +10,7 @@ from functools import partial
 from attnproof.impl.search.proposals import Search
 from attnproof.impl.search.weights import network_of
 from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.functions import cos, exp, sin
+from attnproof.spec.language.operators import cos, exp, sin
 from attnproof.spec.language.terms import Real, number, pi, real
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.numerals import numeral

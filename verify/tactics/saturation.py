@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, permutations
 
 from attnproof.spec.language.binders import fresh
-from attnproof.spec.language.functions import ABBREVIATIONS
+from attnproof.spec.language.operators import UNFOLDINGS
 from attnproof.spec.language.quantifiers import as_term, as_vector, dimension
 from attnproof.spec.language.terms import (
     FOLDS,
@@ -151,7 +151,7 @@ class Saturation:
 
     def terms(self, *ops: str) -> list[Real]:
         found = list(subterms(self.goal, *self.premises, enter=is_first_order))
-        meanings = [ABBREVIATIONS[t.op](expect(Real, t.args[0])) for t in found if t.op in ABBREVIATIONS]
+        meanings = [UNFOLDINGS[t.op](expect(Real, t.args[0])) for t in found if t.op in UNFOLDINGS]
         return [t for t in subterms(*found, *meanings, enter=is_first_order) if t.op in ops and isinstance(t, Real)]
 
     def _candidates(self) -> list[Term]:

@@ -10,7 +10,8 @@ from support.oracle import SLACK
 
 from attnproof import InputError
 from attnproof.formulas import read_domain, read_formula, read_formulas
-from attnproof.spec.language.terms import UNARY, all_of, number, real, where
+from attnproof.spec.language.operators import FUNCTIONS
+from attnproof.spec.language.terms import all_of, number, real, where
 from attnproof.verify.enclosure import series
 from attnproof.verify.enclosure.algebra import Algebra, term_of
 from attnproof.verify.enclosure.balls import ball, precision, rational
@@ -128,7 +129,7 @@ def test_ranges_and_models_hold_the_values(seed):
     assert sum(ranges_and_models(rng) for _ in range(150)) > 600
 
 
-@pytest.mark.parametrize("name", sorted(UNARY))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
 def test_each_function_on_its_own(name):
     rng = random.Random(name)
     assert sum(ranges_and_models(rng, f"{name}({inner})") for inner in ["x", "2 - x^2/3", "x/4", "9*x"] * 6) > 0
@@ -165,7 +166,9 @@ def normal_form(rng):
         if depth == 0:
             return rng.choice(["x", "x", "y", "2", "8", "0.5", "(-1)", "0", "1", "pi", "(pi/6)", "(-7*pi/4)", "18"])
         u, v = text(depth - 1), text(rng.randrange(depth))
-        name = rng.choice([*sorted(UNARY - {"floor", "sign"}), *["exp", "log", "sqrt", "cbrt", "sin", "cos"] * 4])
+        name = rng.choice(
+            [*sorted(FUNCTIONS.keys() - {"floor", "sign"}), *["exp", "log", "sqrt", "cbrt", "sin", "cos"] * 4]
+        )
         power = rng.choice(["2", "3", "-1", "-2", "0.5", "-1.5", "(1/3)", "0"])
         return rng.choice([f"({u} {rng.choice('+-**/')} {v})"] * 2 + [f"{name}({u})"] * 2 + [f"({u})^{power}"])
 
