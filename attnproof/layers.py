@@ -24,10 +24,10 @@ from attnproof.impl.models.matrices import Rationals, rounded
 from attnproof.impl.models.prompts import equations
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
-from attnproof.verify.enclosure.head_roundoff import roundoff
-from attnproof.verify.enclosure.heads import Layer
 from attnproof.verify.enclosure.points import exact
 from attnproof.verify.enclosure.problem import TIMEOUT, Problem, read_dtype
+from attnproof.verify.heads.certificate import Layer
+from attnproof.verify.heads.head_roundoff import roundoff
 
 if TYPE_CHECKING:
     from torch.nn import Module

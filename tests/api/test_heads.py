@@ -18,8 +18,8 @@ from attnproof.impl.models.matrices import exact, product
 from attnproof.impl.numbers.balls import Balls
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer import attention
-from attnproof.verify.enclosure.head_roundoff import roundoff
-from attnproof.verify.enclosure.heads import Layer
+from attnproof.verify.heads.certificate import Layer
+from attnproof.verify.heads.head_roundoff import roundoff
 
 XP = Balls(400)
 SIN = CASES / "sin3_1e-3.json"

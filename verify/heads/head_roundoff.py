@@ -16,7 +16,7 @@ import numpy as np
 
 from attnproof.impl.models.matrices import Exact, Floats, exact, largest, product
 from attnproof.spec.numerals import magnitude
-from attnproof.verify.enclosure.heads import Layer, reweighted
+from attnproof.verify.heads.certificate import Layer, reweighted
 
 EXP_ULPS = 32  # PyTorch's vectorised attention kernels allow their exp 20
 

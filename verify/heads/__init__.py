@@ -1,0 +1,1 @@
+"""Certificates for a prompt in front of a trained attention head."""
