@@ -1,8 +1,11 @@
-"""An executable proof companion for transformer theory."""
+"""An executable proof companion for transformer theory.
 
+This file imports nothing slow, so that the command line can answer Ctrl-C from its first moment.
+"""
+
+import os
+from importlib import import_module
 from typing import TYPE_CHECKING
-
-from attnproof.spec.lazy import on_demand
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,6 +24,10 @@ __all__ = [
     "verify_claims",
 ]
 
+# In a clone, spec/, impl/ and verify/ lie beside this folder. Git may have made no links to them, as on Windows.
+if not os.path.isdir(os.path.join(__path__[0], "spec")):
+    __path__.append(os.path.dirname(__path__[0]))
+
 if TYPE_CHECKING:
     from attnproof.api.approximation import approximate
     from attnproof.api.bounds import bound, check
@@ -28,28 +35,32 @@ if TYPE_CHECKING:
     from attnproof.api.exporting import export
     from attnproof.api.piecewise import ContinuityResult, continuity
     from attnproof.api.results import Result
-    from attnproof.impl.models.context import Context
+    from attnproof.impl.models.exact_context import Context
     from attnproof.spec.errors import InputError
     from attnproof.spec.verdict import Verdict
 else:
-    __getattr__ = on_demand(
-        __name__,
-        {
-            "Context": "impl.models.context",
-            "ContinuityResult": "api.piecewise",
-            "Findings": "api.claims",
-            "InputError": "spec.errors",
-            "Result": "api.results",
-            "Verdict": "spec.verdict",
-            "approximate": "api.approximation",
-            "assert_claim": "api.claims",
-            "bound": "api.bounds",
-            "check": "api.bounds",
-            "continuity": "api.piecewise",
-            "export": "api.exporting",
-            "verify_claims": "api.claims",
-        },
-    )
+    _HOMES = {
+        "Context": "impl.models.exact_context",
+        "ContinuityResult": "api.piecewise",
+        "Findings": "api.claims",
+        "InputError": "spec.errors",
+        "Result": "api.results",
+        "Verdict": "spec.verdict",
+        "approximate": "api.approximation",
+        "assert_claim": "api.claims",
+        "bound": "api.bounds",
+        "check": "api.bounds",
+        "continuity": "api.piecewise",
+        "export": "api.exporting",
+        "verify_claims": "api.claims",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name in ("spec", "impl", "verify"):
+            return import_module(f"{__name__}.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from attnproof.formulas import read_domain, read_formulas, read_positive
-from attnproof.impl.models.context import Context, Rows
+from attnproof.impl.models.exact_context import Context, Rows
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real, Term
 from attnproof.spec.numerals import numeral

@@ -18,7 +18,7 @@ from attnproof.exports.extras import require
 from attnproof.files import PathLike
 from attnproof.formulas import Formula, Quantity, Ranges, read_constant, read_positive, read_timeout
 from attnproof.impl.constructions.relu import append_layers, threshold_layers
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.impl.models.heads import Head
 from attnproof.impl.models.matrices import Rationals, rounded
 from attnproof.impl.models.prompts import equations
@@ -26,7 +26,7 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
 from attnproof.verify.enclosure.points import exact
 from attnproof.verify.enclosure.problem import TIMEOUT, Problem, read_dtype
-from attnproof.verify.heads.certificate import Layer
+from attnproof.verify.heads.certificate import PromptedLayer
 from attnproof.verify.heads.head_roundoff import roundoff
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Prompt:
     readout: NDArray[np.floating]
     result: Result
     roundoff: Fraction | float
-    _layer: Layer = field(kw_only=True)
+    _layer: PromptedLayer = field(kw_only=True)
 
     def __repr__(self) -> str:
         bound = outward(self.roundoff, up=True, digits=4)
@@ -86,16 +86,16 @@ def prompt(
     # Softmax ignores what all keys share, and without it the tokens are shorter.
     keys = rounded(keys - (keys.max(axis=0) + keys.min(axis=0)) / 2, "float64")
     system = equations(head, keys, values, stated.domain.floats, name)
-    layer = Layer(system.solve(keys, values), stated.domain, bool(self_attention))
+    layer = PromptedLayer(system.solve(keys, values), stated.domain, bool(self_attention))
     if self_attention:
         unavoidable = stated.context.largest_value * Fraction(float(np.finfo(name).eps))
-        shift = layer.drowning(max(unavoidable, Fraction(stated.eps or 0, 1000)))
-        layer = replace(layer, steered=system.solve(keys, values, shift))
-    steered = layer.steered
+        shift = layer.score_shift(max(unavoidable, Fraction(stated.eps or 0, 1000)))
+        layer = replace(layer, prompted=system.solve(keys, values, shift))
+    prompted = layer.prompted
     found = layer.certify(stated.target, stated.eps, read_timeout(timeout))
-    info = {cause: f"≤ {outward(bound, up=True, digits=2)}, included" for cause, bound in layer.departures.items()}
-    result = Result.of(Problem(stated.target, stated.domain, steered.context), stated.eps, found)
-    tokens, embedding, readout = (part.astype(name) for part in (steered.tokens, steered.embedding, steered.readout))
+    info = {cause: f"≤ {outward(bound, up=True, digits=2)}, included" for cause, bound in layer.error_terms.items()}
+    result = Result.of(Problem(stated.target, stated.domain, prompted.context), stated.eps, found)
+    tokens, embedding, readout = (part.astype(name) for part in (prompted.tokens, prompted.embedding, prompted.readout))
     return Prompt(tokens, embedding, readout, replace(result, info=info), roundoff(layer, name), _layer=layer)
 
 
@@ -108,7 +108,7 @@ def module(source: Context | Result | Head | Prompt, dtype: object = None) -> Mo
         if (read_dtype(dtype) or source.tokens.dtype.name) != source.tokens.dtype.name:
             raise InputError(f"this prompt is certified in {source.tokens.dtype}; pass the dtype to prompt()")
         layer = source._layer
-        return modules.PromptedAttention(layer.steered, layer.self_attention, source.tokens.dtype.name)
+        return modules.PromptedAttention(layer.prompted, layer.self_attention, source.tokens.dtype.name)
     if isinstance(source, Head):
         return modules.LayerAttention(source, _dtype_for(source, dtype))
     if isinstance(source, Result) and source.context is not None:

@@ -17,7 +17,7 @@ from attnproof.formulas import (
     read_positive,
     read_timeout,
 )
-from attnproof.impl.models.context import read_attention
+from attnproof.impl.models.exact_context import read_attention
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
 from attnproof.verify.enclosure.problem import TIMEOUT, Problem, read_dtype

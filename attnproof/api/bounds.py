@@ -18,7 +18,7 @@ from attnproof.formulas import (
     read_positive,
     read_timeout,
 )
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, read_dtype
 from attnproof.verify.enclosure.supremum import Progress, supremum

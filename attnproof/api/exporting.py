@@ -14,7 +14,7 @@ from attnproof.api.results import Result
 from attnproof.exports.extras import require
 from attnproof.files import ContextFile, PathLike, require_writable, write
 from attnproof.formulas import Formula, Quantity, Ranges, read_timeout
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import numeral
 from attnproof.spec.verdict import Verdict

@@ -12,9 +12,9 @@ from attnproof.spec.language.terms import Real, real
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.syntax.lexer import spelled
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.findings import Boundary, Region
+from attnproof.verify.continuity.conclusions import Boundary, ContinuityDomain
 from attnproof.verify.continuity.isolation import gathered, isolated
-from attnproof.verify.continuity.syntax import variables_of
+from attnproof.verify.continuity.pieces import variables_of
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Point
 
@@ -33,7 +33,7 @@ class ContinuityResult(Shown):
 
     verdict: Verdict
     formula: Real
-    domain: Region
+    domain: ContinuityDomain
     boundaries: tuple[Boundary, ...] = ()
     point: Point | None = None  # the witness, as terms
     within: Fraction | None = None
@@ -102,7 +102,7 @@ def continuity(
 
 def read_question(
     formula: Formula, on: Ranges, assume: Formula, parameters: str | Iterable[object]
-) -> tuple[Real, Region]:
+) -> tuple[Real, ContinuityDomain]:
     """Variables with ranges come first, then x, y and z, and last the parameters."""
     f, conditions = read_formula(formula), read_conditions(assume)
     ends = {name: _ends(name, *pair) for name, pair in split_ranges(on).items()}
@@ -122,7 +122,7 @@ def read_question(
     if fixed and names[0] in fixed:
         raise InputError("every variable is a parameter: leave at least one free to move")
     sides = tuple(ends.get(name, (None, None)) for name in names)
-    return f, Region(tuple(map(real, names)), sides, conditions, frozenset(map(real, fixed)))
+    return f, ContinuityDomain(tuple(map(real, names)), sides, conditions, frozenset(map(real, fixed)))
 
 
 def _ends(name: str, *given: object) -> tuple[Real | None, Real | None]:

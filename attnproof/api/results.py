@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NoReturn
 
 from attnproof.files import ContextFile, PathLike
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real
 from attnproof.spec.numerals import numeral, outward, ratio

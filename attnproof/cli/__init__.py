@@ -1,16 +1,17 @@
 """The command line. Each command loads on demand, so that it imports only what it needs."""
 
-import codecs
-import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from attnproof import __version__
+from attnproof.cli import console, failures
 from attnproof.cli.common import print_json
 from attnproof.spec.errors import InputError
 
@@ -22,7 +23,6 @@ _COMMANDS = {
     "continuity": "Decide whether a piecewise formula is defined and continuous.",
     "export": "Write a context as tensors, or as a proof for Coq.",
 }
-_ESCAPES = {"ε": "eps", "≤": "<=", "≥": ">=", "−": "-", "…": "...", "±": "+-", "→": "->", "ℝ": "R", "×": "x"}
 
 
 class _Commands(click.Group):
@@ -45,8 +45,8 @@ class _Commands(click.Group):
 def cli() -> None:
     """An executable proof companion for transformer theory.
 
-    The exit status is 0 for proved or certified, 1 for refuted, 2 for bad input, 3 for undecided and 4 for an
-    internal error.
+    The exit status is 0 for proved or certified, 1 for refuted, 2 for bad input, 3 for undecided and 4 for a
+    lack of memory or disk space, or an internal error.
     """
 
 
@@ -54,9 +54,11 @@ def run(args: Sequence[str]) -> int:
     """The exit status of one command line. A command returns its status; None means 0."""
 
     def fail(status: int, message: str) -> int:
+        with suppress(OSError):  # the failure may be that nothing can be written
+            click.echo(f"error: {message}", err=True)
         if "--json" in args:
-            print_json({"error": message})
-        click.echo(f"error: {message}", err=True)
+            with suppress(OSError):
+                print_json({"error": message})
         return status
 
     with warnings.catch_warnings():
@@ -71,21 +73,17 @@ def run(args: Sequence[str]) -> int:
         except InputError as error:
             return fail(2, str(error))
         except (click.Abort, KeyboardInterrupt):
-            return fail(130, "interrupted")
+            return fail(*failures.INTERRUPTED)
         except Exception as error:
-            return fail(4, f"internal error, which is a bug in attnproof: {type(error).__name__}: {error}")
-
-
-def _escape(error: UnicodeError) -> tuple[str, int]:
-    """Write a symbol that the terminal's encoding lacks in plain letters."""
-    if not isinstance(error, UnicodeEncodeError):
-        raise error
-    return "".join(_ESCAPES.get(c, ascii(c)[1:-1]) for c in error.object[error.start : error.end]), error.end
+            return fail(*failures.explained(error))
 
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
-    codecs.register_error("attnproof", _escape)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="attnproof")
-    sys.exit(run(sys.argv[1:] if args is None else args))
+    failures.watch_for_interrupts()
+    console.spell_out_missing_symbols()
+    status = run(sys.argv[1:] if args is None else args)
+    try:
+        sys.stdout.flush()
+    except OSError:  # already reported; Python would try again as it exits, and change the status
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

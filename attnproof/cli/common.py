@@ -6,7 +6,6 @@ A command returns its exit status, and raises InputError for bad input; `attnpro
 from __future__ import annotations
 
 import json
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,10 +14,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from attnproof.cli.console import printable
+
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from attnproof.api.results import Shown
+
+_LABEL = 16  # the width of the first column of a result
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 timeout_option = click.option(
@@ -74,7 +77,8 @@ def finish(result: Shown, as_json: bool, plot: str | None, extra: Mapping[str, o
     else:
         colour = {"refuted": "red", "undecided": "yellow"}.get(result.verdict, "green")
         click.secho(result.verdict, fg=colour, bold=True)
-        click.echo(repr(result).partition("\n")[2])
+        for line in repr(result).splitlines()[1:]:
+            click.echo(printable(line[:_LABEL].rstrip()).ljust(len(line[:_LABEL])) + line[_LABEL:])
     return result.verdict.exit_status
 
 
@@ -104,24 +108,13 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield show
 
 
-def _ignore_interrupts() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
 @contextmanager
 def pool(jobs: int) -> Iterator[Executor | None]:
-    """Worker processes for --jobs, or None for one job. None of them outlives the block."""
+    """Worker processes for --jobs, or None for one job. None outlives the block, even on SIGTERM or Ctrl-C."""
     if jobs == 1:
         yield None
         return
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from attnproof.cli.processes import workers
 
-    others = set(multiprocessing.active_children())
-    executor = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _ignore_interrupts)
-    try:
+    with workers(jobs) as executor:
         yield executor
-    finally:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        executor.shutdown(cancel_futures=True)

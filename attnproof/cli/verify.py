@@ -12,6 +12,7 @@ from rich.text import Text
 
 from attnproof.api.claims import Findings, verify_claims
 from attnproof.cli import common
+from attnproof.cli.console import printable
 from attnproof.spec.numerals import outward
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.judge.findings import Finding
@@ -57,7 +58,7 @@ def _verdict(finding: Finding) -> Text:
     colour = {1: "bold red", 3: "bold yellow"}.get(finding.exit_status())
     usual = {Verdict.REFUTED: "magenta", Verdict.CITED: "cyan"}.get(finding.verdict, "green")
     bound = finding.bounds and finding.verdict == Verdict.CERTIFIED and outward(finding.bounds[1], up=True, digits=3)
-    return Text(finding.headline + (f" ≤ {bound}" if bound else ""), colour or usual)
+    return Text(printable(finding.headline + (f" ≤ {bound}" if bound else "")), colour or usual)
 
 
 def _table(findings: Findings) -> None:
@@ -66,7 +67,8 @@ def _table(findings: Findings) -> None:
     for heading in ("claim", "source", "verdict", "assumes"):
         table.add_column(heading, no_wrap=heading == "claim", overflow="fold")
     for f in findings:
-        table.add_row(Text(f.id), Text(f.source), _verdict(f), Text(", ".join(f.all_assumptions) or "-"))
+        claim, source, assumes = (Text(printable(s)) for s in (f.id, f.source, ", ".join(f.all_assumptions) or "-"))
+        table.add_row(claim, source, _verdict(f), assumes)
     console = Console(width=None if terminal else 1000)
     with console.capture() as captured:
         console.print(table)

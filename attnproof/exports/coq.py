@@ -14,10 +14,10 @@ from itertools import chain
 import numpy as np
 
 from attnproof.exports.coq_error import OUTPUT, ROUGH_DEPTH, ErrorBound
-from attnproof.exports.coq_plan import NoPlan, Piece, Planner, interval
+from attnproof.exports.coq_plan import NoPlan, Planner, Subinterval, interval
 from attnproof.exports.coq_terms import (
     DERIVED,
-    Goal,
+    Obligation,
     definition,
     literal,
     lowered,
@@ -27,7 +27,7 @@ from attnproof.exports.coq_terms import (
     unfolded,
 )
 from attnproof.files import ContextFile
-from attnproof.impl.models.context import SCORE
+from attnproof.impl.models.exact_context import SCORE
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import substitute
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, expect, implies, number, subterms
@@ -110,7 +110,7 @@ def script(stated: ContextFile, eps: Fraction) -> str:
     return "\n".join(_Script(stated, eps).lines()) + "\n"
 
 
-def _statement(goal: Goal) -> Prop:
+def _statement(goal: Obligation) -> Prop:
     return reduce(lambda rest, guard: implies(guard, rest), goal.guards[::-1], goal.claim)
 
 
@@ -128,7 +128,7 @@ class _Script:
         self.names: dict[Term, str] = dict(zip(domain.variables, self.words, strict=True))
         self.targets = [lowered(f) for f in stated.target]
         self.ends = [(lowered(low), lowered(high)) for low, high in domain.ends]
-        self.whole = Piece(domain.variables, tuple(domain.floats), ())
+        self.whole = Subinterval(domain.variables, tuple(domain.floats), ())
         if any(map(positive_base_only, subterms(*domain.conditions))):
             raise InputError("cannot export to Coq a condition with a varying or irrational exponent")
         condition = lowered(all_of(*domain.conditions))
@@ -193,8 +193,8 @@ class _Script:
         yield from (f"  apply (conj {part})." for part in parts)
         yield f"  exact {last}.\nQed."
 
-    def _definedness(self, goal: Goal) -> list[str]:
-        def close(piece: Piece, claim: Prop) -> str | None:
+    def _definedness(self, goal: Obligation) -> list[str]:
+        def close(piece: Subinterval, claim: Prop) -> str | None:
             # Samples can miss the zero of a root whose argument changes sign.
             sampled = all(piece.everywhere(part.claim) for part in side_conditions(claim))
             if not sampled and piece.depth < ROUGH_DEPTH:
@@ -208,7 +208,7 @@ class _Script:
     def _closeness(self, j: int) -> list[str]:
         keys, values = np.array(self.keys, float), np.array(self.values, float)[:, j]
         sigma = None if self.sigma is None else unfolded(self.sigma)
-        goal = Goal(self.guards, abs(self.targets[j] - OUTPUT) < self.eps)
+        goal = Obligation(self.guards, abs(self.targets[j] - OUTPUT) < self.eps)
 
         def plan(spread: float) -> list[str]:
             close = ErrorBound(self.names, keys, values, sigma, self.eps, spread)
@@ -221,7 +221,7 @@ class _Script:
                     return lines
         return fewest
 
-    def _planned(self, planner: Planner, goal: Goal) -> list[str]:
+    def _planned(self, planner: Planner, goal: Obligation) -> list[str]:
         try:
             return planner.prove(goal)
         except NoPlan as stuck:

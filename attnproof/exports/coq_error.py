@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from attnproof.exports.coq_plan import Array, Piece, interval
+from attnproof.exports.coq_plan import Array, Subinterval, interval
 from attnproof.exports.coq_terms import literal, side_conditions
-from attnproof.impl.models.context import SCORE
+from attnproof.impl.models.exact_context import SCORE
 from attnproof.spec.language.terms import Prop, Real, Term, real, subterms
 
 OUTPUT = real("attention output")  # stands for T in a goal
@@ -31,7 +31,7 @@ class ErrorBound:
     eps: Fraction
     spread: float
 
-    def __call__(self, piece: Piece, claim: Prop) -> str | None:
+    def __call__(self, piece: Subinterval, claim: Prop) -> str | None:
         queries = np.column_stack([piece.points, np.ones(len(piece.points))])
         scores = queries @ self.keys.T
         conditions = [goal.claim for goal in side_conditions(claim)]
@@ -76,7 +76,7 @@ class ErrorBound:
         attempts = "".join(f"abstract ({search}) | " for search in searches)
         return "try impossible; " * bool(piece.facts) + f"{start}; first [ {attempts}unproved ]."
 
-    def _search(self, piece: Piece, claim: Prop, size: float, exponent: float, rough: bool) -> str:
+    def _search(self, piece: Subinterval, claim: Prop, size: float, exponent: float, rough: bool) -> str:
         """`size` is that of the terms which cancel, and `exponent` the largest one in the attention."""
 
         def arguments(*ops: str) -> Array:

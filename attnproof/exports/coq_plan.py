@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from attnproof.exports.coq_terms import COMPARISONS, Goal, literal, show, unfolded
+from attnproof.exports.coq_terms import COMPARISONS, Obligation, literal, show, unfolded
 from attnproof.impl.numbers.floats import Floats
 from attnproof.spec.language.binders import transformed
 from attnproof.spec.language.evaluation import evaluate
@@ -44,7 +44,7 @@ class NoPlan(Exception):
 
 
 @dataclass(frozen=True)
-class Piece:
+class Subinterval:
     """A box, sampled on a grid, and the comparisons that make up the present case."""
 
     variables: tuple[Real, ...]
@@ -82,7 +82,7 @@ class Piece:
 
 
 # The tactic that proves a claim on a whole piece, or None if the piece should be cut.
-Closer: TypeAlias = Callable[[Piece, Prop], str | None]
+Closer: TypeAlias = Callable[[Subinterval, Prop], str | None]
 
 
 def _decided(term: Term, atom: Term, answer: bool) -> Term:
@@ -120,21 +120,21 @@ class Planner:
     """Writes the tactics for one goal. With `insist`, a case that cuts cannot settle raises NoPlan."""
 
     names: Mapping[Term, str]
-    whole: Piece
+    whole: Subinterval
     close: Closer
     insist: bool
     steps: int = 0
 
-    def prove(self, goal: Goal) -> list[str]:
+    def prove(self, goal: Obligation) -> list[str]:
         with np.errstate(all="ignore"):
-            return self._cases(Goal(tuple(map(unfolded, goal.guards)), unfolded(goal.claim)), self.whole)
+            return self._cases(Obligation(tuple(map(unfolded, goal.guards)), unfolded(goal.claim)), self.whole)
 
-    def _count(self, piece: Piece) -> None:
+    def _count(self, piece: Subinterval) -> None:
         self.steps += 1
         if self.steps > MAX_STEPS or piece.depth > HALVINGS * len(piece.box):
             raise NoPlan([(low + high) / 2 for low, high in piece.box])
 
-    def _cases(self, goal: Goal, piece: Piece) -> list[str]:
+    def _cases(self, goal: Obligation, piece: Subinterval) -> list[str]:
         if any(_is(guard, False) for guard in goal.guards):
             return ["impossible."]
         if any(low > high for low, high in piece.box):
@@ -151,11 +151,11 @@ class Planner:
         for answer, fact in ((True, atom), (False, {"lt": v <= u, "le": v < u, "eq": u != v}[atom.op])):
             step = partial(_decided, atom=atom, answer=answer)
             guards = tuple(transformed(guard, step) for guard in goal.guards)
-            narrowed = Piece(piece.variables, _narrowed(piece, fact), (*piece.facts, fact))
-            lines += _block(self._cases(Goal(guards, transformed(goal.claim, step)), narrowed))
+            narrowed = Subinterval(piece.variables, _narrowed(piece, fact), (*piece.facts, fact))
+            lines += _block(self._cases(Obligation(guards, transformed(goal.claim, step)), narrowed))
         return lines
 
-    def _case(self, claim: Prop, piece: Piece) -> list[str]:
+    def _case(self, claim: Prop, piece: Subinterval) -> list[str]:
         if _is(claim, True):
             return ["intros; lra."]
         claim = FALSE if _is(claim, False) else claim
@@ -168,7 +168,7 @@ class Planner:
             self.steps, cuts = before, ["solve [ impossible | nra | interval ]."]
         return ["prepare.", *cuts]
 
-    def _cuts(self, claim: Prop, piece: Piece) -> list[str]:
+    def _cuts(self, claim: Prop, piece: Subinterval) -> list[str]:
         self._count(piece)
         for fact in piece.facts:
             u, v = (expect(Real, side) for side in (fact.args[0] if fact.op == "not" else fact).args)
@@ -184,7 +184,7 @@ class Planner:
         lines = [f"destruct (halves {self.names[piece.variables[axis]]} {literal(Fraction(middle))})."]
         for side in ((low, middle), (middle, high)):
             box = (*piece.box[:axis], side, *piece.box[axis + 1 :])
-            lines += _block(self._cuts(claim, Piece(piece.variables, box, piece.facts, piece.depth + 1)))
+            lines += _block(self._cuts(claim, Subinterval(piece.variables, box, piece.facts, piece.depth + 1)))
         return lines
 
 
@@ -194,7 +194,7 @@ def _simple(target: float, tolerance: float) -> float:
     return float(np.round(target / unit) * unit) if unit > 0 else target
 
 
-def _narrowed(piece: Piece, fact: Prop) -> Box:
+def _narrowed(piece: Subinterval, fact: Prop) -> Box:
     """The box, less what a comparison of a variable with a constant rules out."""
     box = []
     for x, (low, high) in zip(piece.variables, piece.box, strict=True):

@@ -67,7 +67,7 @@ _FORMS = {
 
 
 @dataclass(frozen=True)
-class Goal:
+class Obligation:
     """The claim holds wherever all the guards do."""
 
     guards: tuple[Prop, ...]
@@ -138,11 +138,11 @@ def unfolded(root: T) -> T:
     return transformed(root, lambda term: DERIVED[term.op](*term.args) if term.op in DERIVED else term)
 
 
-def side_conditions(root: Term) -> list[Goal]:
+def side_conditions(root: Term) -> list[Obligation]:
     """What must hold for a lowered term to be defined. Each goal may rely on the earlier ones."""
     seen: set[tuple[Term, tuple[int, ...]]] = set()
 
-    def visit(term: Term, guards: tuple[Prop, ...]) -> Iterator[Goal]:
+    def visit(term: Term, guards: tuple[Prop, ...]) -> Iterator[Obligation]:
         key = (term, tuple(map(id, guards)))
         if key in seen:
             return
@@ -152,9 +152,9 @@ def side_conditions(root: Term) -> list[Goal]:
         for i, arg in enumerate(term.args):
             yield from visit(arg, (*guards, *_reached_when(term, i)))
         if term is UNDEFINED:
-            yield Goal(guards, FALSE)
+            yield Obligation(guards, FALSE)
         elif term.op in DOMAINS and not (term.args[-1].op == "num" and term.op == "div" and term.args[-1].value):
-            yield from (Goal(guards, claim) for claim in DOMAINS[term.op](expect(Real, term.args[-1])))
+            yield from (Obligation(guards, claim) for claim in DOMAINS[term.op](expect(Real, term.args[-1])))
 
     return list(visit(root, ()))
 

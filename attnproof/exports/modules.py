@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from attnproof.impl.models.context import SCORE, Context
-from attnproof.impl.models.heads import Head, Steered
+from attnproof.impl.models.exact_context import SCORE, Context
+from attnproof.impl.models.heads import Head, PromptedHead
 from attnproof.impl.models.matrices import exact, largest, rounded
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
 from attnproof.spec.language.evaluation import evaluate
@@ -147,12 +147,12 @@ class PromptedAttention(nn.Module):
     embedding: Tensor
     readout: Tensor
 
-    def __init__(self, steered: Steered, self_attention: bool, dtype: str) -> None:
+    def __init__(self, prompted: PromptedHead, self_attention: bool, dtype: str) -> None:
         super().__init__()
-        self.layer = LayerAttention(steered.head, dtype)
+        self.layer = LayerAttention(prompted.head, dtype)
         self.self_attention = self_attention
         for name in ("tokens", "embedding", "readout"):
-            self.register_buffer(name, torch.from_numpy(getattr(steered, name).astype(dtype)))
+            self.register_buffer(name, torch.from_numpy(getattr(prompted, name).astype(dtype)))
 
     def forward(self, x: Tensor) -> Tensor:
         queries = (_queries(x) @ self.embedding.T).reshape(-1, len(self.embedding))

@@ -8,7 +8,7 @@ import numpy as np
 from attnproof import __version__
 from attnproof.api.results import Result
 from attnproof.files import FORMAT, ContextFile
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.impl.models.matrices import rounded
 
 _USAGE = {

@@ -24,7 +24,7 @@ def require(path: PathLike) -> None:
 def plot(result: Shown, path: PathLike) -> None:
     """Draw a result of `approximate`, `check`, `bound` or `continuity` as PNG, SVG or PDF, atomically."""
     require(path)
-    from attnproof.plots.figures import figure
+    from attnproof.plots.drawing import figure
 
     drawn, suffix = figure(result), Path(path).suffix.lower()
     with atomic(path) as draft:

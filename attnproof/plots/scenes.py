@@ -9,8 +9,8 @@ import numpy as np
 
 from attnproof.api.piecewise import ContinuityResult
 from attnproof.api.results import Result, Shown
-from attnproof.impl.models.context import Context
-from attnproof.plots.samples import Window, breaks, inside, to_float
+from attnproof.impl.models.exact_context import Context
+from attnproof.plots.sampling import Window, breaks, inside, to_float
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Prop, Real, Term, real
 from attnproof.verify.enclosure.points import Enclosure, value

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from attnproof.impl.constructions.contexts import softmax_attention
-from attnproof.impl.models.context import SCORE, Context, Rows, tokens_in
+from attnproof.impl.models.exact_context import SCORE, Context, Rows, tokens_in
 from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S

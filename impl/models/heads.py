@@ -19,8 +19,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attnproof.impl.models.context import Context
-from attnproof.impl.models.matrices import Exact, Floats, exact, floats, product
+from attnproof.impl.models.exact_context import Context
+from attnproof.impl.models.matrices import Binary64, Exact, exact, floats, product
 from attnproof.spec.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,14 +35,14 @@ class Head:
     left out is 0. `scale` is the float64 value of 1/√h unless it is given, where h is the width of one key.
     """
 
-    w_q: Floats
-    w_k: Floats
-    w_v: Floats
-    w_o: Floats
-    b_q: Floats
-    b_k: Floats
-    b_v: Floats
-    b_o: Floats
+    w_q: Binary64
+    w_k: Binary64
+    w_v: Binary64
+    w_o: Binary64
+    b_q: Binary64
+    b_k: Binary64
+    b_v: Binary64
+    b_o: Binary64
     scale: float
     heads: int
     index: int
@@ -120,7 +120,7 @@ class Head:
         The query token is embedding·(x, 1), or x itself. The result is readout·output, or the output itself.
         """
         embedding = np.eye(self.width, self.width + 1) if embedding is None else embedding
-        return Steered(
+        return PromptedHead(
             self.alone(),
             floats(tokens, "tokens", (None, self.width)),
             floats(embedding, "embedding", (self.width, None)),
@@ -132,7 +132,7 @@ class Head:
 
 
 @dataclass(frozen=True, eq=False)
-class Steered:
+class PromptedHead:
     """A head with its tokens, embedding and read-out, in exact arithmetic.
 
     Each matrix below has a column for each of the n tokens, then d + 1 columns that give the query's own
@@ -140,15 +140,15 @@ class Steered:
     """
 
     head: Head
-    tokens: Floats
-    embedding: Floats
-    readout: Floats
+    tokens: Binary64
+    embedding: Binary64
+    readout: Binary64
 
     @cached_property
-    def columns(self) -> Floats:
+    def columns(self) -> Binary64:
         return np.hstack([self.tokens.T, self.embedding])
 
-    def _projected(self, weight: Floats, bias: Floats) -> Exact:
+    def _projected(self, weight: Binary64, bias: Binary64) -> Exact:
         return self._biased(product(weight, self.columns), exact(bias))
 
     def _biased(self, image: Exact, bias: Exact) -> Exact:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
 
-Floats: TypeAlias = NDArray[np.float64]
+Binary64: TypeAlias = NDArray[np.float64]
 Exact: TypeAlias = NDArray[np.object_]  # of fractions; a float beside one would round the result
 
 
@@ -39,7 +39,7 @@ class Rationals(Arithmetic[Fraction]):
         return then() if getattr(operator, relation)(u, v) else otherwise()
 
 
-def floats(given: object, what: str, shape: tuple[int | None, ...]) -> Floats:
+def floats(given: object, what: str, shape: tuple[int | None, ...]) -> Binary64:
     """A read-only copy of a list, array or tensor, in which nothing is rounded. None matches any length."""
     if hasattr(given, "detach") and hasattr(given, "is_floating_point"):  # a tensor, perhaps in bfloat16
         tensor = given.detach().cpu()
@@ -62,22 +62,22 @@ def floats(given: object, what: str, shape: tuple[int | None, ...]) -> Floats:
     return array
 
 
-def exact(array: Floats | Exact) -> Exact:
+def exact(array: Binary64 | Exact) -> Exact:
     return np.asarray(np.frompyfunc(Fraction, 1, 1)(array), dtype=object)
 
 
-def largest(array: Floats | Exact) -> Fraction:
+def largest(array: Binary64 | Exact) -> Fraction:
     """The greatest absolute value."""
     return Fraction(np.abs(array).max())
 
 
-def product(*factors: Floats | Exact) -> Exact:
+def product(*factors: Binary64 | Exact) -> Exact:
     """The exact matrix product, computed in integers from the left."""
     numerators, denominators = zip(*map(_integers, factors), strict=True)
     return np.asarray(exact(reduce(np.matmul, numerators)) / math.prod(denominators))
 
 
-def _integers(array: Floats | Exact) -> tuple[Exact, int]:
+def _integers(array: Binary64 | Exact) -> tuple[Exact, int]:
     """Integers, and the common denominator that turns them into the array."""
     if array.dtype == object:
         denominator = math.lcm(*(entry.as_integer_ratio()[1] for entry in array.ravel().tolist()))
@@ -88,7 +88,7 @@ def _integers(array: Floats | Exact) -> tuple[Exact, int]:
     return whole << (exponents - lowest).astype(object), 1 << 53 - lowest
 
 
-def rounded(array: Floats | Exact, dtype: str) -> Floats:
+def rounded(array: Binary64 | Exact, dtype: str) -> Binary64:
     """The nearest numbers of the dtype, held in float64. A fraction passes through float64 on the way."""
     if not (np.abs(array) <= float(np.finfo(dtype).max)).all():
         raise InputError(f"a weight is too large for {dtype}")

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attnproof.impl.models.heads import Head, Steered
-from attnproof.impl.models.matrices import Floats, rounded
+from attnproof.impl.models.heads import Head, PromptedHead
+from attnproof.impl.models.matrices import Binary64, rounded
 from attnproof.spec.errors import InputError
 
 _PREFERENCES = (64, 16, 4, 1, 0) * 4  # a direction is drawn in proportion to this power of its strength
@@ -23,11 +23,11 @@ class Equations:
     """(key, value) = matrix·z + offset, for an embedding and a read-out that the dtype holds exactly."""
 
     head: Head
-    embedding: Floats
-    readout: Floats
+    embedding: Binary64
+    readout: Binary64
     dtype: str
 
-    def affine(self) -> tuple[Floats, Floats]:
+    def affine(self) -> tuple[Binary64, Binary64]:
         own = self.head.alone()
         g = own.w_q @ self.embedding
         g[:, -1] += own.b_q
@@ -35,7 +35,7 @@ class Equations:
         matrix = np.vstack([own.scale * g.T @ own.w_k, gains @ own.w_v])
         return matrix, np.concatenate([own.scale * g.T @ own.b_k, gains @ own.b_v + self.readout @ own.b_o])
 
-    def solve(self, keys: Floats, values: Floats, shift: float = 0) -> Steered:
+    def solve(self, keys: Binary64, values: Binary64, shift: float = 0) -> PromptedHead:
         """The shortest tokens, rounded to the dtype. `shift` is added to every score."""
         matrix, offset = self.affine()
         wanted = np.hstack([keys, values]) - offset
@@ -44,13 +44,15 @@ class Equations:
         inverse = np.linalg.pinv(matrix / lengths[:, None]).T / lengths[:, None]
         tokens = wanted @ inverse
         tokens += (wanted - tokens @ matrix.T) @ inverse
-        return Steered(self.head, rounded(tokens, self.dtype), self.embedding, self.readout)
+        return PromptedHead(self.head, rounded(tokens, self.dtype), self.embedding, self.readout)
 
 
-def equations(head: Head, keys: Floats, values: Floats, box: Sequence[tuple[float, float]], dtype: str) -> Equations:
+def equations(
+    head: Head, keys: Binary64, values: Binary64, box: Sequence[tuple[float, float]], dtype: str
+) -> Equations:
     """An embedding and a read-out under which every context of this shape has tokens."""
     own, d, outputs = head.alone(), keys.shape[1] - 1, values.shape[1]
-    private = _unheard(head)
+    private = _private_outputs(head)
     query = own.scale * np.column_stack([own.w_q, own.b_q]).T
     key_rows, value_rows = _row_space(query, own.w_k), _row_space(private.T @ own.w_o, own.w_v)
     needs = [
@@ -93,7 +95,7 @@ def equations(head: Head, keys: Floats, values: Floats, box: Sequence[tuple[floa
     return Equations(head, embedding, rounded(gains[:, None] * readout, dtype), dtype)
 
 
-def _unheard(head: Head) -> Floats:
+def _private_outputs(head: Head) -> Binary64:
     """An orthonormal basis, in columns, of the outputs to which no other head writes."""
     others = np.delete(head.w_o, head.share(head.w_o.shape[1]), axis=1)
     if not others.size:
@@ -102,14 +104,14 @@ def _unheard(head: Head) -> Floats:
     return left[:, np.count_nonzero(strengths > _SINGULAR * strengths[0]) :]
 
 
-def _row_space(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+def _row_space(first: Binary64, second: Binary64) -> tuple[Binary64, Binary64]:
     """The left singular vectors of a product that are not lost in round-off, and their singular values."""
     left, strengths, _ = np.linalg.svd(first @ np.linalg.qr(second.T)[1].T, full_matrices=False)
     kept = strengths > _SINGULAR * np.linalg.norm(first) * np.linalg.norm(second)
     return left[:, kept], strengths[kept]
 
 
-def _draw(rng: np.random.Generator, directions: Floats, strengths: Floats, count: int, power: int) -> Floats:
+def _draw(rng: np.random.Generator, directions: Binary64, strengths: Binary64, count: int, power: int) -> Binary64:
     """`count` columns among the directions: orthonormal as far as there are directions, and then 0."""
     weights = np.maximum((strengths / strengths[0]) ** power, 1e-8)
     basis = np.linalg.qr(weights[:, None] * rng.standard_normal((len(strengths), count)))[0]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import erf
 
-from attnproof.impl.models.context import SCORE
+from attnproof.impl.models.exact_context import SCORE
 from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.terms import Real

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from attnproof.impl.constructions.contexts import gaussian_context
-from attnproof.impl.models.context import MAX_TOKENS
+from attnproof.impl.models.exact_context import MAX_TOKENS
 from attnproof.impl.numbers.floats import Floats
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, Fit, features

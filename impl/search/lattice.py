@@ -20,7 +20,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from flint import arb, arb_mat, ctx
 
-from attnproof.impl.models.context import SCORE
+from attnproof.impl.models.exact_context import SCORE
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.target import Target, middle

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attnproof.impl.models.context import MAX_TOKENS, Context, read_attention
+from attnproof.impl.models.exact_context import MAX_TOKENS, Context, read_attention
 from attnproof.impl.search.effort import Effort
 from attnproof.impl.search.features import Fit, sigma_of
 from attnproof.impl.search.grid import gridded

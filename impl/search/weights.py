@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from attnproof.impl.constructions.contexts import anchor_shift, anchored_context, context_to_network
-from attnproof.impl.models.context import SCORE, Context, read_attention, tokens_in
+from attnproof.impl.models.exact_context import SCORE, Context, read_attention, tokens_in
 from attnproof.impl.numbers.balls import Balls
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Fit

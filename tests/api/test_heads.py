@@ -13,12 +13,12 @@ from support.layers import CASES, fitted, random_head
 import attnproof as ap
 from attnproof import layers
 from attnproof.formulas import read_domain, read_formulas
-from attnproof.impl.models.heads import Steered
+from attnproof.impl.models.heads import PromptedHead
 from attnproof.impl.models.matrices import exact, product
 from attnproof.impl.numbers.balls import Balls
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer import attention
-from attnproof.verify.heads.certificate import Layer
+from attnproof.verify.heads.certificate import PromptedLayer
 from attnproof.verify.heads.head_roundoff import roundoff
 
 XP = Balls(400)
@@ -29,12 +29,12 @@ def balls(array):
     return Vec.of(balls(row) if np.ndim(row) else XP.number(Fraction(row)) for row in array)
 
 
-def defined(steered, x, self_attention, scale=None):
+def defined(prompted, x, self_attention, scale=None):
     """The read-out of the whole layer, head by head, from the definition."""
-    head = steered.head
-    u = product(steered.embedding, exact(np.array([*x, 1], object)))
-    seen = balls([*steered.tokens, *[u] * self_attention])
-    total = [XP.number(0)] * len(steered.readout)
+    head = prompted.head
+    u = product(prompted.embedding, exact(np.array([*x, 1], object)))
+    seen = balls([*prompted.tokens, *[u] * self_attention])
+    total = [XP.number(0)] * len(prompted.readout)
     for j in range(head.heads):
         qk, v = head.share(len(head.w_q), j), head.share(len(head.w_v), j)
         pairs = [(head.w_q[qk], head.b_q[qk]), (head.w_k[qk], head.b_k[qk]), (head.w_v[v], head.b_v[v])]
@@ -42,7 +42,7 @@ def defined(steered, x, self_attention, scale=None):
         maps = [attention.Affine(balls(w), balls(b)) for w, b in pairs]
         weights = attention.Projections(*maps, XP.number(Fraction(head.scale)) if scale is None else scale)
         written = attention.head(XP, weights, seen, balls(u))
-        total = [t + XP.dot(balls(row), written) for t, row in zip(total, steered.readout, strict=True)]
+        total = [t + XP.dot(balls(row), written) for t, row in zip(total, prompted.readout, strict=True)]
     return total
 
 
@@ -58,7 +58,7 @@ def distance(us, vs):
 def random_steering(seed, heads, size=1.0):
     rng = np.random.default_rng(seed)
     head = random_head(seed, 6, heads)
-    return Steered(head, *(size * rng.normal(size=shape) for shape in [(3, 6), (6, 3), (2, 6)]))
+    return PromptedHead(head, *(size * rng.normal(size=shape) for shape in [(3, 6), (6, 3), (2, 6)]))
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=6, max_size=6))
@@ -72,10 +72,10 @@ def test_products_are_exact(entries):
 @settings(max_examples=10)
 @given(st.integers(0, 10**6))
 def test_the_context_of_a_prompt_is_the_head(seed):
-    steered = random_steering(seed, 3)
-    context = steered.head.context(steered.tokens, steered.embedding, steered.readout)
+    prompted = random_steering(seed, 3)
+    context = prompted.head.context(prompted.tokens, prompted.embedding, prompted.readout)
     x = [Fraction(1, 3), Fraction(-5, 7)]
-    alone = replace(steered, head=steered.head.alone())
+    alone = replace(prompted, head=prompted.head.alone())
     assert distance(defined(alone, x, False), attended(context, x)) < 1e-100
 
 
@@ -93,18 +93,18 @@ def test_without_an_embedding_the_query_token_is_x_and_check_takes_the_context(t
 @settings(max_examples=12)
 @given(st.integers(0, 10**6), st.sampled_from([1, 2, 3]), st.booleans(), st.sampled_from([0.1, 1.0]))
 def test_the_departures_cover_any_prompt(seed, heads, self_attention, size):
-    steered = random_steering(seed, heads, size)
-    bound = sum(Layer(steered, read_domain(["x=-1:2", "y=0:pi"]), self_attention).departures.values())
+    prompted = random_steering(seed, heads, size)
+    bound = sum(PromptedLayer(prompted, read_domain(["x=-1:2", "y=0:pi"]), self_attention).error_terms.values())
     root = 1 / XP.apply("sqrt", XP.number(6 // heads))
     for x in ([-1, 0], [2, 3], [Fraction(1, 2), 1]):
-        assert distance(defined(steered, x, self_attention, root), attended(steered.context, x)) <= bound
+        assert distance(defined(prompted, x, self_attention, root), attended(prompted.context, x)) <= bound
 
 
 def test_the_self_attention_bound_is_reached():
     head = layers.Head([[1.0, 0]], [[1.0, 0]], [[0, 1.0]], [[1.0]])
-    steered = Steered(head, np.array([[12.0, 1]]), np.array([[1.0, 1], [0, -1]]), np.eye(1))
-    bound = Layer(steered, read_domain("x=1:1"), True).departures["own token"]
-    moved = distance(defined(steered, [1], True), attended(steered.context, [1]))
+    prompted = PromptedHead(head, np.array([[12.0, 1]]), np.array([[1.0, 1], [0, -1]]), np.eye(1))
+    bound = PromptedLayer(prompted, read_domain("x=1:1"), True).error_terms["own token"]
+    moved = distance(defined(prompted, [1], True), attended(prompted.context, [1]))
     assert moved <= bound < 1.001 * moved
 
 
@@ -114,9 +114,9 @@ def test_a_prompt_computes_the_target(self_attention, dtype):
     head = random_head(1, 12, 2, dtype)
     made = layers.prompt(head, SIN, self_attention=self_attention)
     assert (made.result.verdict, made.tokens.dtype, made.tokens.shape) == ("certified", dtype, (6, 12))
-    steered = Steered(head, *(part.astype(float) for part in (made.tokens, made.embedding, made.readout)))
+    prompted = PromptedHead(head, *(part.astype(float) for part in (made.tokens, made.embedding, made.readout)))
     at = made.result.witness["x"]
-    error = distance(defined(steered, [at], self_attention), [XP.apply("sin", XP.number(3 * at))])
+    error = distance(defined(prompted, [at], self_attention), [XP.apply("sin", XP.number(3 * at))])
     assert made.result.lower <= error <= made.result.upper < 1.5e-3
     assert ("own token" in made.result.info) == self_attention
 
@@ -183,8 +183,8 @@ def test_a_head_that_the_others_drown_out_works_alone():
 
 
 def test_round_off_is_infinite_where_a_score_could_overflow():
-    steered = random_steering(0, 1, 1e25)
-    layer = Layer(steered, read_domain(["x=0:1", "y=0:1"]), True)
+    prompted = random_steering(0, 1, 1e25)
+    layer = PromptedLayer(prompted, read_domain(["x=0:1", "y=0:1"]), True)
     assert roundoff(layer, "float32") == math.inf
     assert roundoff(layer, "float64") < math.inf
     assert layer.certify(read_formulas(["0", "0"]), Fraction(1), 1).verdict != "certified"

@@ -13,7 +13,7 @@ from support.analysing import analyse
 import attnproof as ap
 from attnproof import plots
 from attnproof.api.piecewise import read_question
-from attnproof.plots.figures import figure
+from attnproof.plots.drawing import figure
 
 CONTEXTS = Path(__file__).parent.parent / "cases" / "contexts"
 

@@ -10,7 +10,7 @@ import pytest
 from scipy.special import softmax
 
 import attnproof as ap
-from attnproof.impl.models.context import SCORE, read_attention
+from attnproof.impl.models.exact_context import SCORE, read_attention
 from attnproof.impl.models.heads import Head
 from attnproof.impl.numbers.floats import Floats
 from attnproof.spec.language.evaluation import evaluate

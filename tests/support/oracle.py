@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from attnproof import Context
-from attnproof.impl.models.context import SCORE
+from attnproof.impl.models.exact_context import SCORE
 from attnproof.impl.numbers.multiprecision import Multiprecision
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import FUNCTIONS

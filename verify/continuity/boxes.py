@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from attnproof.spec.language.terms import Prop, Real, Term, all_of
-from attnproof.verify.continuity.syntax import COMPARISONS, operands
+from attnproof.verify.continuity.pieces import COMPARISONS, operands
 from attnproof.verify.enclosure.balls import precision
 from attnproof.verify.enclosure.guesses import middle
 from attnproof.verify.enclosure.points import Enclosure, value

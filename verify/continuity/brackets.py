@@ -14,10 +14,10 @@ from attnproof.spec.language.terms import Prop, Real, Term, all_of, number
 from attnproof.spec.numerals import magnitude
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.continuity import boxes
-from attnproof.verify.continuity.findings import Finding, Region, tidy
-from attnproof.verify.continuity.prover import Case, Prover
+from attnproof.verify.continuity.conclusions import Conclusion, ContinuityDomain, tidy
+from attnproof.verify.continuity.infeasibility import Infeasibility, Subproblem
+from attnproof.verify.continuity.pieces import gap, has_switch, regular, replaced
 from attnproof.verify.continuity.solving import factors
-from attnproof.verify.continuity.syntax import gap, has_switch, regular, replaced
 from attnproof.verify.enclosure.algebra import term_of
 from attnproof.verify.enclosure.balls import precision, rational
 from attnproof.verify.enclosure.points import Enclosure, Point, truth, value
@@ -38,7 +38,7 @@ def _range(f: Real, box: boxes.Box, given: Prop, bits: int) -> tuple[Fraction | 
 
 
 def oscillation(
-    f: Real, region: Region, point: Point, scale: Fraction | float, within: Fraction = Fraction(0)
+    f: Real, region: ContinuityDomain, point: Point, scale: Fraction | float, within: Fraction = Fraction(0)
 ) -> Fraction | float:
     """An upper bound on limsup − liminf of f `within` this distance of the point: its range close by."""
     bits = 256 + (max(0, -magnitude(scale)) if isinstance(scale, Fraction) else 0)
@@ -53,7 +53,7 @@ def oscillation(
     return high - low if isinstance(low, Fraction) and isinstance(high, Fraction) else math.inf
 
 
-def _crossings(prover: Prover, case: Case, x: Real) -> Iterator[tuple[Real, Fraction]]:
+def _crossings(prover: Infeasibility, case: Subproblem, x: Real) -> Iterator[tuple[Real, Fraction]]:
     """Terms h, each with a decimal within `RADIUS` of which it changes sign."""
     low, high = boxes.ends(case.facts, x)
     box: boxes.Box = {x: (-_FARTHEST if low is None else low, _FARTHEST if high is None else high)}
@@ -67,7 +67,7 @@ def _crossings(prover: Prover, case: Case, x: Real) -> Iterator[tuple[Real, Frac
                 yield h, centre
 
 
-def bracketed(f: Real, region: Region, prover: Prover, case: Case) -> Finding | None:
+def bracketed(f: Real, region: ContinuityDomain, prover: Infeasibility, case: Subproblem) -> Conclusion | None:
     """A fault on the line that the case leaves free."""
     left = [x for x in region.variables if x not in case.values]
     if len(left) != 1 or any(c.free or not isinstance(value(c), Enclosure) for c in case.values.values()):
@@ -79,7 +79,7 @@ def bracketed(f: Real, region: Region, prover: Prover, case: Case) -> Finding | 
             continue
         point: dict[Term, Real] = {y: number(centre) if y is x else tidy(case.values[y]) for y in region.variables}
         if prover.impossible(segment, h == 0, defined(line)):
-            return Finding(Verdict.REFUTED, f"undefined where {h} == 0", point, RADIUS, assumes=_ASSUMES)
+            return Conclusion(Verdict.REFUTED, f"undefined where {h} == 0", point, RADIUS, assumes=_ASSUMES)
         if x in region.parameters or not prover.impossible(segment, ~defined(line)):
             continue
         box: boxes.Box = {x: (centre - RADIUS, centre + RADIUS)}
@@ -94,5 +94,5 @@ def bracketed(f: Real, region: Region, prover: Prover, case: Case) -> Finding | 
                 for facts in ((below, line > low), (above, line < high), (low < line, line < high))
             ):
                 jump = high - low, oscillation(f, region, point, high - low, RADIUS)
-                return Finding(Verdict.REFUTED, f"a jump where {h} == 0", point, RADIUS, jump, assumes=_ASSUMES)
+                return Conclusion(Verdict.REFUTED, f"a jump where {h} == 0", point, RADIUS, jump, assumes=_ASSUMES)
     return None

@@ -11,26 +11,26 @@ from fractions import Fraction
 
 from attnproof.spec.language.operators import atan, cos, erf, exp, log, sin, sqrt
 from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi
-from attnproof.verify.continuity.identities import DEFINITIONS, Identities
-from attnproof.verify.continuity.series import (
+from attnproof.verify.continuity.asymptotics import (
     BOUNDED,
     CONSTANT,
     LINEAR,
     LOGARITHMIC,
-    Ring,
     Series,
+    SeriesRing,
     Undefined,
     Unknown,
     order,
     raised,
 )
-from attnproof.verify.continuity.syntax import ONE, ZERO, floor_of, operands, regular
+from attnproof.verify.continuity.identities import DEFINITIONS, Identities
+from attnproof.verify.continuity.pieces import ONE, ZERO, floor_of, operands, regular
 
 _BOUNDED = ("sin", "cos", "atan", "asin", "acos", "tanh", "erf", "sigmoid", "sign")
 _NEGLIGIBLE = 1000  # exp(−1/t) is O(t^1000), and t^a is O(t^n·|log t|^−1000) for a > n
 
 
-class Germ(Ring):
+class Germ(SeriesRing):
     """`path` maps terms, usually variables, to the coefficients of 1, t, t², …; the others stay symbolic.
 
     If the terms are known to be `defined` along the path, bounds replace what has no series.

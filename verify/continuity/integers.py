@@ -9,8 +9,8 @@ from attnproof.spec.language.binders import fresh
 from attnproof.spec.language.operators import floor
 from attnproof.spec.language.terms import Prop, Real, Term, expect, pi, subterms
 from attnproof.verify.continuity.identities import Identities
+from attnproof.verify.continuity.pieces import operands, replaced, variables_of
 from attnproof.verify.continuity.solving import Cover
-from attnproof.verify.continuity.syntax import operands, replaced, variables_of
 from attnproof.verify.kernel import smt
 
 _BUDGETS = (20_000, 200_000)

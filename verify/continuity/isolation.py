@@ -19,19 +19,19 @@ from fractions import Fraction
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real, subterms
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.findings import OUTCOMES, Boundary, Finding, Region
+from attnproof.verify.continuity.conclusions import OUTCOMES, Boundary, Conclusion, ContinuityDomain
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from attnproof.verify.continuity.isolation import serve; serve()"
-_OUT_OF_TIME = Finding(Verdict.UNDECIDED, "the time limit was reached; try a larger --timeout, or a smaller domain")
+_OUT_OF_TIME = Conclusion(Verdict.UNDECIDED, "the time limit was reached; try a larger --timeout, or a smaller domain")
 
 
 def gathered(
-    events: Iterable[Boundary | Finding], progress: Callable[[str], None] | None = None
-) -> tuple[Finding, tuple[Boundary, ...]]:
+    events: Iterable[Boundary | Conclusion], progress: Callable[[str], None] | None = None
+) -> tuple[Conclusion, tuple[Boundary, ...]]:
     """The finding, and each boundary once with its worst outcome."""
     outcomes: dict[str, str] = {}
     for event in events:
-        if isinstance(event, Finding):
+        if isinstance(event, Conclusion):
             return event, tuple(map(Boundary._make, outcomes.items()))
         outcomes[event.where] = max(event.outcome, outcomes.get(event.where, OUTCOMES[0]), key=OUTCOMES.index)
         if progress is not None:
@@ -39,7 +39,9 @@ def gathered(
     raise RuntimeError("the analysis ended without a finding")
 
 
-def isolated(f: Real, region: Region, seconds: float, size: Fraction | None = None) -> Iterator[Boundary | Finding]:
+def isolated(
+    f: Real, region: ContinuityDomain, seconds: float, size: Fraction | None = None
+) -> Iterator[Boundary | Conclusion]:
     """The events of `Analysis.run`."""
     deadline = time.monotonic() + seconds
     parts = list(subterms(f, *region.conditions))  # pickled first, so that no recursion is deep
@@ -65,7 +67,7 @@ def isolated(f: Real, region: Region, seconds: float, size: Fraction | None = No
     if time.monotonic() >= deadline:
         yield _OUT_OF_TIME
     else:
-        yield Finding(Verdict.UNDECIDED, f"the solver's process ended early, with status {child.returncode}")
+        yield Conclusion(Verdict.UNDECIDED, f"the solver's process ended early, with status {child.returncode}")
 
 
 def serve() -> None:
@@ -76,7 +78,7 @@ def serve() -> None:
         os.read(0, 1)
         os._exit(1)
 
-    def send(event: Boundary | Finding | Exception) -> None:
+    def send(event: Boundary | Conclusion | Exception) -> None:
         pipe.write(pickle.dumps(event))
         pipe.flush()
 
@@ -95,7 +97,7 @@ def serve() -> None:
     except TimeoutError:
         send(_OUT_OF_TIME)
     except (MemoryError, RecursionError):
-        send(Finding(Verdict.UNDECIDED, "the formula is too large to analyse; try its parts one by one"))
+        send(Conclusion(Verdict.UNDECIDED, "the formula is too large to analyse; try its parts one by one"))
     except Exception as error:
         send(error if isinstance(error, InputError) else RuntimeError(traceback.format_exc()))
     os._exit(0)

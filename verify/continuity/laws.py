@@ -8,7 +8,7 @@ from flint import fmpz_poly
 
 from attnproof.spec.language.operators import UNFOLDINGS, cos, own_domain
 from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, implies, pi, subterms
-from attnproof.verify.continuity.syntax import ZERO, operands
+from attnproof.verify.continuity.pieces import ZERO, operands
 from attnproof.verify.enclosure.algebra import Algebra, rational_of
 from attnproof.verify.enclosure.points import Enclosure, value
 

@@ -17,11 +17,20 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import rebuild
 from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, implies, prop, real, subterms, where
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity import limits
-from attnproof.verify.continuity.findings import AGREE, JUMP, OPEN, SERIES, SQUEEZE, Boundary, Finding, Region
-from attnproof.verify.continuity.prover import Prover
-from attnproof.verify.continuity.solving import covers
-from attnproof.verify.continuity.syntax import (
+from attnproof.verify.continuity import convergence
+from attnproof.verify.continuity.conclusions import (
+    AGREE,
+    JUMP,
+    OPEN,
+    SERIES,
+    SQUEEZE,
+    Boundary,
+    Conclusion,
+    ContinuityDomain,
+)
+from attnproof.verify.continuity.discontinuities import Refuter
+from attnproof.verify.continuity.infeasibility import Infeasibility
+from attnproof.verify.continuity.pieces import (
     Piece,
     gap,
     operands,
@@ -31,7 +40,7 @@ from attnproof.verify.continuity.syntax import (
     singular_powers,
     variables_of,
 )
-from attnproof.verify.continuity.witnesses import Refuter
+from attnproof.verify.continuity.solving import covers
 from attnproof.verify.kernel.definedness import defined
 
 _CLOSURE, _LAWS = "closure of continuity", "laws of the elementary functions"
@@ -43,16 +52,21 @@ class Analysis:
     """With a `size`, only an undefined point or a greater jump is sought, and nothing is proved."""
 
     def __init__(
-        self, f: Real, region: Region, deadline: float = math.inf, size: Fraction | None = None, kernel: float = 1.0
+        self,
+        f: Real,
+        region: ContinuityDomain,
+        deadline: float = math.inf,
+        size: Fraction | None = None,
+        kernel: float = 1.0,
     ) -> None:
         self.f, self.region, self.size = f, region, size
         self.kernel = kernel  # the seconds that the proof kernel may take
         self.domain = region.facts
-        self.prover = Prover(region.variables, deadline)
+        self.prover = Infeasibility(region.variables, deadline)
         self.refuter = Refuter(f, region, self.prover, size or Fraction(0))
         self.settled: set[Term] = set()  # parts of f that are continuous on the whole region
 
-    def run(self) -> Iterator[Boundary | Finding]:
+    def run(self) -> Iterator[Boundary | Conclusion]:
         """Each boundary as it is examined, and then the finding."""
         if self.prover.impossible(*self.domain):
             raise InputError(f"the domain is empty: no point satisfies {self.region}")
@@ -63,7 +77,7 @@ class Analysis:
                 return
             doubts.append("that the formula is defined everywhere")
         for event in self._events():
-            if isinstance(event, Finding):
+            if isinstance(event, Conclusion):
                 yield self._finished(event, {**used, _FACTS[SERIES]: None} if event.values else used)
                 return
             yield event
@@ -71,9 +85,9 @@ class Analysis:
                 doubts.append(f"that the pieces agree where {event.where}")
             elif event.outcome in _FACTS:
                 used |= dict.fromkeys((_FACTS[AGREE], _FACTS[event.outcome]))
-        yield Finding(Verdict.UNDECIDED) if self.size is not None else self._concluded(doubts, used)
+        yield Conclusion(Verdict.UNDECIDED) if self.size is not None else self._concluded(doubts, used)
 
-    def _concluded(self, doubts: list[str], used: dict[str, None]) -> Finding:
+    def _concluded(self, doubts: list[str], used: dict[str, None]) -> Conclusion:
         """The kernel's theorem is preferred where it has one, since it rests on less."""
         theorem = None
         few = sum(part.op == "ite" for part in subterms(self.f)) <= _KERNEL_BRANCHES
@@ -84,17 +98,17 @@ class Analysis:
             theorem = prove_continuous(self.f, self.region.variables, self.domain, deadline)
         if doubts and theorem is None:
             advice = "try a bounded domain, or simpler pieces"
-            return Finding(Verdict.UNDECIDED, f"could neither prove nor refute {doubts[0]}; {advice}")
+            return Conclusion(Verdict.UNDECIDED, f"could neither prove nor refute {doubts[0]}; {advice}")
         if not self.prover.satisfiable(*self.domain) and self.refuter.member() is None:
-            return Finding(Verdict.UNDECIDED, "continuous, but the domain may be empty: no point of it was found")
+            return Conclusion(Verdict.UNDECIDED, "continuous, but the domain may be empty: no point of it was found")
         if theorem is not None:
-            return Finding(Verdict.PROVED, assumes=tuple(sorted(theorem.cites)), kernel=True)
-        return self._finished(Finding(Verdict.PROVED), used)
+            return Conclusion(Verdict.PROVED, assumes=tuple(sorted(theorem.cites)), kernel=True)
+        return self._finished(Conclusion(Verdict.PROVED), used)
 
-    def _finished(self, found: Finding, used: dict[str, None]) -> Finding:
+    def _finished(self, found: Conclusion, used: dict[str, None]) -> Conclusion:
         return replace(found, assumes=(*used, *[_LAWS] * self.prover.used_laws, *found.assumes))
 
-    def _events(self) -> Iterator[Boundary | Finding]:
+    def _events(self) -> Iterator[Boundary | Conclusion]:
         """Parts that are continuous by themselves need not multiply the pieces of the whole."""
         f = self._with_corners(self.f)
         outermost = subterms(f, enter=lambda t: t.op not in ("ite", "sign", "floor"))
@@ -127,7 +141,7 @@ class Analysis:
     def _regular(self, term: Term) -> Prop:
         return regular(term, self.region.parameters)
 
-    def _paste(self, f: Real, *, alone: bool) -> Iterator[Boundary | Finding]:
+    def _paste(self, f: Real, *, alone: bool) -> Iterator[Boundary | Conclusion]:
         moving = frozenset().union(*(x.free for x in self.region.moving))
         for piece in self._pieces(f, self.domain):
             for j, literal in enumerate(piece.literals):
@@ -138,8 +152,8 @@ class Analysis:
                     at, limit, steady = self._closure(piece, j, edge)
                     if not self.prover.impossible(*at):
                         outcome = self._boundary(f, limit, at, edge, steady=steady, alone=alone)
-                        yield Boundary(_described(edge, piece), JUMP if isinstance(outcome, Finding) else outcome)
-                        yield from [outcome] if isinstance(outcome, Finding) else []
+                        yield Boundary(_described(edge, piece), JUMP if isinstance(outcome, Conclusion) else outcome)
+                        yield from [outcome] if isinstance(outcome, Conclusion) else []
 
     def _closure(self, piece: Piece, j: int, edge: Prop) -> tuple[list[Prop], Piece, bool]:
         """The facts about p if literal j is the first to fail, the piece, and whether its floors settle.
@@ -163,7 +177,7 @@ class Analysis:
 
     def _boundary(
         self, f: Real, piece: Piece, at: list[Prop], edge: Prop, *, steady: bool, alone: bool
-    ) -> str | Finding:
+    ) -> str | Conclusion:
         g, prover = piece.value, self.prover
         sound = self._regular(g) if steady else ~TRUE
         # A jump over `size` puts the limit from some piece over half of it away from the value.
@@ -186,7 +200,9 @@ class Analysis:
                 return AGREE
 
         def expands(facts: list[Prop]) -> bool:
-            return any(limits.by_series(prover, f, g, near, facts, *pivot) for pivot in limits.pivots(g, facts))
+            return any(
+                convergence.by_series(prover, f, g, near, facts, *pivot) for pivot in convergence.pivots(g, facts)
+            )
 
         for value in self._pieces(f, at):
             facts = [*at, *value.literals]
@@ -196,13 +212,13 @@ class Analysis:
             cases = ([[*facts, defined(s), x == s] for x, s in cover] for cover in solved)
             if any(all(agree(*case) or expands(case) for case in cover) for cover in cases) or expands(facts):
                 continue
-            if not limits.by_squeeze(prover, g, near, facts, value, gap(edge)):
+            if not convergence.by_squeeze(prover, g, near, facts, value, gap(edge)):
                 return OPEN
             outcome = SQUEEZE
         return outcome
 
 
-def _equation(literal: Prop, region: Region) -> Prop:
+def _equation(literal: Prop, region: ContinuityDomain) -> Prop:
     """The literal's two sides equated, the one with the first variable on the left."""
 
     def rank(term: Real) -> tuple[int, str]:

@@ -14,7 +14,7 @@ from operator import mul
 
 from flint import arb, arb_mat
 
-from attnproof.impl.models.context import SCORE, Context
+from attnproof.impl.models.exact_context import SCORE, Context
 from attnproof.spec.language.terms import Real, number
 from attnproof.verify.enclosure import intervals, series
 from attnproof.verify.enclosure.balls import ONE, ZERO, ball, down, up

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from flint import arb
 
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.verify.enclosure.balls import ZERO, ball, up
 from attnproof.verify.enclosure.expansion import Frame
 from attnproof.verify.enclosure.intervals import Interval

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real
 from attnproof.spec.verdict import Verdict

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from flint import arb
 
-from attnproof.impl.models.context import SCORE, Context
+from attnproof.impl.models.exact_context import SCORE, Context
 from attnproof.spec.language.terms import Real
 from attnproof.verify.enclosure.balls import ONE, ZERO, ball, down, precision, rational, up
 from attnproof.verify.enclosure.derivatives import derivative

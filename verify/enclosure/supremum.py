@@ -10,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import number
 from attnproof.spec.numerals import magnitude, outward

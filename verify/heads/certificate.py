@@ -16,7 +16,7 @@ from functools import cached_property
 
 import numpy as np
 
-from attnproof.impl.models.heads import Steered
+from attnproof.impl.models.heads import PromptedHead
 from attnproof.impl.models.matrices import Exact, exact, largest, product
 from attnproof.impl.numbers.balls import Balls
 from attnproof.spec.language.terms import Real
@@ -51,10 +51,10 @@ def _hull(ends: Iterable[Real]) -> tuple[Fraction, Fraction]:
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
-    """A steered layer on a domain."""
+class PromptedLayer:
+    """A prompted layer on a domain."""
 
-    steered: Steered
+    prompted: PromptedHead
     domain: Domain
     self_attention: bool
 
@@ -67,8 +67,8 @@ class Layer:
         return matrix
 
     def sizes(self, image: Exact) -> Exact:
-        """Bounds on one of `Steered`'s matrices: a column for each token, and one for the query."""
-        n = len(self.steered.tokens)
+        """Bounds on one of `PromptedHead`'s matrices: a column for each token, and one for the query."""
+        n = len(self.prompted.tokens)
         return np.column_stack([np.abs(image[:, :n]), np.abs(product(image[:, n:], self.cube)).sum(axis=1)])
 
     def seen(self, columns: Exact) -> Exact:
@@ -77,7 +77,7 @@ class Layer:
 
     def _scores(self) -> tuple[Exact, Exact]:
         """On the cube: the tokens' scores as linear forms, and the query's own as a quadratic one."""
-        n, keys = len(self.steered.tokens), product(self.cube.T, self.steered.keys)
+        n, keys = len(self.prompted.tokens), product(self.cube.T, self.prompted.keys)
         return keys[:, :n], product(keys[:, n:], self.cube)
 
     @cached_property
@@ -89,13 +89,13 @@ class Layer:
 
     @cached_property
     def largest_value(self) -> Fraction:
-        return largest(self.seen(self.sizes(self.steered.values)))
+        return largest(self.seen(self.sizes(self.prompted.values)))
 
     @cached_property
-    def departures(self) -> dict[str, Fraction]:
+    def error_terms(self) -> dict[str, Fraction]:
         """The three bounds by name, without those that are 0."""
-        head, (linear, own) = self.steered.head, self._scores()
-        others = [self.seen(self.sizes(w)) for j, w in enumerate(self.steered.written) if j != head.index]
+        head, (linear, own) = self.prompted.head, self._scores()
+        others = [self.seen(self.sizes(w)) for j, w in enumerate(self.prompted.written) if j != head.index]
         h = len(head.w_q) // head.heads
         # |1/(scale·√h) − 1| ≤ |1/(scale²·h) − 1|
         slip = abs(1 / (Fraction(head.scale) ** 2 * h) - 1) if math.isclose(head.scale, h**-0.5) else 0
@@ -107,7 +107,7 @@ class Layer:
         }
         return {name: bound for name, bound in found.items() if bound}
 
-    def drowning(self, allowed: Fraction) -> float:
+    def score_shift(self, allowed: Fraction) -> float:
         """About what to add to every score, so that the query's own token moves the result this little."""
         p, q = (2 * self.largest_value / (allowed or 1)).as_integer_ratio()
         lead = min(max(self.lead, -_HUGE), _HUGE)
@@ -115,9 +115,9 @@ class Layer:
 
     def certify(self, target: tuple[Real, ...], eps: Fraction | None, timeout: float) -> Supremum:
         """Enclose the largest error of the layer's result."""
-        extra = sum(self.departures.values(), Fraction(0))
+        extra = sum(self.error_terms.values(), Fraction(0))
         goal = Goal(eps - extra if eps is not None and extra < eps else None, rtol=Fraction(1, 100), atol=extra or None)
-        found = supremum(Problem(target, self.domain, self.steered.context), goal, timeout=timeout)
+        found = supremum(Problem(target, self.domain, self.prompted.context), goal, timeout=timeout)
         upper = found.upper + extra if isinstance(found.upper, Fraction) else found.upper
         found = replace(found, lower=max(found.lower - extra, Fraction(0)), upper=upper)
         if eps is None or found.undefined or found.point is None:  # without a point, the domain may be empty

@@ -6,7 +6,7 @@ absolute values. Softmax subtracts the greatest score, perhaps block by block, a
 `EXP_ULPS` ulps.
 
 Errors in the scores and in exp amount to a reweighting of the exact values. Whatever weights the other heads
-compute, they write a weighted mean, which `Layer.departures` covers.
+compute, they write a weighted mean, which `PromptedLayer.error_terms` covers.
 """
 
 import math
@@ -14,37 +14,37 @@ from fractions import Fraction
 
 import numpy as np
 
-from attnproof.impl.models.matrices import Exact, Floats, exact, largest, product
+from attnproof.impl.models.matrices import Binary64, Exact, exact, largest, product
 from attnproof.spec.numerals import magnitude
-from attnproof.verify.heads.certificate import Layer, reweighted
+from attnproof.verify.heads.certificate import PromptedLayer, reweighted
 
 EXP_ULPS = 32  # PyTorch's vectorised attention kernels allow their exp 20
 
 
-def roundoff(layer: Layer, dtype: str) -> Fraction | float:
-    """What to add to the bound of `Layer.certify`; infinite if anything could overflow."""
-    steered, head, limits = layer.steered, layer.steered.head, np.finfo(dtype)
+def roundoff(layer: PromptedLayer, dtype: str) -> Fraction | float:
+    """What to add to the bound of `PromptedLayer.certify`; infinite if anything could overflow."""
+    prompted, head, limits = layer.prompted, layer.prompted.head, np.finfo(dtype)
     u, eta = Fraction(float(limits.eps)) / 2, Fraction(float(limits.smallest_subnormal))
-    count, h, scale = len(steered.tokens) + 1, len(steered.q), abs(Fraction(head.scale))
+    count, h, scale = len(prompted.tokens) + 1, len(prompted.q), abs(Fraction(head.scale))
     if 16 * u * (count + max(head.width, *head.w_o.shape, h)) >= 1:
         return math.inf
 
     def gamma(k: int) -> Fraction:
         return k * u / (1 - k * u)
 
-    def affine(weight: Floats, bias: Floats, size: Exact, error: Exact) -> Exact:
+    def affine(weight: Binary64, bias: Binary64, size: Exact, error: Exact) -> Exact:
         """The error of weight·input + bias, for inputs of at most this exact size and error."""
         k = weight.shape[1] + 1
         spread = product(np.abs(weight), _coarse(error + gamma(k) * (size + error)))
         return np.asarray(spread + gamma(k) * exact(np.abs(bias))[:, None] + 2 * k * eta)
 
     x = np.abs(layer.cube).sum(axis=1)[:, None]
-    size = layer.sizes(exact(steered.columns))
+    size = layer.sizes(exact(prompted.columns))
     error = size * 0
-    error[:, -1:] = affine(steered.embedding, np.zeros(head.width), x, u * x + eta)
+    error[:, -1:] = affine(prompted.embedding, np.zeros(head.width), x, u * x + eta)
 
     rows = head.share(len(head.w_q))
-    q, k = layer.sizes(steered.q)[:, -1:], layer.seen(layer.sizes(steered.k))
+    q, k = layer.sizes(prompted.q)[:, -1:], layer.seen(layer.sizes(prompted.k))
     q_error = affine(head.w_q[rows], head.b_q[rows], size[:, -1:], error[:, -1:])
     k_error = layer.seen(affine(head.w_k[rows], head.b_k[rows], size, error))
     # Eight more roundings allow for the scale, or its root, being rounded and applied to either factor.
@@ -53,19 +53,19 @@ def roundoff(layer: Layer, dtype: str) -> Fraction | float:
     moved += 4 * h * eta * (1 + scale) * (1 + largest(q + q_error) + largest(k + k_error))
     moved += gamma(2 * EXP_ULPS) * 2 * (count + 1)
 
-    v = layer.seen(layer.sizes(steered.v)).max(axis=1, keepdims=True)
+    v = layer.seen(layer.sizes(prompted.v)).max(axis=1, keepdims=True)
     v_error = layer.seen(affine(head.w_v, head.b_v, size, error)).max(axis=1, keepdims=True)
     lost = 4 * EXP_ULPS * count**2 * Fraction(float(limits.smallest_normal))  # weights that underflow
     mean_error = v_error + (gamma(4 * count + 4) + lost) * (v + v_error) + lost
     output = product(np.abs(head.w_o), v) + exact(np.abs(head.b_o))[:, None]
     output_error = affine(head.w_o, head.b_o, v, mean_error)
-    result_error = affine(steered.readout, np.zeros(len(steered.readout)), output, output_error)
+    result_error = affine(prompted.readout, np.zeros(len(prompted.readout)), output, output_error)
 
     # No partial sum, in any head, exceeds twice the greatest of these.
-    token = largest(product(np.abs(steered.embedding), x)) + largest(size + error)
+    token = largest(product(np.abs(prompted.embedding), x)) + largest(size + error)
     weight = max(map(largest, (head.w_q, head.w_k, head.w_v, head.b_q, head.b_k, head.b_v)))
     projected = 1 + weight * (1 + head.width * token)
-    result = largest(product(np.abs(steered.readout), output + output_error))
+    result = largest(product(np.abs(prompted.readout), output + output_error))
     reach = [
         largest(x),
         token,

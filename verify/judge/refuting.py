@@ -14,7 +14,7 @@ from attnproof.spec.language.quantifiers import VECTOR, symbol_of
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, expect, implies, real, subterms
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity import findings as piecewise
+from attnproof.verify.continuity.conclusions import ContinuityDomain
 from attnproof.verify.continuity.isolation import gathered, isolated
 from attnproof.verify.enclosure.points import Enclosure, Point, truth, value
 from attnproof.verify.judge.arguments import Argument
@@ -111,7 +111,7 @@ def _discontinuity(case: Case, values: Mapping[str, object], blank: Finding, dea
             return None
         variables = (*x, *sized.unknowns)
         conditions = (*given, *parts(expect(Prop, inside)))
-        asked = piecewise.Region(variables, ((None, None),) * len(variables), conditions, frozenset(sized.unknowns))
+        asked = ContinuityDomain(variables, ((None, None),) * len(variables), conditions, frozenset(sized.unknowns))
         try:
             found, _ = gathered(isolated(expect(Real, output), asked, min(10.0, deadline - time.monotonic())))
         except InputError:  # nothing meets the hypotheses

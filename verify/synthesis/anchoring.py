@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from attnproof.impl.models.context import Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.impl.search.noise import SIGNIFICANDS
 from attnproof.impl.search.proposals import Proposal, Search
 from attnproof.impl.search.weights import shift_for, with_anchor

@@ -15,8 +15,8 @@ from attnproof.impl.search.samples import NoSamples
 from attnproof.spec.language.terms import Real, Term, number
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.obstacles import obstacle
-from attnproof.verify.continuity.syntax import has_switch, singular_powers
+from attnproof.verify.continuity.jumps import obstacle
+from attnproof.verify.continuity.pieces import has_switch, singular_powers
 from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.enclosure.problem import Goal, Problem, Supremum
 from attnproof.verify.synthesis.task import Outcome, Task, at_most

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from attnproof.impl.models.context import Context, read_attention
+from attnproof.impl.models.exact_context import Context, read_attention
 from attnproof.impl.search.proposals import Search
 from attnproof.impl.search.target import Target
 from attnproof.spec.language.terms import Real, Term, subterms

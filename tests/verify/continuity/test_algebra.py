@@ -10,12 +10,12 @@ from support.analysing import at
 from attnproof.formulas import read_condition, read_formula
 from attnproof.spec.language.terms import apply, number, real
 from attnproof.verify.continuity import laws
+from attnproof.verify.continuity.asymptotics import Undefined, Unknown
 from attnproof.verify.continuity.germs import Germ
 from attnproof.verify.continuity.identities import Identities
-from attnproof.verify.continuity.prover import Prover
-from attnproof.verify.continuity.series import Undefined, Unknown
+from attnproof.verify.continuity.infeasibility import Infeasibility
+from attnproof.verify.continuity.pieces import ONE, ZERO, replaced, variables_of
 from attnproof.verify.continuity.solving import covers
-from attnproof.verify.continuity.syntax import ONE, ZERO, replaced, variables_of
 from attnproof.verify.enclosure.points import truth, value
 
 X, Y = real("x"), real("y")
@@ -154,4 +154,4 @@ def test_a_cover_holds_every_solution(left):
     ],
 )
 def test_what_can_hold_is_not_called_impossible(facts):
-    assert not Prover([X]).impossible(read_condition(facts))
+    assert not Infeasibility([X]).impossible(read_condition(facts))

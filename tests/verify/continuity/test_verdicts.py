@@ -15,7 +15,7 @@ from support.analysing import analyse, at, values_around
 from attnproof.formulas import read_condition, read_domain, read_formula
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import real
-from attnproof.verify.continuity.obstacles import obstacle
+from attnproof.verify.continuity.jumps import obstacle
 from attnproof.verify.enclosure.points import truth, value
 
 HERE = Path(__file__).parent

@@ -10,7 +10,7 @@ import pytest
 
 import attnproof as ap
 from attnproof.impl.constructions.contexts import network_to_context, softmax_attention
-from attnproof.impl.models.context import SCORE
+from attnproof.impl.models.exact_context import SCORE
 from attnproof.impl.numbers.multiprecision import Multiprecision
 from attnproof.impl.search.weights import network_of
 from attnproof.spec.language.evaluation import evaluate

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from attnproof.spec.language.terms import Prop, Real, Term, apply, number
 from attnproof.spec.numerals import outward, ratio
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.syntax import ONE, ZERO, operands
+from attnproof.verify.continuity.pieces import ONE, ZERO, operands
 from attnproof.verify.enclosure.algebra import Algebra
 from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.kernel.definedness import defined
@@ -19,7 +19,7 @@ OUTCOMES = (AGREE, SERIES, SQUEEZE, OPEN, JUMP)  # a boundary that is met twice 
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class ContinuityDomain:
     """The points between the ends, None being infinite, at which every condition is defined and true.
 
     Continuity is asked in the other variables for each fixed value of the `parameters`.
@@ -57,7 +57,7 @@ class Boundary(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class Conclusion:
     verdict: Verdict
     reason: str = ""
     point: Mapping[Term, Real] | None = None

@@ -4,18 +4,18 @@ from fractions import Fraction
 
 from attnproof.spec.language.terms import Real
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.findings import Finding, Region
+from attnproof.verify.continuity.conclusions import Conclusion, ContinuityDomain
 from attnproof.verify.continuity.isolation import gathered, isolated
-from attnproof.verify.continuity.syntax import has_switch, singular_powers
+from attnproof.verify.continuity.pieces import has_switch, singular_powers
 from attnproof.verify.enclosure.domain import Domain
 
 
-def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = 5.0) -> Finding | None:
+def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = 5.0) -> Conclusion | None:
     """A refutation whose `jump` is None, as f is undefined there, or certainly greater than `size`.
 
     None shows nothing. It comes at once for a formula that cannot jump, even if that has a pole.
     """
     if not has_switch(f) and next(singular_powers(f), None) is None:
         return None
-    found, _ = gathered(isolated(f, Region(domain.variables, domain.ends, domain.conditions), seconds, size))
+    found, _ = gathered(isolated(f, ContinuityDomain(domain.variables, domain.ends, domain.conditions), seconds, size))
     return found if found.verdict == Verdict.REFUTED else None

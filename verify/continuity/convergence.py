@@ -8,10 +8,10 @@ from contextlib import suppress
 from fractions import Fraction
 
 from attnproof.spec.language.terms import Prop, Real, real, subterms
+from attnproof.verify.continuity.asymptotics import Undefined, Unknown
 from attnproof.verify.continuity.germs import Germ
-from attnproof.verify.continuity.prover import Prover
-from attnproof.verify.continuity.series import Undefined, Unknown
-from attnproof.verify.continuity.syntax import ONE, ZERO, Piece, gap, has_switch, operands, regular, variables_of
+from attnproof.verify.continuity.infeasibility import Infeasibility
+from attnproof.verify.continuity.pieces import ONE, ZERO, Piece, gap, has_switch, operands, regular, variables_of
 from attnproof.verify.kernel.definedness import defined
 
 DEPTHS = (1, 2, 4, 8, 14)
@@ -29,7 +29,9 @@ def pivots(g: Real, at: Sequence[Prop]) -> Iterator[tuple[Real, Real]]:
     yield from ((u, ZERO) for u in dict.fromkeys(inner[:_MOST_PIVOTS]) if u.free)
 
 
-def by_series(prover: Prover, f: Real, g: Real, near: Sequence[Prop], at: Sequence[Prop], u: Real, c: Real) -> bool:
+def by_series(
+    prover: Infeasibility, f: Real, g: Real, near: Sequence[Prop], at: Sequence[Prop], u: Real, c: Real
+) -> bool:
     """Expand g in t = u − c, which tends to 0, for t > 0, t < 0 and t = 0."""
     if has_switch(u - c) or not u.free:
         return False
@@ -57,7 +59,7 @@ def by_series(prover: Prover, f: Real, g: Real, near: Sequence[Prop], at: Sequen
     return all(prover.impossible(*near, side) or agrees(slope) for side, slope in sides)
 
 
-def by_squeeze(prover: Prover, g: Real, near: Sequence[Prop], at: Sequence[Prop], value: Piece, h: Real) -> bool:
+def by_squeeze(prover: Infeasibility, g: Real, near: Sequence[Prop], at: Sequence[Prop], value: Piece, h: Real) -> bool:
     """Show |g − value| ≤ C·r wherever h and other continuous terms that vanish at p are within rᵐ of 0."""
     variables = [x for x in variables_of(g, value.value, *near) if x.sort == "real"]
     model = prover.ask(*at).model

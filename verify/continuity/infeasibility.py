@@ -16,8 +16,7 @@ from typing import NamedTuple
 from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, expect, prop, subterms
 from attnproof.verify.continuity import boxes, integers, laws
 from attnproof.verify.continuity.identities import Identities
-from attnproof.verify.continuity.solving import covers
-from attnproof.verify.continuity.syntax import (
+from attnproof.verify.continuity.pieces import (
     COMPARISONS,
     KINKS,
     SWITCHES,
@@ -30,6 +29,7 @@ from attnproof.verify.continuity.syntax import (
     replaced,
     variables_of,
 )
+from attnproof.verify.continuity.solving import covers
 from attnproof.verify.enclosure.algebra import linear_root, term_of
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.smt import Answer
@@ -37,16 +37,16 @@ from attnproof.verify.kernel.smt import Answer
 _MOST_CASES = 200
 
 
-class Case(NamedTuple):
+class Subproblem(NamedTuple):
     """Facts about the variables that remain once `values` are put in for the others."""
 
     facts: tuple[Prop, ...]
     values: Mapping[Term, Real] = {}
 
-    def where(self, x: Real, value: Real, identities: Identities) -> "Case":
+    def where(self, x: Real, value: Real, identities: Identities) -> "Subproblem":
         put: dict[Term, Real] = {x: identities.normal(value)}
         facts = (defined(value), *(replaced(fact, put) for fact in self.facts))
-        return Case(facts, {y: replaced(old, put) for y, old in self.values.items()} | put)
+        return Subproblem(facts, {y: replaced(old, put) for y, old in self.values.items()} | put)
 
 
 def conjuncts(p: Term, holds: bool = True) -> Iterator[Prop]:
@@ -71,7 +71,7 @@ def _pinned(facts: Sequence[Prop]) -> tuple[Real, Real] | None:
     return next(((x, c) for x, c in sides if x.op == "var" and x.sort == "real" and c.op == "num"), None)
 
 
-class Prover:
+class Infeasibility:
     """`variables` are the real variables, in the order in which to solve for them."""
 
     def __init__(self, variables: Sequence[Real], deadline: float = math.inf) -> None:
@@ -82,7 +82,7 @@ class Prover:
         self._answers: dict[frozenset[Prop], Answer] = {}
 
     def impossible(self, *facts: Prop) -> bool:
-        return next(self.survivors(Case(facts)), None) is None
+        return next(self.survivors(Subproblem(facts)), None) is None
 
     def satisfiable(self, *facts: Prop) -> bool:
         """Whether Z3 has a true model of the facts."""
@@ -100,7 +100,7 @@ class Prover:
             self._answers[key] = integers.solve([*facts, *known], self.deadline)
         return self._answers[key]
 
-    def survivors(self, case: Case, *, solved: bool = False) -> Iterator[Case]:
+    def survivors(self, case: Subproblem, *, solved: bool = False) -> Iterator[Subproblem]:
         """Cases that hold every point of this one. If `solved`, even a true model does not end the work."""
         stack, count = [case], 0
         while stack:
@@ -151,7 +151,7 @@ class Prover:
                     self._bounds[fact] = prop(fact.op, *(x, found[0])[:: found[1]])
         return self._bounds[fact]
 
-    def _solve(self, case: Case) -> list[Case] | None:
+    def _solve(self, case: Subproblem) -> list[Subproblem] | None:
         equations = [gap(fact) for fact in case.facts if fact.op == "eq"]
 
         def nonzero(term: Real) -> bool:
@@ -178,7 +178,7 @@ class Prover:
         folded = self._tidied([replaced(fact, normal) for fact in facts])
         return folded is None or self.ask(*facts, *folded).status == "unsat"
 
-    def _split(self, case: Case) -> list[Case] | None:
+    def _split(self, case: Subproblem) -> list[Subproblem] | None:
         for fact in case.facts:
             if fact.op == "or":
                 others = tuple(other for other in case.facts if other is not fact)

@@ -15,16 +15,16 @@ from attnproof.spec.language.operators import own_domain
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, number, real
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.continuity import boxes
+from attnproof.verify.continuity.asymptotics import Undefined, Unknown
 from attnproof.verify.continuity.brackets import bracketed, oscillation
-from attnproof.verify.continuity.findings import Finding, Region, shown, tidy
+from attnproof.verify.continuity.conclusions import Conclusion, ContinuityDomain, shown, tidy
+from attnproof.verify.continuity.convergence import DEPTHS
 from attnproof.verify.continuity.germs import Germ
 from attnproof.verify.continuity.identities import Identities
+from attnproof.verify.continuity.infeasibility import Infeasibility, Subproblem, conjuncts
 from attnproof.verify.continuity.laws import is_algebraic
-from attnproof.verify.continuity.limits import DEPTHS
-from attnproof.verify.continuity.prover import Case, Prover, conjuncts
-from attnproof.verify.continuity.series import Undefined, Unknown
+from attnproof.verify.continuity.pieces import ONE, ZERO, gap, replaced, variables_of
 from attnproof.verify.continuity.solving import covers
-from attnproof.verify.continuity.syntax import ONE, ZERO, gap, replaced, variables_of
 from attnproof.verify.enclosure.guesses import middle
 from attnproof.verify.enclosure.points import Enclosure, Point, value
 from attnproof.verify.kernel.smt import Root
@@ -43,12 +43,12 @@ class Approach(NamedTuple):
 
 
 class Refuter:
-    def __init__(self, f: Real, region: Region, prover: Prover, size: Fraction = Fraction(0)) -> None:
+    def __init__(self, f: Real, region: ContinuityDomain, prover: Infeasibility, size: Fraction = Fraction(0)) -> None:
         self.f, self.region, self.prover, self.size = f, region, prover, size
         self.inside = all_of(*region.facts)
         self.identities = Identities()
 
-    def cases(self, case: Case) -> Iterator[Case]:
+    def cases(self, case: Subproblem) -> Iterator[Subproblem]:
         """Cases with a constant for each variable, or for all but one that an unsolved equation holds."""
         for part in islice(self.prover.survivors(case, solved=True), _MOST_POINTS):
             mentioned = variables_of(*part.facts, *part.values.values())
@@ -61,7 +61,7 @@ class Refuter:
                 fruitful = (first for trial in trials if (first := list(islice(trial, 2))))
                 yield from (found for first in islice(fruitful, _MOST_VALUES) for found in first)
 
-    def _values(self, case: Case, x: Real) -> Iterator[Real]:
+    def _values(self, case: Subproblem, x: Real) -> Iterator[Real]:
         yield from (v for v in _SIMPLE if x.sort == "real" or v.sort == "int")
         guess = self.prover.ask(*case.facts).model.get(x, Fraction(3))
         guess = guess.near if isinstance(guess, Root) else guess
@@ -83,10 +83,10 @@ class Refuter:
 
     def member(self) -> Point | None:
         """A point of the region."""
-        points = map(self._point, islice(self.cases(Case(self.region.facts)), _MOST_POINTS))
+        points = map(self._point, islice(self.cases(Subproblem(self.region.facts)), _MOST_POINTS))
         return next((point for point in points if point is not None), None)
 
-    def _point(self, case: Case) -> Point | None:
+    def _point(self, case: Subproblem) -> Point | None:
         if all(x in case.values for x in self.region.variables):
             point: Point = {x: self.identities.normal(case.values[x]) for x in self.region.variables}
             with suppress(Unknown, Undefined):
@@ -97,12 +97,12 @@ class Refuter:
     def _at(self, point: Point) -> Germ:
         return Germ({x: (c,) for x, c in point.items()}, self.identities, 1)
 
-    def search(self, facts: Sequence[Prop], near: Sequence[Prop] = ()) -> Finding | None:
+    def search(self, facts: Sequence[Prop], near: Sequence[Prop] = ()) -> Conclusion | None:
         """A fault at a point that satisfies the facts, perhaps seen from where the literals `near` hold."""
         if not self.region.variables:
             return self.examine({}, near)
         examined: set[str] = set()
-        for case in islice(self.cases(Case(tuple(facts))), _MOST_POINTS):
+        for case in islice(self.cases(Subproblem(tuple(facts))), _MOST_POINTS):
             point = self._point(case)
             if point and str(point) in examined:
                 continue
@@ -112,12 +112,12 @@ class Refuter:
                 return found
         return None
 
-    def examine(self, point: Point, near: Sequence[Prop]) -> Finding | None:
+    def examine(self, point: Point, near: Sequence[Prop]) -> Conclusion | None:
         witness = {x: c if c.op == "num" else tidy(c) for x, c in point.items()}
         try:
             here = self._at(point).limit(self.f)
         except Undefined:
-            return Finding(Verdict.REFUTED, self._cause(point), witness)
+            return Conclusion(Verdict.REFUTED, self._cause(point), witness)
         except Unknown:
             return None
         approaches: dict[str, Approach] = {}
@@ -141,7 +141,7 @@ class Refuter:
         firsts = {limits: name for name, limits in reversed(differing.items())}
         values = (("at the witness", shown(here)), *((k, v) for k, v in differing.items() if firsts[v] == k))
         reason = "a limit differs from the value" + self._moved([paths[name] for name in differing], point)
-        return Finding(Verdict.REFUTED, reason, witness, None, (lower, upper), values)
+        return Conclusion(Verdict.REFUTED, reason, witness, None, (lower, upper), values)
 
     def _moved(self, paths: Sequence[Mapping[Term, Real]], point: Point) -> str:
         """Whether the fault also counts for a reader who takes all variables but the first as parameters."""

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from attnproof.spec.language.terms import Real, number
 from attnproof.verify.continuity.identities import Identities
-from attnproof.verify.continuity.syntax import ONE, ZERO
+from attnproof.verify.continuity.pieces import ONE, ZERO
 
 Order: TypeAlias = tuple[Fraction, Fraction, Fraction]
 
@@ -62,7 +62,7 @@ class Series(NamedTuple):
 BOUNDED = Series((), CONSTANT)
 
 
-class Ring:
+class SeriesRing:
     """Arithmetic on series, with `depth` terms of each Taylor expansion."""
 
     def __init__(self, identities: Identities, depth: int) -> None:

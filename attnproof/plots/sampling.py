@@ -10,13 +10,13 @@ import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import NDArray
 
-from attnproof.impl.models.context import SCORE, Context
+from attnproof.impl.models.exact_context import SCORE, Context
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import cos, floor, sign
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, subterms, where
-from attnproof.verify.continuity.syntax import operands
+from attnproof.verify.continuity.pieces import operands
 from attnproof.verify.enclosure.balls import ball, log2, precision
 from attnproof.verify.enclosure.scope import Scope
 from attnproof.verify.enclosure.signs import Doubt, Empty
@@ -117,23 +117,23 @@ def _value(formula: Real, point: Point) -> arb:
     return arb.nan()
 
 
-class Samples(NamedTuple):
+class Sampled(NamedTuple):
     """A row for each point and a column for each formula, in units of 10^exponent."""
 
     values: Batch
     exponent: int = 0
 
 
-def _scaled(rows: list[list[arb]]) -> Samples:
+def _scaled(rows: list[list[arb]]) -> Sampled:
     sizes = [log2(x) for row in rows for x in row if x.is_finite() and not x.contains(0)]
     exponent = round(max(sizes) * math.log10(2)) if sizes and abs(max(sizes)) > 600 else 0
     unit = arb(10) ** exponent
-    return Samples(np.array([[float(x / unit) if x.is_finite() else math.nan for x in row] for row in rows]), exponent)
+    return Sampled(np.array([[float(x / unit) if x.is_finite() else math.nan for x in row] for row in rows]), exponent)
 
 
 def in_balls(
     formulas: Sequence[Real], context: Context | None, points: Sequence[Point], bits: int
-) -> tuple[Samples, Samples]:
+) -> tuple[Sampled, Sampled]:
     """The formulas, and their errors if there is a context."""
     with precision(bits):
         values = [[_value(formula, point) for formula in formulas] for point in points]
@@ -146,17 +146,17 @@ def in_balls(
 
 def quickly(
     formulas: Sequence[Real], context: Context | None, columns: Mapping[Term, Batch]
-) -> tuple[Samples, Samples]:
+) -> tuple[Sampled, Sampled]:
     values = np.stack([in_floats(formula, columns) for formula in formulas], axis=-1)
     if context is None:
-        return Samples(values), Samples(values)
-    return Samples(values), Samples(values - context(np.stack(list(columns.values()), axis=-1)))
+        return Sampled(values), Sampled(values)
+    return Sampled(values), Sampled(values - context(np.stack(list(columns.values()), axis=-1)))
 
 
 def bits_needed(formulas: Sequence[Real], context: Context | None, probes: Sequence[Point]) -> int:
     """The precision at which the probes settle to four digits, or 0 if floats give those digits too."""
 
-    def close(first: tuple[Samples, Samples], second: tuple[Samples, Samples]) -> bool:
+    def close(first: tuple[Sampled, Sampled], second: tuple[Sampled, Sampled]) -> bool:
         return all(
             a.exponent == b.exponent
             and np.allclose(a.values, b.values, 0, 1e-4 * np.nan_to_num(np.abs(b.values)).max(), equal_nan=True)
