@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from attnproof.impl.models.exact_context import SCORE, Context
 from attnproof.impl.numbers.balls import Ball, Balls
 from attnproof.impl.numbers.floats import Batch, Floats
+from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import cos, floor, sign
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, subterms, where
 from attnproof.verify.continuity.pieces import operands
-from attnproof.verify.enclosure.balls import ball, log2, precision
-from attnproof.verify.enclosure.scope import Scope
-from attnproof.verify.enclosure.signs import Doubt, Empty
+from attnproof.verify.enclosure.arithmetic.rounding import ball, log2
+from attnproof.verify.enclosure.ranges.scope import Scope
+from attnproof.verify.enclosure.ranges.signs import Empty, PossiblyUndefined
 
 Point = Mapping[Term, Fraction]
 
@@ -112,7 +113,7 @@ def _outputs(context: Context, points: Sequence[Point], bits: int) -> list[list[
 
 
 def _value(formula: Real, point: Point) -> arb:
-    with suppress(Doubt, Empty):
+    with suppress(PossiblyUndefined, Empty):
         return Scope({x: (at, at) for x, at in point.items()}, effort=0).range(formula).ball
     return arb.nan()
 

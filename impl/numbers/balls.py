@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import UNFOLDINGS
@@ -40,7 +41,7 @@ class Ball:
     def _with(self, other: Ball | int, operation: Callable[[arb, arb], arb]) -> Ball:
         if not isinstance(other, Ball | int):
             raise TypeError(f"a ball combines with balls and integers only, not with {other!r}")
-        with ctx.workprec(self.bits):
+        with precision(self.bits):
             return Ball(operation(self.value, other.value if isinstance(other, Ball) else arb(other)), self.bits)
 
     def __add__(self, other: Ball | int) -> Ball:
@@ -108,7 +109,7 @@ class Balls(Arithmetic[Ball]):
         self.bits = bits
 
     def number(self, value: Fraction | int) -> Ball:
-        with ctx.workprec(self.bits):
+        with precision(self.bits):
             return Ball(arb(fmpq(value.numerator, value.denominator)), self.bits)
 
     def between(self, low: Fraction | int, high: Fraction | int) -> Ball:
@@ -118,7 +119,7 @@ class Balls(Arithmetic[Ball]):
     def apply(self, function: str, *args: Ball) -> Ball:
         if function in UNFOLDINGS:
             return evaluate(UNFOLDINGS[function](real("t")), self, {real("t"): args[0]})
-        with ctx.workprec(self.bits):
+        with precision(self.bits):
             return Ball((_FUNCTIONS.get(function) or getattr(arb, function))(*(a.value for a in args)), self.bits)
 
     def branch(

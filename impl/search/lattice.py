@@ -18,10 +18,11 @@ from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from attnproof.impl.models.exact_context import SCORE
 from attnproof.impl.numbers.balls import Ball, Balls
+from attnproof.impl.numbers.precision import precision
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.target import Target, middle
 from attnproof.spec.language.evaluation import evaluate
@@ -112,7 +113,7 @@ class Lattice:
 
     def indices(self, share: float) -> list[Index]:
         """A set, closed downwards, such that the surpluses outside it sum to less than share·ε."""
-        with ctx.workprec(self._bits):
+        with precision(self._bits):
             self._visit((0,) * self._d)
             while self._frontier[0][0] < -share / 32:
                 index = heapq.heappop(self._frontier)[1]
@@ -129,7 +130,7 @@ class Lattice:
 
     def exponentials(self, indices: Sequence[Index]) -> Units:
         """The interpolant, multiplied out."""
-        with ctx.workprec(self._bits + 6 * max(map(sum, indices))):
+        with precision(self._bits + 6 * max(map(sum, indices))):
             product, expansions = {0: arb(1)}, []
             for k in range(max(map(max, indices)) + 1):
                 expansions.append([product[_slope(j)] / self._heights[k].mid() for j in range(k + 1)])
@@ -149,7 +150,7 @@ class Lattice:
         keys = [[*(step * _slope(k) for k in index), _BIAS] for index in indices]
         xp = Balls(self._bits + degree * (4 - magnitude(step)))
         rows = []
-        with ctx.workprec(xp.bits):
+        with precision(xp.bits):
             slopes = arb_mat([[xp.number(k).value for k in key] for key in keys])
             for index in indices:
                 require_time(self.target.deadline)

@@ -12,9 +12,10 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from attnproof.impl.numbers.balls import Ball, Balls
+from attnproof.impl.numbers.precision import precision
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, FastFloats
 from attnproof.spec.language.evaluation import evaluate
@@ -85,7 +86,7 @@ class Target:
         offset, scale = [xp.number(y).value for y in self.offset], xp.number(self.scale).value
         for row, u in zip(rows, points.tolist(), strict=True):
             if found := self.precisely(u, self.scale / 2**60):
-                with ctx.workprec(xp.bits):
+                with precision(xp.bits):
                     row[:] = [_float((y.value - mid) / scale) for y, mid in zip(found, offset, strict=True)]
         return rows
 

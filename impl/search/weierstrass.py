@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_poly, ctx
+from flint import arb, arb_poly
 from numpy.polynomial.chebyshev import chebvander
 
+from attnproof.impl.numbers.precision import precision
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array
 from attnproof.impl.search.lattice import Index, Units, in_powers, units_of
@@ -72,7 +73,7 @@ def _minimax(samples: Samples, indices: list[Index]) -> tuple[Array, float]:
 
 def _multiplied_out(target: Target, indices: list[Index], coefficients: Array) -> Units:
     degree = max(map(max, indices))
-    with ctx.workprec(128 + 4 * degree):
+    with precision(128 + 4 * degree):
         t = arb_poly([-_CENTRE, 1]) * (1 / arb(_RADIUS))
         chebyshev = [arb_poly([1]), t]
         while len(chebyshev) <= degree:

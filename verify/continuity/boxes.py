@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
+from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.terms import Prop, Real, Term, all_of
 from attnproof.verify.continuity.pieces import COMPARISONS, operands
-from attnproof.verify.enclosure.balls import precision
-from attnproof.verify.enclosure.guesses import middle
+from attnproof.verify.enclosure.arithmetic.rationals import middle
 from attnproof.verify.enclosure.points import Enclosure, value
-from attnproof.verify.enclosure.scope import Scope
-from attnproof.verify.enclosure.signs import Doubt, Empty
+from attnproof.verify.enclosure.ranges.scope import Scope
+from attnproof.verify.enclosure.ranges.signs import Empty, PossiblyUndefined
 
 Box: TypeAlias = dict[Term, tuple[Fraction, Fraction]]
 
@@ -59,7 +59,7 @@ def bisected(facts: Sequence[Prop], box: Box, deadline: float, bits: int) -> Ite
                 holds = Scope(box, deadline, effort=1).truth(all_of(*facts))
         except Empty:
             continue
-        except Doubt:
+        except PossiblyUndefined:
             holds = None
         if holds is False:
             continue

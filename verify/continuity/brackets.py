@@ -10,6 +10,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, islice
 
+from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, number
 from attnproof.spec.numerals import magnitude
 from attnproof.spec.verdict import Verdict
@@ -18,11 +19,11 @@ from attnproof.verify.continuity.conclusions import Conclusion, ContinuityDomain
 from attnproof.verify.continuity.infeasibility import Infeasibility, Subproblem
 from attnproof.verify.continuity.pieces import gap, has_switch, regular, replaced
 from attnproof.verify.continuity.solving import factors
-from attnproof.verify.enclosure.algebra import term_of
-from attnproof.verify.enclosure.balls import precision, rational
+from attnproof.verify.enclosure.arithmetic.rounding import rational
 from attnproof.verify.enclosure.points import Enclosure, Point, truth, value
-from attnproof.verify.enclosure.scope import Scope
-from attnproof.verify.enclosure.signs import Doubt, Empty
+from attnproof.verify.enclosure.ranges.normal_forms import term_of
+from attnproof.verify.enclosure.ranges.scope import Scope
+from attnproof.verify.enclosure.ranges.signs import Empty, PossiblyUndefined
 from attnproof.verify.kernel.definedness import defined
 
 RADIUS = Fraction(1, 10**25)
@@ -31,7 +32,7 @@ _ASSUMES = ("intermediate value theorem",)
 
 
 def _range(f: Real, box: boxes.Box, given: Prop, bits: int) -> tuple[Fraction | float, Fraction | float]:
-    with suppress(Doubt, Empty), precision(bits):
+    with suppress(PossiblyUndefined, Empty), precision(bits):
         span = Scope(box).assuming(given).range(f)
         return rational(span.lo, upward=False), rational(span.hi, upward=True)
     return -math.inf, math.inf

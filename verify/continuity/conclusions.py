@@ -9,8 +9,8 @@ from attnproof.spec.language.terms import Prop, Real, Term, apply, number
 from attnproof.spec.numerals import outward, ratio
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.continuity.pieces import ONE, ZERO, operands
-from attnproof.verify.enclosure.algebra import Algebra
 from attnproof.verify.enclosure.points import Enclosure, value
+from attnproof.verify.enclosure.ranges.normal_forms import Algebra
 from attnproof.verify.kernel.definedness import defined
 
 AGREE, SERIES, SQUEEZE = "the pieces agree", "the limit agrees, by series", "the limit agrees, by a squeeze"

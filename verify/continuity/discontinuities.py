@@ -25,7 +25,7 @@ from attnproof.verify.continuity.infeasibility import Infeasibility, Subproblem,
 from attnproof.verify.continuity.laws import is_algebraic
 from attnproof.verify.continuity.pieces import ONE, ZERO, gap, replaced, variables_of
 from attnproof.verify.continuity.solving import covers
-from attnproof.verify.enclosure.guesses import middle
+from attnproof.verify.enclosure.arithmetic.rationals import middle
 from attnproof.verify.enclosure.points import Enclosure, Point, value
 from attnproof.verify.kernel.smt import Root
 

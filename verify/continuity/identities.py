@@ -19,8 +19,8 @@ from functools import reduce
 from attnproof.spec.language.operators import UNFOLDINGS, asin, cos, exp, log, sin, sqrt
 from attnproof.spec.language.terms import Prop, Real, Term, apply, expect, number, pi, subterms
 from attnproof.verify.continuity.pieces import ONE, ZERO, floor_of, operands
-from attnproof.verify.enclosure.algebra import Algebra, Form, Monomial, canonical, rational_of, term_of
 from attnproof.verify.enclosure.points import truth
+from attnproof.verify.enclosure.ranges.normal_forms import Algebra, Form, Monomial, canonical, rational_of, term_of
 
 DEFINITIONS: dict[str, Callable[[Real], Real]] = {
     **UNFOLDINGS,

@@ -30,7 +30,7 @@ from attnproof.verify.continuity.pieces import (
     variables_of,
 )
 from attnproof.verify.continuity.solving import covers
-from attnproof.verify.enclosure.algebra import linear_root, term_of
+from attnproof.verify.enclosure.ranges.normal_forms import linear_root, term_of
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.smt import Answer
 

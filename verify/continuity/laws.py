@@ -9,8 +9,8 @@ from flint import fmpz_poly
 from attnproof.spec.language.operators import UNFOLDINGS, cos, own_domain
 from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, implies, pi, subterms
 from attnproof.verify.continuity.pieces import ZERO, operands
-from attnproof.verify.enclosure.algebra import Algebra, rational_of
 from attnproof.verify.enclosure.points import Enclosure, value
+from attnproof.verify.enclosure.ranges.normal_forms import Algebra, rational_of
 
 
 def _same_sign(u: Real, y: Real) -> Prop:

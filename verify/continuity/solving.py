@@ -15,7 +15,7 @@ from attnproof.spec.language.operators import acos, acosh, asin, atan, cbrt, exp
 from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi
 from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.pieces import ZERO, operands
-from attnproof.verify.enclosure.algebra import Form, Monomial, term_of
+from attnproof.verify.enclosure.ranges.normal_forms import Form, Monomial, term_of
 
 Cover: TypeAlias = list[tuple[Real, Real]]
 

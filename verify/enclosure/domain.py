@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Prop, Real, Term, all_of
 from attnproof.verify.enclosure.points import Enclosure, approximately, truth, value
+from attnproof.verify.enclosure.ranges.ends import Box, as_end
 
 MAX_VARIABLES = 8
 
@@ -34,6 +35,10 @@ class Domain:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(x.name for x in self.variables)
+
+    @property
+    def box(self) -> Box:
+        return {x: (as_end(low), as_end(high)) for x, (low, high) in zip(self.variables, self.ends, strict=True)}
 
     @property
     def floats(self) -> list[tuple[float, float]]:

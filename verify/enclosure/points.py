@@ -9,11 +9,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flint import arb
 
+from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.operators import log
 from attnproof.spec.language.terms import Prop, Real, Term, subterms
-from attnproof.verify.enclosure.balls import precision, rational
-from attnproof.verify.enclosure.scope import Scope, as_end
-from attnproof.verify.enclosure.signs import Doubt, arguments
+from attnproof.verify.enclosure.arithmetic.rounding import rational
+from attnproof.verify.enclosure.ranges.ends import as_end
+from attnproof.verify.enclosure.ranges.scope import Scope
+from attnproof.verify.enclosure.ranges.signs import PossiblyUndefined, arguments
 
 Point: TypeAlias = Mapping[Term, Real]  # a term without variables for each variable
 
@@ -40,8 +42,8 @@ def truth(p: Prop, point: Point | None = None, most_bits: int = 1 << 16) -> bool
             with precision(bits):
                 if (holds := _scope(point).truth(p)) is not None:
                     return holds
-        except Doubt as doubt:
-            if doubt.certain or doubt.culprit is None:
+        except PossiblyUndefined as error:
+            if error.certain or error.culprit is None:
                 break
     return None
 
@@ -57,8 +59,8 @@ def value(term: Real, point: Point | None = None, bits: int = 64) -> Enclosure |
                 if (q := scope.exact(term)) is not None:
                     return Enclosure(q, q)
                 lower, upper = rational(span.lo, upward=False), rational(span.hi, upward=True)
-        except Doubt as doubt:
-            if doubt.certain:
+        except PossiblyUndefined as error:
+            if error.certain:
                 return "undefined"
             continue
         if isinstance(lower, Fraction) and isinstance(upper, Fraction):
@@ -89,7 +91,7 @@ def extreme(root: Term, exponent: int) -> Term | None:
         scope, limit = _scope(None), arb(10) ** exponent
         for term in subterms(root):
             if isinstance(term, Real) and not term.free:
-                with suppress(Doubt):
+                with suppress(PossiblyUndefined):
                     span = scope.range(term)
                     if span.mignitude > limit or (span.mignitude > 0 and span.magnitude * limit < 1):
                         return term

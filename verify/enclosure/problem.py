@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
@@ -11,6 +12,7 @@ from attnproof.spec.language.terms import Real
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Point
+from attnproof.verify.enclosure.ranges.ends import Box
 
 DTYPES = ("float32", "float64")
 TIMEOUT = 120.0
@@ -32,6 +34,12 @@ class Problem:
     domain: Domain
     context: Context | None = None
     dtype: str | None = None  # if given, the upper bound also covers T as computed in this type
+
+    @cached_property
+    def box(self) -> Box:
+        """The domain's box, except that a variable on which nothing depends stays at its lower end."""
+        used = {variable for term in (*self.target, *self.domain.conditions) for variable in term.free}
+        return {x: (lo, hi if self.context or x.free <= used else lo) for x, (lo, hi) in self.domain.box.items()}
 
     def __post_init__(self) -> None:
         context, d = self.context, len(self.domain.variables)
@@ -58,6 +66,9 @@ class Goal:
 
     def certifies(self, upper: Fraction | float) -> bool:
         return self.eps is None or (upper < self.eps if self.strict else upper <= self.eps)
+
+    def is_tight(self, lower: Fraction, upper: Fraction | float) -> bool:
+        return (tight := self.tight(lower)) is None or upper <= tight
 
     def tight(self, lower: Fraction) -> Fraction | None:
         """The upper bound that is close enough to `lower`; None if any is."""

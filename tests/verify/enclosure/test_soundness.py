@@ -10,19 +10,18 @@ from support.oracle import SLACK
 
 from attnproof import InputError
 from attnproof.formulas import read_domain, read_formula, read_formulas
+from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.operators import FUNCTIONS
 from attnproof.spec.language.terms import all_of, number, real, where
-from attnproof.verify.enclosure import series
-from attnproof.verify.enclosure.algebra import Algebra, term_of
-from attnproof.verify.enclosure.balls import ball, precision, rational
-from attnproof.verify.enclosure.cells import Cell
-from attnproof.verify.enclosure.estimates import estimate
-from attnproof.verify.enclosure.expansion import Expansion, Frame
-from attnproof.verify.enclosure.intervals import Interval
+from attnproof.verify.enclosure.arithmetic import coefficients
+from attnproof.verify.enclosure.arithmetic.intervals import Interval
+from attnproof.verify.enclosure.arithmetic.rounding import ball, rational
+from attnproof.verify.enclosure.cover.cells import Accuracy, Cover
 from attnproof.verify.enclosure.problem import Goal, Problem
-from attnproof.verify.enclosure.scope import Scope
-from attnproof.verify.enclosure.setting import Setting
-from attnproof.verify.enclosure.signs import Doubt
+from attnproof.verify.enclosure.ranges.expansion import Expansion, Frame
+from attnproof.verify.enclosure.ranges.normal_forms import Algebra, term_of
+from attnproof.verify.enclosure.ranges.scope import Scope
+from attnproof.verify.enclosure.ranges.signs import PossiblyUndefined
 from attnproof.verify.enclosure.supremum import supremum
 
 
@@ -47,7 +46,7 @@ def ranges_and_models(rng, text=None):
         scope, frame = Scope(box), Frame(box, rng.choice([2, 3, 5, 8]), math.inf)
         try:
             span = scope.range(term)
-        except Doubt:
+        except PossiblyUndefined:
             return 0
         model = Expansion(frame, scope).model(term)
     for point in oracle.points(rng, sides, 8):
@@ -61,7 +60,7 @@ def ranges_and_models(rng, text=None):
                 for key, c in model.polynomial.items()
             )
             total = sum(terms, ball(0))
-            assert holds(total - model.rest, total + model.rest, value), (term, sides, point)
+            assert holds(total - model.remainder, total + model.remainder, value), (term, sides, point)
     return 8
 
 
@@ -88,10 +87,9 @@ def one_box(rng):
         return False
     truth = max((e for e in errors if e is not None), default=0)
     aim = truth * Fraction(rng.choice([5, 9, 11, 15]), 10) + Fraction(1, 10**9)
-    setting = Setting(problem, math.inf)
-    cell = Cell(setting.box, (0,), rng.choice([2, 4, 7]), rng.choice([4, 12, 40]))
-    with precision(setting.bits(cell)):
-        found = estimate(problem, setting.output(cell).on(Frame(cell.box, cell.order, math.inf)), aim, aim / 4)
+    cover, relative = Cover(problem, math.inf), rng.choice([4, 12, 40])
+    (cell,) = cover.open
+    found = cover.bound(cell, Accuracy(relative, relative + 64), rng.choice([2, 4, 7]), aim, aim / 4) and cell
     if found is None:
         assert not errors, problem
         return False
@@ -135,15 +133,15 @@ def test_each_function_on_its_own(name):
     assert sum(ranges_and_models(rng, f"{name}({inner})") for inner in ["x", "2 - x^2/3", "x/4", "9*x"] * 6) > 0
 
 
-@pytest.mark.parametrize("name", sorted(series.SMOOTH))
+@pytest.mark.parametrize("name", sorted(coefficients.SMOOTH))
 def test_derivative_bounds_hold_the_coefficients(name):
     compared = 0
     with precision(300):
         for n in (2, 3, 4, 7, 12, 31):
             for k in range(-40, 41):
                 x = ball(Fraction(k, 8) + Fraction(1, 64))
-                if (exact := series.coefficients(name, x, n)[n]).is_finite():
-                    assert not abs(exact) > series.derivative_bound(name, Interval(x, x), n), (n, k)
+                if (exact := coefficients.taylor(name, x, n)[n]).is_finite():
+                    assert not abs(exact) > coefficients.derivative_bound(name, Interval(x, x), n), (n, k)
                     compared += 1
     assert compared > 50
 
@@ -182,7 +180,7 @@ def normal_form(rng):
             scope = Scope({x: (at.value, at.value) for x, at in point.items()})
             if not (span := scope.range(term)).magnitude < 1e30:
                 return False
-    except Doubt:
+    except PossiblyUndefined:
         return False
     found = oracle.value(term_of(Algebra().form(term)), list(point), [at.value for at in point.values()])
     assert found is None or holds(span.lo - 1e-9, span.hi + 1e-9, found), term
@@ -197,9 +195,9 @@ def test_normal_forms_keep_the_value():
 @pytest.mark.parametrize(
     ("name", "broken"),
     [
-        ("series.derivative_bound", lambda *_: ball(0)),
-        ("intervals.mul", lambda a, b: Interval(a.lo * b.lo, a.hi * b.hi)),
-        ("models.Model.absolute", lambda model, _: model),
+        ("arithmetic.coefficients.derivative_bound", lambda *_: ball(0)),
+        ("arithmetic.intervals.mul", lambda a, b: Interval(a.lo * b.lo, a.hi * b.hi)),
+        ("arithmetic.taylor_models.TaylorModel.absolute", lambda model, _: model),
     ],
 )
 def test_a_broken_enclosure_is_noticed(monkeypatch, name, broken):

@@ -10,8 +10,8 @@ import pytest
 
 import attnproof as ap
 from attnproof.formulas import read_domain, read_formulas
-from attnproof.verify.enclosure import workers
 from attnproof.verify.enclosure.problem import Goal, Problem
+from attnproof.verify.enclosure.search import workers
 from attnproof.verify.enclosure.supremum import supremum
 
 CASES = Path(__file__).parents[2] / "cases"
@@ -194,7 +194,7 @@ def executor(request):
 def test_executors(executor, monkeypatch):
     rounds, share = [], workers.share
     monkeypatch.setattr(workers, "share", lambda *args: rounds.append(share(*args)))
-    monkeypatch.setattr("attnproof.verify.enclosure.supremum._SLICE", 0.002)
+    monkeypatch.setattr("attnproof.verify.enclosure.search.refining._ROUND", 4)
     path = CASES / "contexts" / "sincos_1e-2.json"
     for eps, verdict in (("0.0146", "certified"), ("0.01454", "refuted")):
         result = ap.check(path, eps=eps, executor=executor)

@@ -1,0 +1,1 @@
+"""Trusted: boxes that cover a domain, the bounds on them, and the verdict that follows."""

@@ -1,0 +1,1 @@
+"""Trusted: the range, the signs and the Taylor model of a term on a box, with proof that it is defined there."""

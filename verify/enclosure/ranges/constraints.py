@@ -1,0 +1,267 @@
+"""The points of a box that satisfy some facts, and the signs that a term may take there.
+
+A fact gives the possible signs of a term. Facts come from the domain's conditions and from the guards of
+branches. Where intervals alone cannot tell a sign, facts, exact algebra and monotonicity are tried in turn.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property, reduce
+from typing import Self
+
+from attnproof.spec.language.terms import Real, Term, number, prop
+from attnproof.verify.enclosure.arithmetic import intervals
+from attnproof.verify.enclosure.arithmetic.intervals import Interval
+from attnproof.verify.enclosure.arithmetic.rounding import ZERO
+from attnproof.verify.enclosure.ranges.derivatives import derivative
+from attnproof.verify.enclosure.ranges.ends import Box, End, as_end, same
+from attnproof.verify.enclosure.ranges.normal_forms import Algebra, canonical, linear_root, rational_of
+from attnproof.verify.enclosure.ranges.signs import (
+    ANY,
+    MINUS,
+    NONZERO,
+    PLUS,
+    RELATIONS,
+    Empty,
+    PossiblyUndefined,
+    Signs,
+    arguments,
+    difference,
+    without_root,
+)
+
+_KEEP_SIGN = frozenset({"sqrt", "cbrt", "atan", "asin", "sinh", "tanh", "asinh", "atanh", "erf", "gelu"})
+
+
+class Constraints(ABC):
+    """Use one within one working precision. `effort` limits how deeply monotonicity arguments nest."""
+
+    def __init__(self, box: Box, deadline: float = math.inf, effort: int = 3) -> None:
+        self.box, self.deadline, self.effort = box, deadline, effort
+        self.facts: dict[Term, tuple[Real, Signs]] = {}  # canonical term: a multiple as written, and its signs
+        self.chosen: dict[Term, Real] = {}  # the piece that a piecewise term equals throughout
+        self.forks: dict[Term, tuple[Real, tuple[Signs, ...]]] = {}  # open questions, with their answers
+        self.unbounded: Mapping[Term, Interval] = {}  # variables outside the box, whose ranges may be infinite
+        self._ranges: dict[Term, Interval] = {}
+        self._signs: dict[tuple[Term, bool], Signs] = {}
+
+    @cached_property
+    def fixed(self) -> dict[Term, Real]:
+        return {x: number(lo) for x, (lo, hi) in self.box.items() if same(lo, hi)}
+
+    @cached_property
+    def _algebra(self) -> Algebra:
+        return Algebra(self.chosen, self.fixed)
+
+    @property
+    def edges(self) -> list[Real]:
+        """The terms whose zeros may cross the box."""
+        return [term for term, _ in (*self.facts.values(), *self.forks.values())]
+
+    def exact(self, term: Term) -> Fraction | None:
+        """The term's value, if algebra shows it to be one rational throughout."""
+        return rational_of(self._algebra.form(term))
+
+    def over(self, box: Box) -> Self:
+        """Another box, without facts, for a side argument."""
+        return type(self)(box, self.deadline, max(self.effort - 1, 0))
+
+    def face(self, values: Mapping[Term, End]) -> Self:
+        return self.over({**self.box, **{x: (at, at) for x, at in values.items()}})
+
+    def given(self, term: Real, signs: Signs) -> Self:
+        """The points at which the term is also defined and has one of these signs."""
+        signs &= self._known(term)
+        if not signs:
+            raise Empty
+        scope = type(self)(self._narrowed(term, signs), self.deadline, self.effort)
+        scope.unbounded = self.unbounded
+        scope.facts = {**self.facts, canonical(term)[0]: (term, signs)}
+        squared = without_root(term)
+        return scope if squared is None else scope.given(squared, signs)
+
+    def _narrowed(self, term: Real, signs: Signs) -> Box:
+        """The box, cut at the root of a fact that is linear in a single variable."""
+        x = next((x for x in self.box if x.free == term.free and x not in self.fixed), None)
+        if x is None or (found := linear_root(term, x, self.chosen)) is None:
+            return self.box
+        (lo, hi), root, slope = self.box[x], as_end(found[0]), found[1]
+        try:
+            at, side = self.end_range(root), self.range(x)
+        except PossiblyUndefined:
+            return self.box
+        if at.hi < side.lo or at.lo > side.hi:
+            return self.box
+        return {**self.box, x: (lo if -slope in signs else root, hi if slope in signs else root)}
+
+    def excludes(self, values: Mapping[Term, End]) -> bool:
+        """Whether some fact fails wherever these variables have these values."""
+        face = self.face(values)
+        for term, signs in self.facts.values():
+            with suppress(PossiblyUndefined):
+                if any(x.free <= term.free for x in values) and not face.signs(term) & signs:
+                    return True
+        return False
+
+    def assuming(self, p: Term, holds: bool = True) -> Self:
+        """A scope that includes every point of this one at which the condition has this truth value."""
+        if p.op == "not":
+            return self.assuming(p.args[0], not holds)
+        if p.op in RELATIONS:
+            return self.given(difference(*p.args), RELATIONS[p.op] if holds else ANY - RELATIONS[p.op])
+        if p.op == ("and" if holds else "or"):
+            return reduce(lambda scope, part: scope.assuming(part, holds), p.args, self)
+        if p.op in ("and", "or"):
+            try:
+                open_parts = [part for part in p.args if self.truth(part) is not (not holds)]
+            except PossiblyUndefined:
+                return self
+            return self.assuming(open_parts[0], holds) if len(open_parts) == 1 else self
+        return self
+
+    def truth(self, p: Term) -> bool | None:
+        """The condition's value if it is the same at every point, else None."""
+        if p.op in RELATIONS:
+            return self.decide(difference(*p.args), RELATIONS[p.op])
+        if p.op == "not":
+            inner = self.truth(p.args[0])
+            return None if inner is None else not inner
+        if p.op == "implies":
+            return self.truth(prop("or", prop("not", p.args[0]), p.args[1]))
+        if p.op not in ("and", "or"):
+            raise PossiblyUndefined(p, None, certain=False)
+        goes_on, scope, settled = p.op == "and", self, True
+        for part in p.args:
+            try:
+                value = scope.truth(part)
+                if value is None:
+                    scope, settled = scope.assuming(part, goes_on), False
+            except PossiblyUndefined as error:
+                error.certain &= settled
+                raise
+            except Empty:
+                return not goes_on
+            if value is (not goes_on):
+                return value
+        return goes_on if settled else None
+
+    def signs(self, term: Real, *, insist: bool = False) -> Signs:
+        """The signs that the term may take. Unless it `insist`s, a clear crossing of 0 is not looked into."""
+        lo, hi = self.range(term)
+        if lo > 0 or hi < 0:
+            return PLUS if lo > 0 else MINUS
+        if (term, insist) not in self._signs:
+            signs = frozenset({0, -1 if lo < 0 else 0, 1 if hi > 0 else 0})
+            if len(signs) > 1 or self.facts:
+                signs &= self._known(term)
+            if len(signs) > 1:
+                signs &= self._by_structure(term)
+            if len(signs) > 1 and (self.fixed or self.chosen) and (q := self.exact(term)) is not None:
+                signs &= {(q > 0) - (q < 0)}
+            sliver = signs >= NONZERO and 2**16 * min(-lo, hi) < max(-lo, hi)
+            if len(signs) > 1 and self.effort and (insist or sliver):
+                signs &= self._by_monotonicity(term)
+            if not signs:
+                raise Empty
+            self._signs[term, insist] = signs
+        return self._signs[term, insist]
+
+    def _known(self, term: Real) -> Signs:
+        key, sign = canonical(term)
+        if key.op == "num":
+            return frozenset({sign * int(key.value)})
+        if key not in self.facts:
+            return ANY
+        written, signs = self.facts[key]
+        return frozenset(s * sign * canonical(written)[1] for s in signs)
+
+    def _by_structure(self, term: Real) -> Signs:
+        if term in self.chosen:
+            return self.signs(self.chosen[term])
+        op = term.op
+        if op in ("exp", "sigmoid", "softplus"):
+            return PLUS
+        if op not in _KEEP_SIGN and op not in ("neg", "abs", "mul", "div", "add", "sub", "pow"):
+            return ANY
+        a, b = map(self.signs, arguments(term))
+        if op in ("mul", "div"):
+            return frozenset(s * t for s in a for t in b)
+        if op in ("add", "sub"):
+            pairs = [(s, t if op == "add" else -t) for s in a for t in b]
+            return ANY if any(s * t < 0 for s, t in pairs) else frozenset(s or t for s, t in pairs)
+        if op == "pow":
+            return ANY if 0 in a else NONZERO if -1 in a else PLUS
+        return frozenset(-s if op == "neg" else abs(s) if op == "abs" else s for s in a)
+
+    def _by_monotonicity(self, term: Real) -> Signs:
+        """A term that is monotone in some variables is least on one face and greatest on another."""
+        whole, least, greatest = self.over(self.box), dict(self.box), dict(self.box)
+        above = below = False  # whether the facts keep the term strictly off its least or greatest value
+        try:
+            whole.range(term)
+            for x, (lo, hi) in self.box.items():
+                if x.free <= term.free and x not in self.fixed:
+                    slope = whole.signs(derivative(term, x, whole.chosen), insist=True)
+                    if not slope >= NONZERO:
+                        low, high = (hi, lo) if -1 in slope else (lo, hi)
+                        least[x], greatest[x] = (low, low), (high, high)
+                        above = above or (0 not in slope and self.excludes({x: low}))
+                        below = below or (0 not in slope and self.excludes({x: high}))
+            if all(least[x] is side for x, side in self.box.items()):
+                return ANY
+            lowest = min(self.over(least).signs(term, insist=True))
+            highest = max(self.over(greatest).signs(term, insist=True))
+        except (PossiblyUndefined, RecursionError):
+            return ANY
+        return frozenset(range(lowest or above, (highest or -below) + 1))
+
+    def decide(self, term: Real, wanted: Signs) -> bool | None:
+        """Whether the term has a wanted sign throughout, or nowhere; otherwise the question is noted."""
+        signs = self.signs(term)
+        if signs <= wanted or not signs & wanted:
+            return signs <= wanted
+        self.fork(term, signs & wanted, signs - wanted)
+        return None
+
+    def fork(self, term: Real, *answers: Signs) -> None:
+        self.forks.setdefault(canonical(term)[0], (term, answers))
+
+    def need(self, term: Term, culprit: Real, allowed: Signs) -> None:
+        """`term` is defined only where `culprit` has an allowed sign."""
+        if not self.signs(culprit) <= allowed and not (signs := self.signs(culprit, insist=True)) <= allowed:
+            raise PossiblyUndefined(term, culprit, certain=not signs & allowed)
+
+    def clipped(self, term: Real) -> Interval:
+        """The range, cut at 0 if the signs allow."""
+        lo, hi = self.range(term)
+        if lo > 0 or hi < 0:
+            return Interval(lo, hi)
+        signs = self.signs(term) & self._signs.get((term, True), ANY)
+        return Interval(lo if -1 in signs else ZERO, hi if 1 in signs else ZERO)
+
+    def end_range(self, end: End) -> Interval:
+        return intervals.constant(end) if isinstance(end, Fraction) else type(self)({}).range(end)
+
+    @abstractmethod
+    def evaluate(self, term: Term) -> Interval:
+        """The range of a term that is not a variable, from the ranges of its arguments."""
+
+    def range(self, term: Term) -> Interval:
+        """Raises `PossiblyUndefined` unless the term is defined at every point."""
+        known = self._ranges.get(term)
+        if known is None:
+            if time.monotonic() > self.deadline:
+                raise TimeoutError
+            if term in self.box:
+                lo, hi = self.box[term]
+                known = self.end_range(lo) if lo is hi else Interval(self.end_range(lo).lo, self.end_range(hi).hi)
+            else:
+                known = self.unbounded.get(term) or self.evaluate(term)
+            self._ranges[term] = known
+        return known

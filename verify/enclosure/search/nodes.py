@@ -1,0 +1,112 @@
+"""A cell that awaits work, with the order and accuracy to try. These affect speed, never soundness."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import arb
+
+from attnproof.spec.language.terms import Real, Term
+from attnproof.spec.numerals import magnitude
+from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER
+from attnproof.verify.enclosure.arithmetic.peaks import Peak
+from attnproof.verify.enclosure.arithmetic.rationals import middle
+from attnproof.verify.enclosure.arithmetic.rounding import ZERO, log2
+from attnproof.verify.enclosure.attention.outputs import Output
+from attnproof.verify.enclosure.cover.cells import Cell, Cover
+from attnproof.verify.enclosure.cover.upper_bounds import Estimate
+from attnproof.verify.enclosure.ranges.ends import End
+from attnproof.verify.enclosure.ranges.expansion import Frame
+from attnproof.verify.enclosure.search import candidates
+
+MAX_ACCURACY = 1 << 16
+_FIRST_ORDER = (2, 24, 16, 8, 5, 3, 2, 2, 2)
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    cell: Cell
+    halvings: tuple[int, ...]  # of each side so far
+    order: int
+    accuracy: int  # in bits, relative to the values
+    hint: tuple[float, ...] = ()  # where in [−1, 1]^d the error seems greatest
+    axis: int | None = None  # the side to cut, if the estimate suggests one
+    edges: tuple[Real, ...] = ()
+    undefined: Term | None = None  # a part that may be undefined
+
+    @property
+    def depth(self) -> int:
+        return sum(self.halvings)
+
+    def sharpen(self) -> None:
+        self.accuracy = min(self.accuracy + max(self.accuracy, 32), MAX_ACCURACY)
+
+    def parts(self, cover: Cover, bits: int, patience: int) -> list[Node]:
+        """The two halves; a point itself, if more precision may settle it; nothing if it is stuck.
+
+        `patience` adds to the number of times that a side may be halved.
+        """
+        box = self.cell.box
+        sides = {j: ends for j, side in enumerate(box.values()) if (ends := candidates.inner(side))}
+        if not sides:
+            fresh = Node(self.cell, self.halvings, self.order, self.accuracy)
+            fresh.sharpen()
+            return [fresh] if self.accuracy < MAX_ACCURACY else []
+        j = min(sides, key=self.halvings.__getitem__)
+        if self.axis is not None and self.axis in sides and self.depth % 6 != 5:
+            j = self.axis
+        limit = 1200 if sides[j][0] <= 0 <= sides[j][1] else 100 if self.undefined is not None else 400
+        if self.halvings[j] > limit + patience:
+            return []
+        cut: End = middle(*sides[j])
+        if self.undefined is not None and self.halvings[j] % 4 == 3:
+            cut = next(candidates.telling_cuts(box, j, self.edges), cut)
+        halvings = tuple(n + (k == j) for k, n in enumerate(self.halvings))
+        return [
+            Node(cell, halvings, self.order, self.accuracy) for cell in cover.split(self.cell, list(box)[j], cut, bits)
+        ]
+
+    def learn(self, found: Estimate, output: Output, gap: Fraction) -> None:
+        """Take the estimate's advice. `gap` is about how much a bound may overshoot."""
+        moving, error, allowed = output.frame.moving, found.undefined, magnitude(gap) - 3
+        self.edges, rough, noise = tuple(found.edges), found.rough, output.neglected
+        if error is not None:
+            self.undefined, rough = error.term, {name for name, _ in error.term.free}
+            if error.culprit is not None and error.culprit.free <= {v for x in self.cell.box for v in x.free}:
+                self.edges = (error.culprit, *self.edges)
+        elif not rough and found.upper == math.inf:
+            rough = {name for edge in self.edges for name, _ in edge.free}
+        if found.remainder is not None:
+            spare = allowed - log2(found.remainder) + (found.order + 1) // len(moving)
+            change = max(found.order // 3, 1) if spare < 0 else -min(spare // 5, found.order // 2)
+            self.order = max(2, min(found.order + change, MAX_ORDER[len(moving)]))
+        if found.peak is not None:
+            noise = sum(map(arb.rad, found.peak.shape.values()), noise)
+        if (noise.is_finite() and log2(noise) > allowed) or not moving:
+            self.sharpen()
+        if len(moving) > 1:
+            weights = _bends(output.frame, found.peak) or (None if rough else output.reaches())
+            blamed = [j for j, x in enumerate(self.cell.box) if x.name in rough and j in moving]
+            if weights is not None:
+                blamed = [j for j in moving if not 1.5 * weights[j] < max(weights)]
+            self.axis = min(blamed, key=self.halvings.__getitem__, default=None)
+
+
+def _bends(frame: Frame, peak: Peak | None) -> list[arb] | None:
+    """Each variable's share in the terms of degree ≥ 2, if these outweigh the remainder."""
+    if peak is None:
+        return None
+    bends, ring = [ZERO] * len(frame.box), peak.ring
+    for key, c in peak.shape.items():
+        if key >= 2 * ring.top:
+            size = c.abs_upper() / (key // ring.top)
+            for j, n in zip(frame.moving, ring.exponents(key), strict=True):
+                if n:
+                    bends[j] += size * n
+    return [bend.mid() for bend in bends] if sum(bends, ZERO) > 2 * peak.remainder else None
+
+
+def first_order(variables: int, accuracy: int) -> int:
+    return min(3 + accuracy // 2 if variables == 1 else 1 + accuracy // 3, _FIRST_ORDER[variables])
