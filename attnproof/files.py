@@ -12,7 +12,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TypeAlias
 
-from attnproof.formulas import read_domain, read_formulas, read_positive
+from attnproof.formulas import read_domain, read_positive
+from attnproof.formulas.reading import read_targets
 from attnproof.impl.models.exact_context import Context, Rows
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real, Term
@@ -198,7 +199,7 @@ def _interpret(content: object, replacing: Mapping[str, object]) -> ContextFile:
     domain = read_domain(fields["domain"], fields["assume"])
     return ContextFile(
         Context(fields["keys"], fields["values"], str(fields.get("attention", "softmax"))),
-        read_formulas(fields["target"], domain.names),
+        read_targets(fields["target"], domain),
         domain,
         None if fields["epsilon"] is None else read_positive(fields["epsilon"], "epsilon"),
         read_dtype(fields["dtype"]),

@@ -45,6 +45,13 @@ class Prompt:
 
     `result` bounds the error of exactly these numbers in exact arithmetic. Computing in their dtype adds
     at most `roundoff`.
+
+    >>> import numpy as np
+    >>> head = Head(*np.random.default_rng(0).normal(size=(4, 8, 8)))
+    >>> context = ap.Context([[1, 0], [-1, 0]], [1, -1])
+    >>> made = prompt(head, context, target="tanh(x)", on="x=-1:1")
+    >>> made.tokens.shape, made.embedding.shape, made.readout.shape
+    ((2, 8), (8, 2), (1, 8))
     """
 
     tokens: NDArray[np.floating]
@@ -75,6 +82,12 @@ def prompt(
 
     `source` and the four arguments after it are those of `check`. With `self_attention`, the query attends
     to its own token as well, as in a decoder. `dtype` is the head's own unless it is given.
+
+    >>> import numpy as np
+    >>> head = Head(*np.random.default_rng(0).normal(size=(4, 8, 8)))
+    >>> context = ap.Context([[1, 0], [-1, 0]], [1, -1])
+    >>> print(prompt(head, context, target="tanh(x)", on="x=-1:1", eps=1e-6).result.verdict)
+    certified
     """
     if not isinstance(head, Head):
         raise InputError("expected a Head; Head.from_attention(layer, index) makes one from a PyTorch layer")
@@ -100,7 +113,13 @@ def prompt(
 
 
 def module(source: Context | Result | Head | Prompt, dtype: object = None) -> Module:
-    """A frozen PyTorch module. A head's takes (queries, tokens); the others map (..., d) to (..., d')."""
+    """A frozen PyTorch module. A head's takes (queries, tokens); the others map (..., d) to (..., d').
+
+    >>> import torch
+    >>> context = ap.Context([[1, 0], [-1, 0]], [1, 1], "relu")
+    >>> module(context, "float32")(torch.tensor([[-2.0], [3.0]])).tolist()
+    [[2.0], [3.0]]
+    """
     require("torch")
     from attnproof.exports import modules
 
@@ -110,7 +129,7 @@ def module(source: Context | Result | Head | Prompt, dtype: object = None) -> Mo
         layer = source._layer
         return modules.PromptedAttention(layer.prompted, layer.self_attention, source.tokens.dtype.name)
     if isinstance(source, Head):
-        return modules.LayerAttention(source, _dtype_for(source, dtype))
+        return modules.LayerAttention(source, _dtype_for(source, dtype or _widened(source)))
     if isinstance(source, Result) and source.context is not None:
         dtype, source = dtype or source.dtype, source.context
     if not isinstance(source, Context):
@@ -119,7 +138,12 @@ def module(source: Context | Result | Head | Prompt, dtype: object = None) -> Mo
 
 
 def threshold_mlp(length: int, a: Quantity, b: Quantity, dtype: object = "float64") -> ReluNetwork:
-    """Lemma D.1 on all of ℝ^length: 1 once some coordinate reaches b, and 0 while all stay below a."""
+    """Lemma D.1 on all of ℝ^length: 1 once some coordinate reaches b, and 0 while all stay below a.
+
+    >>> import torch
+    >>> threshold_mlp(2, 0, 1, "float32")(torch.tensor([[-1.0, 0.0], [-1.0, 5.0]])).tolist()
+    [[0.0], [1.0]]
+    """
     low, high = _rational(a, "a"), _rational(b, "b")
     if low >= high:
         raise InputError(f"the threshold needs a < b, but a is {a} and b is {b}")
@@ -130,7 +154,12 @@ def threshold_mlp(length: int, a: Quantity, b: Quantity, dtype: object = "float6
 
 
 def append_mlp(length: int, radius: Quantity, tau: Quantity = 2, dtype: object = "float64") -> ReluNetwork:
-    """Lemma D.2 where every |xᵢ| ≤ radius: (x, 1) if x ends in at most 1, and (0, x) if in at least τ."""
+    """Lemma D.2 where every |xᵢ| ≤ radius: (x, 1) if x ends in at most 1, and (0, x) if in at least τ.
+
+    >>> import torch
+    >>> append_mlp(2, radius=4, dtype="float32")(torch.tensor([[3.0, 1.0], [3.0, 2.0]])).tolist()
+    [[3.0, 1.0, 1.0], [0.0, 3.0, 2.0]]
+    """
     size, end = read_positive(radius, "the radius"), _rational(tau, "tau")
     if end <= 1:
         raise InputError(f"tau must exceed 1, as no continuous function does without a gap; it is {tau}")
@@ -142,9 +171,16 @@ def append_mlp(length: int, radius: Quantity, tau: Quantity = 2, dtype: object =
 
 def _dtype_for(head: Head, dtype: object) -> str:
     name = read_dtype(dtype) or head.dtype
+    if name not in ("float32", "float64"):
+        advice = "convert the layer, as with layer.float(), before you make the Head and run it"
+        raise InputError(f"round-off in {name} is not modelled, so no bound would cover this layer: {advice}")
     if not head.fits(name):
         raise InputError(f"{name} would round the head's weights: convert them first, then make the Head")
     return name
+
+
+def _widened(head: Head) -> str:
+    return "float32" if head.dtype != "float64" and head.fits("float32") else "float64"
 
 
 def _rational(quantity: Quantity, what: str) -> Fraction:

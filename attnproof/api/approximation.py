@@ -7,16 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from attnproof.api.results import Result
-from attnproof.formulas import (
-    Formula,
-    Quantity,
-    Ranges,
-    read_domain,
-    read_formula,
-    read_formulas,
-    read_positive,
-    read_timeout,
-)
+from attnproof.formulas import Formula, Quantity, Ranges, read_domain, read_formula, read_positive, read_timeout
+from attnproof.formulas.reading import read_activation, read_targets
 from attnproof.impl.models.exact_context import read_attention
 from attnproof.spec.errors import InputError
 from attnproof.spec.numerals import outward
@@ -53,10 +45,10 @@ def approximate(
     """
     deadline = time.monotonic() + read_timeout(timeout)
     domain = read_domain(on, assume)
-    formulas = read_formulas(target, domain.names)
+    formulas = read_targets(target, domain)
     if eps is None:
         raise InputError("give the error to reach, such as --eps 1e-6, or eps=1e-6 in Python")
-    name, activation = read_attention(attention if isinstance(attention, str) else read_formula(attention, ["t"]))
+    name, activation = read_attention(attention if isinstance(attention, str) else read_activation(attention))
     if activation is not None:
         read_formula(activation)  # the limits on constants hold for σ too
     task = Task(formulas, domain, read_positive(eps), name, read_dtype(dtype), deadline, executor, progress)

@@ -8,16 +8,8 @@ from typing import TYPE_CHECKING
 
 from attnproof.api.results import Result
 from attnproof.files import ContextFile, PathLike, read_context_file
-from attnproof.formulas import (
-    Formula,
-    Quantity,
-    Ranges,
-    read_domain,
-    read_formula,
-    read_formulas,
-    read_positive,
-    read_timeout,
-)
+from attnproof.formulas import Formula, Quantity, Ranges, read_domain, read_formula, read_positive, read_timeout
+from attnproof.formulas.reading import read_targets
 from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, read_dtype
@@ -74,7 +66,7 @@ def bound(
     """
     deadline = time.monotonic() + read_timeout(timeout)
     domain = read_domain(on, assume)
-    return _solve(Problem(read_formulas(formula, domain.names), domain), eps, rtol, atol, deadline, executor, progress)
+    return _solve(Problem(read_targets(formula, domain), domain), eps, rtol, atol, deadline, executor, progress)
 
 
 def load(
@@ -102,7 +94,7 @@ def load(
         raise InputError("a Context needs a target and a box, such as target='sin(3*x)', on={'x': (-1, 1)}")
     domain = read_domain(on, assume)
     tolerance = None if eps is None else read_positive(eps)
-    return ContextFile(source, read_formulas(target, domain.names), domain, tolerance, read_dtype(dtype))
+    return ContextFile(source, read_targets(target, domain), domain, tolerance, read_dtype(dtype))
 
 
 def _solve(

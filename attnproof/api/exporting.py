@@ -37,6 +37,10 @@ def export(
 
     `source` and the keywords are those of `check`. Tensors are written only if the bound is certified for the
     weights as stored. A script is written whatever the verdict, since it is there to give a second opinion.
+
+    >>> context = ap.Context([[1, 0], [-1, 0]], [1, 1], "relu")
+    >>> print(ap.export(context, "coq", "kink.v", target="abs(x)", on="x=-1:1", eps=0.1).verdict)
+    certified
     """
     if to not in ("safetensors", "coq"):
         raise InputError(f"a context exports to safetensors or coq, not to {to!r:.40}")

@@ -7,6 +7,8 @@ from fractions import Fraction
 
 from attnproof.api.results import Shown
 from attnproof.formulas import Formula, Ranges, read_conditions, read_constant, read_formula, read_timeout, split_ranges
+from attnproof.formulas.from_sympy import sympy_assumptions
+from attnproof.formulas.reading import require_assumptions, several
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real, real
 from attnproof.spec.numerals import numeral, outward
@@ -15,7 +17,7 @@ from attnproof.spec.verdict import Verdict
 from attnproof.verify.continuity.conclusions import Boundary, ContinuityDomain
 from attnproof.verify.continuity.isolation import gathered, isolated
 from attnproof.verify.continuity.pieces import variables_of
-from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.enclosure.domain import MAX_VARIABLES, Domain
 from attnproof.verify.enclosure.points import Point
 
 _INFINITY = re.compile(r"\s*([-−+]?)\s*(?:(?:np|numpy|math)\.)?(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
@@ -29,6 +31,10 @@ class ContinuityResult(Shown):
     `jump` encloses limsup − liminf at the witness, the formula's own value included; its ends are fractions
     or infinity. It is None where the formula is undefined. A fault without a closed form lies `within` a
     stated distance of the witness.
+
+    >>> result = ap.continuity("x if x < 1 else x + 2")
+    >>> result.witness, result.jump
+    ({'x': Fraction(1, 1)}, (Fraction(2, 1), Fraction(2, 1)))
     """
 
     verdict: Verdict
@@ -93,6 +99,9 @@ def continuity(
 
     A variable without a range in `on` ranges over ℝ, and a range may have infinite ends. `assume` cuts the
     domain down. Variables named in `parameters` are held fixed, at any value that the domain allows.
+
+    >>> print(ap.continuity("sin(x)/x if x != 0 else 1").verdict)
+    proved
     """
     seconds = read_timeout(timeout)
     f, region = read_question(formula, on, assume, parameters)
@@ -104,8 +113,11 @@ def read_question(
     formula: Formula, on: Ranges, assume: Formula, parameters: str | Iterable[object]
 ) -> tuple[Real, ContinuityDomain]:
     """Variables with ranges come first, then x, y and z, and last the parameters."""
-    f, conditions = read_formula(formula), read_conditions(assume)
+    given = [] if assume is None else several(assume, None)
+    f, conditions = read_formula(formula), read_conditions(given)
     ends = {name: _ends(name, *pair) for name, pair in split_ranges(on).items()}
+    declared = (pair for part in (formula, *given) for pair in sympy_assumptions(part).items())
+    conditions += tuple(dict.fromkeys(assumed for x, assumed in declared if x.name not in ends))
     constrained = {x.name for x in variables_of(*conditions)}
     others = sorted(
         {x.name for x in variables_of(f)}.union(constrained) - ends.keys(),
@@ -116,13 +128,17 @@ def read_question(
         raise InputError(f"parameters must be the names of variables, not {parameters!r:.40}")
     fixed = [spelled(str(name)) for name in listed if name != ""]
     names = sorted([*ends, *others], key=lambda name: name in fixed)
+    if len(names) > MAX_VARIABLES:
+        raise InputError(f"there are {len(names)} variables, past the limit of {MAX_VARIABLES}")
     for name in fixed:
         if name not in names:
             raise InputError(f"the parameter {name!r:.40} is none of the variables: {', '.join(names)}")
     if fixed and names[0] in fixed:
         raise InputError("every variable is a parameter: leave at least one free to move")
     sides = tuple(ends.get(name, (None, None)) for name in names)
-    return f, ContinuityDomain(tuple(map(real, names)), sides, conditions, frozenset(map(real, fixed)))
+    region = ContinuityDomain(tuple(map(real, names)), sides, conditions, frozenset(map(real, fixed)))
+    require_assumptions([formula, *given], region.facts)
+    return f, region
 
 
 def _ends(name: str, *given: object) -> tuple[Real | None, Real | None]:

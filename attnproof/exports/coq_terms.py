@@ -11,8 +11,8 @@ from inspect import signature
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import transformed
-from attnproof.spec.language.operators import atan, cos, exp, log, sqrt
-from attnproof.spec.language.terms import FALSE, TRUE, UNDEFINED, Prop, Real, T, Term, expect, pi, real, subterms, where
+from attnproof.spec.language.operators import CLOSED_FORMS, UNFOLDINGS, exp, log, own_domain, sqrt
+from attnproof.spec.language.terms import FALSE, TRUE, UNDEFINED, Prop, Real, T, Term, expect, real, subterms, where
 from attnproof.spec.numerals import ratio
 from attnproof.verify.enclosure.points import exact, truth
 
@@ -20,36 +20,23 @@ MAX_TEXT = 200_000
 MAX_POWER = 1000
 COMPARISONS = {"lt": "Rlt_le_dec", "le": "Rle_lt_dec", "eq": "Req_EM_T"}
 
+_NATIVE = ("exp", "sin", "cos", "tan", "atan")
+_IN_TABLE = {name: form for name, form in (UNFOLDINGS | CLOSED_FORMS).items() if name not in _NATIVE}
+
+
+def _expansion(name: str) -> Callable[[Real], Real]:
+    return lambda t: unfolded(_IN_TABLE[name](t))
+
+
 # The functions that CoqInterval lacks, in terms of those that it has.
 DERIVED: dict[str, Callable[..., Real]] = {
+    **{name: _expansion(name) for name in _IN_TABLE},
     "max": lambda s, t: (s + t + abs(s - t)) / 2,
     "min": lambda s, t: (s + t - abs(s - t)) / 2,
-    "relu": lambda t: (t + abs(t)) / 2,
-    "sigmoid": lambda t: 1 / (1 + exp(-t)),
-    "softplus": lambda t: log(1 + exp(t)),
-    "sinh": lambda t: (exp(t) - exp(-t)) / 2,
-    "cosh": lambda t: (exp(t) + exp(-t)) / 2,
-    "tanh": lambda t: 1 - 2 / (exp(2 * t) + 1),
-    "asinh": lambda t: log(t + sqrt(t**2 + 1)),
-    "acosh": lambda t: log(t + sqrt(t**2 - 1)),
-    "atanh": lambda t: log((1 + t) / (1 - t)) / 2,
-    "asin": lambda t: 2 * atan(t / (1 + sqrt(1 - t**2))),
-    "acos": lambda t: pi / 2 - 2 * atan(t / (1 + sqrt(1 - t**2))),
-}
-# What the last argument of a partial function must satisfy.
-DOMAINS: dict[str, Callable[[Real], list[Prop]]] = {
-    "div": lambda t: [t != 0],
-    "sqrt": lambda t: [t >= 0],
-    "log": lambda t: [t > 0],
-    "tan": lambda t: [cos(t) != 0],
-    "acosh": lambda t: [t >= 1],
-    "atanh": lambda t: [t > -1, t < 1],
-    "asin": lambda t: [t >= -1, t <= 1],
-    "acos": lambda t: [t >= -1, t <= 1],
 }
 _FORMS = {
     **{op: f"({{}} {sign} {{}})" for op, sign in zip(("add", "sub", "mul", "div"), "+-*/", strict=True)},
-    **{op: f"({op} {{}})" for op in ("exp", "sin", "cos", "tan", "atan")},
+    **{op: f"({op} {{}})" for op in _NATIVE},
     "sqrt": "(sqrt (Rabs {}))",  # CoqInterval has no finite bound on the root of a negative number
     "neg": "(- {})",
     "pow": "({} ^ {})",
@@ -151,10 +138,9 @@ def side_conditions(root: Term) -> list[Obligation]:
             raise InputError("cannot export to Coq: the formula has too many branches")
         for i, arg in enumerate(term.args):
             yield from visit(arg, (*guards, *_reached_when(term, i)))
-        if term is UNDEFINED:
-            yield Obligation(guards, FALSE)
-        elif term.op in DOMAINS and not (term.args[-1].op == "num" and term.op == "div" and term.args[-1].value):
-            yield from (Obligation(guards, claim) for claim in DOMAINS[term.op](expect(Real, term.args[-1])))
+        if term.op != "pow" and (domain := own_domain(term)) is not TRUE:  # a lowered power is defined everywhere
+            claims = domain.args if domain.op == "and" else (domain,)
+            yield from (Obligation(guards, expect(Prop, claim)) for claim in claims)
 
     return list(visit(root, ()))
 

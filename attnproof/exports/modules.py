@@ -1,4 +1,4 @@
-"""Contexts, heads and ReLU networks as PyTorch modules. This is the only file that imports PyTorch."""
+"""Contexts, heads and ReLU networks as PyTorch modules. Only the functions that need it load this file."""
 
 import math
 import operator

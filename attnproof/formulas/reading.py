@@ -8,7 +8,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from attnproof.formulas.foreign import from_sympy, is_sympy, traced
+from attnproof.formulas.from_sympy import from_sympy, is_sympy, sympy_assumptions
+from attnproof.formulas.tracing import traced
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Prop, Real, T, Term, number, real, subterms
 from attnproof.spec.syntax.lexer import MAX_EXPONENT, NAME, decimal, spelled
@@ -24,29 +25,50 @@ _EXAMPLE = "such as --on x=-1:1, or on={'x': (-1, 1)} in Python"
 
 
 def read_formula(formula: Formula, variables: Sequence[str] | None = None) -> Real:
-    """One real-valued formula. With `variables`, any other free name is refused."""
+    """One real-valued formula. With `variables`, any other free name is refused.
+
+    >>> read_formula("2x² − sin(x)")
+    2*x^2 - sin(x)
+    """
     return _read(formula, Real, variables)
 
 
 def read_condition(condition: Formula, variables: Sequence[str] | None = None) -> Prop:
+    """One condition. With `variables`, any other free name is refused.
+
+    >>> read_condition("x ≥ 0")
+    0 <= x
+    """
     return _read(condition, Prop, variables)
 
 
 def read_formulas(formulas: Formula, variables: Sequence[str] | None = None) -> tuple[Real, ...]:
-    """One formula or several, as the coordinates of a vector."""
-    listed = _several(formulas, variables)
+    """One formula or several, as the coordinates of a vector.
+
+    >>> read_formulas(lambda x: (x + 1, abs(x)))
+    (x + 1, abs(x))
+    """
+    listed = several(formulas, variables)
     if not listed:
         raise InputError("give at least one formula")
     return tuple(read_formula(formula, variables) for formula in listed)
 
 
 def read_conditions(assume: Formula, variables: Sequence[str] | None = None) -> tuple[Prop, ...]:
-    """None, one condition or several."""
-    return () if assume is None else tuple(read_condition(c, variables) for c in _several(assume, variables))
+    """None, one condition or several.
+
+    >>> read_conditions(None), read_conditions(["x < y", "y < 1"])
+    ((), (x < y, y < 1))
+    """
+    return () if assume is None else tuple(read_condition(c, variables) for c in several(assume, variables))
 
 
 def read_constant(quantity: Quantity, what: str) -> Real:
-    """A formula without variables. A float means the decimal that it prints as."""
+    """A formula without variables, called `what` in an error. A float means the decimal that it prints as.
+
+    >>> read_constant("2π", "the period")
+    2*pi
+    """
     try:
         return read_formula(quantity, ())
     except InputError as error:
@@ -54,7 +76,11 @@ def read_constant(quantity: Quantity, what: str) -> Real:
 
 
 def read_positive(quantity: Quantity, what: str = "eps", *, or_zero: bool = False) -> Fraction:
-    """A positive rational, such as ε."""
+    """A positive rational, such as ε.
+
+    >>> read_positive(1e-3)
+    Fraction(1, 1000)
+    """
     term = read_constant(quantity, what)
     value = exact(term)
     if value is None:
@@ -65,14 +91,22 @@ def read_positive(quantity: Quantity, what: str = "eps", *, or_zero: bool = Fals
 
 
 def read_timeout(seconds: object) -> float:
-    """A time limit; None and infinity mean that there is none."""
+    """A time limit in seconds; None and infinity mean that there is none.
+
+    >>> read_timeout("1/2"), read_timeout(None)
+    (0.5, inf)
+    """
     if seconds is None or (isinstance(seconds, float) and seconds == math.inf):
         return math.inf
     return float(min(read_positive(seconds, "the timeout"), Fraction(10**9)))
 
 
 def split_ranges(on: Ranges) -> dict[str, tuple[Quantity, Quantity]]:
-    """The unread ends of each named variable, in the order given. None gives no range at all."""
+    """The unread ends of each named variable, in the order given. None gives no range at all.
+
+    >>> split_ranges(["x=0:inf", ("y", -1, 1)])
+    {'x': ('0', 'inf'), 'y': (-1, 1)}
+    """
     entries: list[object] = [] if on is None else [on] if isinstance(on, str) else []
     if isinstance(on, Mapping):
         entries = list(on.items())
@@ -90,6 +124,11 @@ def split_ranges(on: Ranges) -> dict[str, tuple[Quantity, Quantity]]:
 
 
 def read_ranges(on: Ranges) -> dict[str, tuple[Real, Real]]:
+    """The ends of each named variable as constants, in the order given.
+
+    >>> read_ranges("x in [0, pi/2]")
+    {'x': (0, pi/2)}
+    """
     return {
         name: (read_constant(low, f"the lower end of {name}"), read_constant(high, f"the upper end of {name}"))
         for name, (low, high) in split_ranges(on).items()
@@ -97,11 +136,50 @@ def read_ranges(on: Ranges) -> dict[str, tuple[Real, Real]]:
 
 
 def read_domain(on: Ranges, assume: Formula = None) -> Domain:
-    """A box in at least one variable, cut down by the conditions."""
+    """A box in at least one variable, cut down by the conditions.
+
+    >>> print(read_domain({"x": (0, 1), "y": (0, 1)}, assume="x < y"))
+    x in [0, 1], y in [0, 1], x < y
+    """
     ranges = read_ranges(on)
     if not ranges:
         raise InputError(f"give each variable a range, {_EXAMPLE}")
-    return Domain(tuple(map(real, ranges)), tuple(ranges.values()), read_conditions(assume, list(ranges)))
+    conditions = [] if assume is None else several(assume, list(ranges))
+    domain = Domain(tuple(map(real, ranges)), tuple(ranges.values()), read_conditions(conditions, list(ranges)))
+    require_assumptions(conditions, _facts(domain))
+    return domain
+
+
+def read_targets(formulas: Formula, domain: Domain) -> tuple[Real, ...]:
+    """One formula or several on a domain, which must satisfy what their SymPy symbols assume."""
+    listed = several(formulas, domain.names)
+    targets = read_formulas(listed, domain.names)
+    require_assumptions(listed, _facts(domain))
+    return targets
+
+
+def read_activation(sigma: Formula) -> Real:
+    """A formula in t, which ranges over all scores."""
+    activation = read_formula(sigma, ["t"])
+    require_assumptions([sigma], ())
+    return activation
+
+
+def _facts(domain: Domain) -> list[Prop]:
+    sides = zip(domain.variables, domain.ends, strict=True)
+    return [*(fact for x, (low, high) in sides for fact in (low <= x, x <= high)), *domain.conditions]
+
+
+def require_assumptions(formulas: Iterable[Formula], facts: Sequence[Prop]) -> None:
+    """Refuse a SymPy symbol that assumes more than the facts imply: sqrt(x**2) has become x if x is positive."""
+    for x, assumed in (pair for formula in formulas for pair in sympy_assumptions(formula).items()):
+        from attnproof.verify.continuity.infeasibility import Infeasibility
+
+        if not Infeasibility([x]).impossible(*facts, ~assumed):
+            raise InputError(
+                f"the SymPy symbol {x} assumes {assumed}, which is not known to hold on the whole domain: "
+                f"use Symbol({x.name!r}, real=True), or narrow the domain, as with assume={str(assumed)!r}"
+            )
 
 
 def _range(entry: object) -> tuple[str, object, object]:
@@ -138,7 +216,8 @@ def _is_function(given: object) -> bool:
     return callable(given) and not is_sympy(given)
 
 
-def _several(given: object, variables: Sequence[str] | None) -> list[object]:
+def several(given: object, variables: Sequence[str] | None) -> list[object]:
+    """One formula or a collection of them, as a list."""
     if callable(given) and _is_function(given):
         given = traced(given, variables)
     if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):

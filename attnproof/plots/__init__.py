@@ -13,7 +13,12 @@ _UNDATED: dict[str, dict[str, None]] = {".png": {}, ".svg": {"Date": None}, ".pd
 
 
 def require(path: PathLike) -> None:
-    """Refuse, before long work starts, a picture that could not be drawn or written."""
+    """Refuse, before long work starts, a picture that could not be drawn or written.
+
+    >>> require("error.jpg")
+    Traceback (most recent call last):
+    attnproof.spec.errors.InputError: cannot draw error.jpg: the name must end in .png, .svg or .pdf
+    """
     if Path(path).suffix.lower() not in _UNDATED:
         raise InputError(f"cannot draw {path}: the name must end in .png, .svg or .pdf")
     if find_spec("matplotlib") is None:
@@ -22,7 +27,13 @@ def require(path: PathLike) -> None:
 
 
 def plot(result: Shown, path: PathLike) -> None:
-    """Draw a result of `approximate`, `check`, `bound` or `continuity` as PNG, SVG or PDF, atomically."""
+    """Draw a result of `approximate`, `check`, `bound` or `continuity` as PNG, SVG or PDF, atomically.
+
+    >>> import matplotlib, os
+    >>> plot(ap.bound("sin(x)", on="x=0:3"), "sine.svg")
+    >>> os.path.exists("sine.svg")
+    True
+    """
     require(path)
     from attnproof.plots.drawing import figure
 

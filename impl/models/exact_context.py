@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S
 from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.terms import Real, expect, real
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.numerals import outward
@@ -41,6 +42,10 @@ class Context:
 
     Weights may be nested lists, arrays or tensors. A float means its binary value, and a string is exact: a
     decimal, p/q or a hex float. `attention` is "softmax", or an elementwise σ: a name or a formula in t.
+
+    >>> context = Context(keys=[[1, 0], [-1, 0]], values=[1, 1], attention="relu")  # relu(x) + relu(−x)
+    >>> context([-2.0, 0.5])
+    array([2. , 0.5])
     """
 
     keys: Rows
@@ -75,6 +80,13 @@ class Context:
     @cached_property
     def largest_value(self) -> Fraction:
         return _largest(self.values)
+
+    def definition(self, xp: Arithmetic[S]) -> Callable[[Vec[S]], Vec[S]]:
+        """x ↦ T(x) in any number system, by the definition of attention that the lemmas speak of."""
+        tokens, sigma = tokens_in(xp, self), self.activation
+        if sigma is None:
+            return lambda x: t_softmax(xp, tokens, query(xp, x))
+        return lambda x: t_sigma(xp, lambda score: evaluate(sigma, xp, {SCORE: score}), tokens, query(xp, x))
 
     def terms(self, variables: Sequence[Real]) -> tuple[Real, ...]:
         """Each coordinate of T as a formula."""

@@ -1,34 +1,26 @@
-"""A context on arrays of queries: in float64 where that keeps about 13 digits, and in more bits elsewhere."""
+"""A context on arrays of queries: in float64 where that keeps about 13 digits, and in more bits elsewhere.
+
+The float passes are a faster form of `Context.definition`, with which the tests and the examples compare them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from attnproof.impl.constructions.contexts import softmax_attention
-from attnproof.impl.models.exact_context import SCORE, Context, Rows, tokens_in
-from attnproof.impl.numbers.floats import Batch, Floats
+from attnproof.impl.models.exact_context import SCORE, Context, Rows
+from attnproof.impl.numbers.floats import Batch, Floats, numpy_function
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.terms import Real
 from attnproof.spec.language.vectors import Vec
-from attnproof.spec.transformer.attention import query, t_sigma
 
 Wide = NDArray[np.floating]
 
 _TOLERANCE, _ENTRIES = 1e-13, 1 << 20
-_UFUNCS: dict[str, Callable[[Wide], Wide]] = {
-    "relu": lambda s: np.maximum(s, 0),
-    "sigmoid": lambda s: np.exp(-np.logaddexp(0, -s)),
-    "tanh": np.tanh,
-    "exp": np.exp,
-}
+_LONG_DOUBLE = ("softmax", "relu", "sigmoid", "softplus", "tanh", "exp")  # the attentions that NumPy has in that type
 
 
 def forward(context: Context, queries: ArrayLike) -> Batch:
@@ -49,7 +41,7 @@ def _rows(context: Context, points: Batch) -> Batch:
     todo, step = np.flatnonzero(np.isfinite(points).all(axis=1)), max(1, _ENTRIES // len(context))
     fits = max(context.largest_key, context.largest_value) < 2**1023
     for kind in (np.float64, np.longdouble) if fits else ():
-        if not len(todo) or (kind is np.longdouble and context.attention not in ("softmax", *_UFUNCS)):
+        if not len(todo) or (kind is np.longdouble and context.attention not in _LONG_DOUBLE):
             break
         keys, values, errors = _array(context.keys, kind), _array(context.values, kind), np.zeros(len(todo))
         for start in range(0, len(todo), step):
@@ -77,8 +69,10 @@ def _pass(context: Context, keys: Wide, values: Wide, points: Batch) -> tuple[Wi
     scores = points @ keys[:, :-1].T + keys[:, -1]
     sizes, largest = np.abs(points) @ np.abs(keys[:, :-1].T) + np.abs(keys[:, -1]), np.abs(values).max(axis=1)
     if context.activation is not None:
-        sigma = _UFUNCS.get(context.attention) or partial(_sigma, Floats(), context.activation)
-        weights = sigma(scores)
+        if context.attention in _LONG_DOUBLE:
+            weights = np.asarray(numpy_function(context.attention)(scores))
+        else:
+            weights = evaluate(context.activation, Floats(), {SCORE: scores.astype(np.float64)}) + 0 * scores
         return weights @ values, (np.abs(weights) * (1 + sizes) + sizes) @ largest
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
     weights /= weights.sum(axis=1, keepdims=True)
@@ -87,23 +81,12 @@ def _pass(context: Context, keys: Wide, values: Wide, points: Batch) -> tuple[Wi
     return outputs, weights @ largest + np.max(moved, axis=0)
 
 
-def _sigma(xp: Arithmetic[S], activation: Real, score: S) -> S:
-    return evaluate(activation, xp, {SCORE: score}) + 0 * score
-
-
 def _precisely(context: Context, points: Batch) -> Batch:
     from attnproof.impl.numbers.multiprecision import Multiprecision
 
     xp = Multiprecision(128 + int(context.largest_key).bit_length() + int(context.largest_value).bit_length())
-    tokens = tokens_in(xp, context)
-    outputs, sigma = np.full((len(points), context.outputs), np.nan), context.activation
+    attention, outputs = context.definition(xp), np.full((len(points), context.outputs), np.nan)
     for i, point in enumerate(points):
-        q = query(xp, Vec.of(xp.number(Fraction(x)) for x in point))
         with suppress(ArithmeticError):
-            mixed = (
-                softmax_attention(xp, tokens, q)
-                if sigma is None
-                else t_sigma(xp, partial(_sigma, xp, sigma), tokens, q)
-            )
-            outputs[i] = [float(t) for t in mixed]
+            outputs[i] = [float(t) for t in attention(Vec.of(xp.number(Fraction(x)) for x in point))]
     return outputs

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -19,12 +20,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from attnproof.impl.models import torch_layers
 from attnproof.impl.models.exact_context import Context
 from attnproof.impl.models.matrices import Binary64, Exact, exact, floats, product
 from attnproof.spec.errors import InputError
 
 if TYPE_CHECKING:
     from torch.nn import MultiheadAttention
+
+_SHORT_FLOAT = re.compile(r"b?float(16|8\w*)")
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -33,6 +37,11 @@ class Head:
 
     Each matrix is outputs × inputs, as in `torch.nn.Linear`, with the heads one after another. A bias that is
     left out is 0. `scale` is the float64 value of 1/√h unless it is given, where h is the width of one key.
+
+    >>> import numpy as np
+    >>> head = Head(np.eye(2), np.eye(2), np.eye(2), np.eye(2), scale=1)
+    >>> head.context(tokens=[[1, 0], [-1, 0]])([0.0, 0.0])  # equal weights on the two tokens
+    array([0., 0.])
     """
 
     w_q: Binary64
@@ -46,7 +55,7 @@ class Head:
     scale: float
     heads: int
     index: int
-    dtype: str  # float64 if w_q came as float64 or if float32 would round a weight; otherwise float32
+    dtype: str  # that of the weights if it has under 32 bits; else float32 if w_q came so and it rounds no weight
 
     def __init__(
         self,
@@ -76,21 +85,30 @@ class Head:
         factor = float(floats(1 / math.sqrt(len(q) // heads) if scale is None else scale, "scale", ()))
         vars(self).update(parts, scale=factor, heads=int(heads), index=int(index))
         narrow = "64" not in str(getattr(w_q, "dtype", "float64")) and self.fits("float32")
-        vars(self).update(dtype="float32" if narrow else "float64")
+        short = (_SHORT_FLOAT.search(str(getattr(w, "dtype", ""))) for w in (w_q, w_k, w_v, w_o))
+        vars(self).update(dtype=next((name[0] for name in short if name), "float32" if narrow else "float64"))
 
     @staticmethod
     def from_attention(layer: MultiheadAttention, index: int = 0) -> Head:
-        """One head of a `torch.nn.MultiheadAttention`."""
-        if not hasattr(layer, "in_proj_weight"):
-            raise InputError(f"expected a torch.nn.MultiheadAttention, not {type(layer).__name__}")
-        if layer.in_proj_weight is None:
-            raise InputError("the layer's kdim and vdim must equal its embed_dim: a token is both key and value")
-        if layer.bias_k is not None or layer.add_zero_attn:
-            raise InputError("a layer with add_bias_kv or add_zero_attn attends to more than the prompt")
+        """One head of a plain `torch.nn.MultiheadAttention`. The layer is run once, and must agree with the model."""
+        torch_layers.require_plain(layer)
         w_q, w_k, w_v = layer.in_proj_weight.chunk(3)
         b_q, b_k, b_v = [None] * 3 if layer.in_proj_bias is None else layer.in_proj_bias.chunk(3)
         w_o, b_o = layer.out_proj.weight, layer.out_proj.bias
-        return Head(w_q, w_k, w_v, w_o, b_q=b_q, b_k=b_k, b_v=b_v, b_o=b_o, heads=layer.num_heads, index=index)
+        head = Head(w_q, w_k, w_v, w_o, b_q=b_q, b_k=b_k, b_v=b_v, b_o=b_o, heads=layer.num_heads, index=index)
+        tokens = np.random.default_rng(0).standard_normal((4, head.width))
+        tokens /= max(1.0, float(np.abs(tokens @ np.vstack([head.w_q, head.w_k]).T).max()))  # no softmax saturates
+        torch_layers.require_output(layer, tokens, head._self_attention(tokens))
+        return head
+
+    def _self_attention(self, tokens: Binary64) -> Binary64:
+        """The output of all heads at each token, in float64: a faster form of `spec.transformer.attention.head`."""
+        pairs = ((self.w_q, self.b_q), (self.w_k, self.b_k), (self.w_v, self.b_v))
+        q, k, v = (np.stack(np.hsplit(tokens @ weight.T + bias, self.heads)) for weight, bias in pairs)
+        scores = self.scale * q @ k.mT
+        weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+        mixed = weights / weights.sum(axis=-1, keepdims=True) @ v
+        return np.asarray(np.hstack(list(mixed)) @ self.w_o.T + self.b_o)
 
     @property
     def width(self) -> int:
@@ -111,8 +129,10 @@ class Head:
     def alone(self) -> Head:
         """This head as a layer of its own, with the whole output bias."""
         qk, v = self.share(len(self.w_q)), self.share(len(self.w_v))
-        weights = (w.astype(self.dtype) for w in (self.w_q[qk], self.w_k[qk], self.w_v[v], self.w_o[:, v]))
-        return Head(*weights, b_q=self.b_q[qk], b_k=self.b_k[qk], b_v=self.b_v[v], b_o=self.b_o, scale=self.scale)
+        weights = (self.w_q[qk], self.w_k[qk], self.w_v[v], self.w_o[:, v])
+        head = Head(*weights, b_q=self.b_q[qk], b_k=self.b_k[qk], b_v=self.b_v[v], b_o=self.b_o, scale=self.scale)
+        vars(head).update(dtype=self.dtype)
+        return head
 
     def context(self, tokens: object, embedding: object = None, readout: object = None) -> Context:
         """The exact context that does what this head alone does when a query attends to these tokens only.

@@ -27,14 +27,25 @@ _FUNCTIONS: dict[str, Callable[..., object]] = {
 _RELATIONS = {"lt": np.less, "le": np.less_equal, "eq": np.equal}
 
 
+def numpy_function(name: str) -> Callable[..., object]:
+    """NumPy's form of the function that terms call by this name. All but erf and gelu keep a longer float type."""
+    function: Callable[..., object] = _FUNCTIONS.get(name) or getattr(np, name)
+    return function
+
+
 class Floats(Arithmetic[Batch]):
-    """binary64, batched. An undefined value is NaN or infinite."""
+    """binary64, batched: a number is an array. An undefined value is NaN or infinite.
+
+    >>> import numpy as np
+    >>> Floats().relu(np.array([-1.0, 2.0]))
+    array([0., 2.])
+    """
 
     def number(self, value: Fraction | int) -> Batch:
         return np.asarray(float(value))
 
     def apply(self, function: str, *args: Batch) -> Batch:
-        return np.asarray((_FUNCTIONS.get(function) or getattr(np, function))(*args), dtype=np.float64)
+        return np.asarray(numpy_function(function)(*args), dtype=np.float64)
 
     def branch(
         self, u: Batch, relation: Relation, v: Batch, then: Callable[[], Batch], otherwise: Callable[[], Batch]

@@ -17,7 +17,12 @@ class Mpf(Scalar, Protocol):
 
 
 class Multiprecision(Arithmetic[Mpf]):
-    """Floats of `bits` bits, in a context of their own. An undefined value raises ArithmeticError."""
+    """Floats of `bits` bits, in a context of their own. An undefined value raises ArithmeticError.
+
+    >>> xp = Multiprecision(100)
+    >>> print(xp.exp(xp.number(1)))
+    2.7182818284590452353602874714
+    """
 
     def __init__(self, bits: int = 256) -> None:
         mp = self._mp = mpmath.mp.clone()

@@ -11,6 +11,13 @@ from attnproof.spec.syntax.sympy_form import Expression, sympy_function
 
 
 class Symbolic(Arithmetic[Expression]):
+    """SymPy's expressions, to see what a construction computes.
+
+    >>> import sympy
+    >>> Symbolic().relu(sympy.Symbol("x") - 1)
+    Max(0, x - 1)
+    """
+
     def number(self, value: Fraction | int) -> Expression:
         return cast("Expression", sympy.Rational(value.numerator, value.denominator))
 

@@ -1,14 +1,27 @@
-"""The one table of elementary functions: each one's name, domain, unfolding and derivative.
+"""The one table of elementary functions: each one's name, domain, unfolding, derivative and laws.
 
-A new function is a row here, and its numerics. Parsing, printing, definedness, the encoding for Z3 and the facts on
-continuity and derivatives all read this table.
+A new function is a row here, and its numerics. Parsing, printing, definedness, the encoding for Z3, the facts on
+continuity and derivatives, the analysis of piecewise formulas and the export to Coq all read this table.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from attnproof.spec.language.terms import FALSE, SIGNATURES, TRUE, Number, Prop, Real, Term, apply, expect, pi
+from attnproof.spec.language.terms import (
+    FALSE,
+    SIGNATURES,
+    TRUE,
+    Number,
+    Prop,
+    Real,
+    Term,
+    all_of,
+    apply,
+    expect,
+    implies,
+    pi,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +34,12 @@ class Elementary:
     derivative: Callable[[Real], Real] | None = None
     unfolding: Callable[[Real], Real] | None = None  # what an activation abbreviates
     continuous: bool = True  # on its domain
+    closed_form: Callable[[Real], Real] | None = None  # equal to it on its domain, in more basic functions
+    law: Callable[[Real, Real], Prop] | None = None  # what holds of t and y = F(t), on its domain
+    inverse: str | None = None  # the name of a G with G(F(t)) = t, on its domain
+    increasing: bool = False  # strictly, on its domain
+    odd: bool = False
+    bounded: bool = False
 
     def __post_init__(self) -> None:
         FUNCTIONS[self.name], SIGNATURES[self.name] = self, (("real",), "real")
@@ -36,35 +55,88 @@ class Elementary:
 
 FUNCTIONS: dict[str, Elementary] = {}
 
+
+def same_sign(s: Real, t: Real) -> Prop:
+    return all_of(implies(s > 0, t > 0), implies(s < 0, t < 0), implies(s == 0, t == 0))
+
+
+def _nearer_zero(s: Real, t: Real) -> Prop:
+    """s lies strictly between 0 and t, or both are 0."""
+    return same_sign(s, t) & ((abs(s) < abs(t)) | (t == 0))
+
+
 # fmt: off
 absolute = Elementary("abs", "The absolute value")
-sign = Elementary("sign", "−1, 0 or 1", continuous=False)
+sign = Elementary("sign", "−1, 0 or 1", continuous=False, odd=True, bounded=True)
 floor = Elementary("floor", "The greatest integer that is no larger", continuous=False)
-sqrt: Elementary = Elementary("sqrt", "The square root", lambda t: t >= 0, lambda t: 1 / (2 * sqrt(t)))
-cbrt: Elementary = Elementary("cbrt", "The real cube root", None, lambda t: 1 / (3 * cbrt(t) ** 2))
-exp: Elementary = Elementary("exp", "The exponential", None, lambda t: exp(t))
-log = Elementary("log", "The natural logarithm", lambda t: t > 0, lambda t: 1 / t)
-erf = Elementary("erf", "The error function", None, lambda t: 2 / sqrt(pi) * exp(-(t**2)))
-sin: Elementary = Elementary("sin", "The sine", None, lambda t: cos(t))
-cos: Elementary = Elementary("cos", "The cosine", None, lambda t: -sin(t))
-tan = Elementary("tan", "The tangent", lambda t: cos(t) != 0, lambda t: 1 / cos(t) ** 2)
-asin = Elementary("asin", "The inverse sine", lambda t: (t >= -1) & (t <= 1), lambda t: 1 / sqrt(1 - t**2))
-acos = Elementary("acos", "The inverse cosine", lambda t: (t >= -1) & (t <= 1), lambda t: -1 / sqrt(1 - t**2))
-atan = Elementary("atan", "The inverse tangent", None, lambda t: 1 / (1 + t**2))
-sinh: Elementary = Elementary("sinh", "The hyperbolic sine", None, lambda t: cosh(t))
-cosh: Elementary = Elementary("cosh", "The hyperbolic cosine", None, lambda t: sinh(t))
-tanh: Elementary = Elementary("tanh", "The hyperbolic tangent", None, lambda t: 1 - tanh(t) ** 2)
-asinh = Elementary("asinh", "The inverse of sinh", None, lambda t: 1 / sqrt(1 + t**2))
-acosh = Elementary("acosh", "The inverse of cosh", lambda t: t >= 1, lambda t: 1 / sqrt(t**2 - 1))
-atanh = Elementary("atanh", "The inverse of tanh", lambda t: (t > -1) & (t < 1), lambda t: 1 / (1 - t**2))
+sqrt: Elementary = Elementary(
+    "sqrt", "The square root", lambda t: t >= 0, lambda t: 1 / (2 * sqrt(t)), increasing=True)
+cbrt: Elementary = Elementary(
+    "cbrt", "The real cube root", None, lambda t: 1 / (3 * cbrt(t) ** 2), increasing=True, odd=True)
+exp: Elementary = Elementary(
+    "exp", "The exponential", None, lambda t: exp(t), inverse="log", increasing=True,
+    law=lambda t, y: all_of(y > 0, same_sign(t, y - 1), (y > 1 + t) | (t == 0), y * (1 - t) <= 1))
+log = Elementary(
+    "log", "The natural logarithm", lambda t: t > 0, lambda t: 1 / t, inverse="exp", increasing=True,
+    law=lambda t, y: all_of(same_sign(t - 1, y), (y < t - 1) | (t == 1), t * y >= t - 1))
+erf = Elementary(
+    "erf", "The error function", None, lambda t: 2 / sqrt(pi) * exp(-(t**2)), increasing=True, odd=True, bounded=True,
+    law=lambda t, y: all_of(same_sign(t, y), abs(y) < 1, abs(y) <= 2 * abs(t)))
+
+sin: Elementary = Elementary(
+    "sin", "The sine", None, lambda t: cos(t), odd=True, bounded=True,
+    law=lambda t, y: all_of(abs(y) <= 1, (abs(y) < abs(t)) | (t == 0), implies(abs(t) < pi, same_sign(t, y))))
+cos: Elementary = Elementary(
+    "cos", "The cosine", None, lambda t: -sin(t), bounded=True,
+    law=lambda t, y: all_of(abs(y) <= 1, implies(t == 0, y == 1), implies((t != 0) & (abs(t) < 2 * pi), y < 1),
+                            implies(abs(t) < 3 * pi / 2, same_sign(pi / 2 - abs(t), y))))
+tan = Elementary(
+    "tan", "The tangent", lambda t: cos(t) != 0, lambda t: 1 / cos(t) ** 2, odd=True,
+    closed_form=lambda t: sin(t) / cos(t), law=lambda t, y: implies(abs(t) < pi / 2, _nearer_zero(t, y)))
+atan = Elementary(
+    "atan", "The inverse tangent", None, lambda t: 1 / (1 + t**2), inverse="tan",
+    increasing=True, odd=True, bounded=True, law=lambda t, y: _nearer_zero(y, t) & (abs(y) < pi / 2))
+asin = Elementary(
+    "asin", "The inverse sine", lambda t: (t >= -1) & (t <= 1), lambda t: 1 / sqrt(1 - t**2), inverse="sin",
+    increasing=True, odd=True, bounded=True, closed_form=lambda t: 2 * atan(t / (1 + sqrt(1 - t**2))),
+    law=lambda t, y: all_of(_nearer_zero(t, y), abs(y) <= pi / 2, abs(y) <= 2 * abs(t)))
+acos = Elementary(
+    "acos", "The inverse cosine", lambda t: (t >= -1) & (t <= 1), lambda t: -1 / sqrt(1 - t**2), inverse="cos",
+    bounded=True, closed_form=lambda t: pi / 2 - asin(t),
+    law=lambda t, y: all_of(same_sign(1 - t, y), same_sign(1 + t, pi - y), same_sign(t, pi / 2 - y)))
+
+sinh: Elementary = Elementary(
+    "sinh", "The hyperbolic sine", None, lambda t: cosh(t), inverse="asinh", increasing=True, odd=True,
+    closed_form=lambda t: (exp(t) - exp(-t)) / 2, law=lambda t, y: _nearer_zero(t, y))
+cosh: Elementary = Elementary(
+    "cosh", "The hyperbolic cosine", None, lambda t: sinh(t),
+    closed_form=lambda t: (exp(t) + exp(-t)) / 2, law=lambda t, y: same_sign(abs(t), y - 1) & (y > abs(t)))
+tanh: Elementary = Elementary(
+    "tanh", "The hyperbolic tangent", None, lambda t: 1 - tanh(t) ** 2, inverse="atanh",
+    increasing=True, odd=True, bounded=True,
+    closed_form=lambda t: 1 - 2 / (exp(2 * t) + 1), law=lambda t, y: _nearer_zero(y, t) & (abs(y) < 1))
+asinh = Elementary(
+    "asinh", "The inverse of sinh", None, lambda t: 1 / sqrt(1 + t**2), inverse="sinh", increasing=True, odd=True,
+    closed_form=lambda t: log(t + sqrt(t**2 + 1)), law=lambda t, y: _nearer_zero(y, t))
+acosh = Elementary(
+    "acosh", "The inverse of cosh", lambda t: t >= 1, lambda t: 1 / sqrt(t**2 - 1), inverse="cosh", increasing=True,
+    closed_form=lambda t: log(t + sqrt(t**2 - 1)), law=lambda t, y: same_sign(t - 1, y))
+atanh = Elementary(
+    "atanh", "The inverse of tanh", lambda t: (t > -1) & (t < 1), lambda t: 1 / (1 - t**2), inverse="tanh",
+    increasing=True, odd=True,
+    closed_form=lambda t: (log(1 + t) - log(1 - t)) / 2, law=lambda t, y: _nearer_zero(t, y))
+
 relu = Elementary("relu", "max(t, 0)", unfolding=lambda t: maximum(t, 0))
-sigmoid: Elementary = Elementary("sigmoid", "1/(1 + exp(−t))", None, lambda t: sigmoid(t) * sigmoid(-t),
-                                 unfolding=lambda t: (1 + tanh(t / 2)) / 2)
-softplus = Elementary("softplus", "log(1 + exp(t))", None, sigmoid, unfolding=lambda t: log(1 + exp(t)))
+sigmoid: Elementary = Elementary(
+    "sigmoid", "1/(1 + exp(−t))", None, lambda t: sigmoid(t) * sigmoid(-t),
+    unfolding=lambda t: (1 + tanh(t / 2)) / 2, increasing=True, bounded=True)
+softplus = Elementary("softplus", "log(1 + exp(t))", None, sigmoid, lambda t: log(1 + exp(t)), increasing=True)
 gelu = Elementary("gelu", "t·Φ(t), with the normal distribution Φ", unfolding=lambda t: t * (1 + erf(t / sqrt(2))) / 2)
 # fmt: on
 
 UNFOLDINGS = {name: row.unfolding for name, row in FUNCTIONS.items() if row.unfolding is not None}
+CLOSED_FORMS = {name: row.closed_form for name, row in FUNCTIONS.items() if row.closed_form is not None}
+ODD = frozenset(name for name, row in FUNCTIONS.items() if row.odd)
 
 
 def maximum(first: Number, second: Number, *others: Number) -> Real:

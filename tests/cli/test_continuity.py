@@ -60,6 +60,7 @@ def test_a_result_is_frozen_and_has_no_truth_value():
         ({"parameters": "q"}, "none of the variables"),
         ({"parameters": ["x"]}, "every variable"),
         ({"parameters": 3}, "names"),
+        ({"assume": "a + b + c + d + f + g + h + k > 0"}, "9 variables"),
         ({"timeout": 0}, "timeout"),
         ({"assume": "x + 1"}, "condition"),
     ],

@@ -11,8 +11,9 @@ from support.layers import CASES, fitted, needs_coq
 import attnproof as ap
 from attnproof.api.bounds import load
 from attnproof.exports.coq import script
-from attnproof.exports.coq_terms import DERIVED, DOMAINS, lowered, side_conditions, unfolded
+from attnproof.exports.coq_terms import lowered, side_conditions, unfolded
 from attnproof.formulas import read_formula
+from attnproof.spec.language.operators import FUNCTIONS
 from attnproof.spec.language.terms import all_of, implies, number, real
 from attnproof.verify.enclosure.points import truth, value
 
@@ -90,7 +91,7 @@ def test_an_undefined_target_fails_although_coq_gives_it_a_value(tmp_path):
 
 @pytest.mark.parametrize(
     "formula",
-    [f"{op}(x)" for op in sorted({*DERIVED, *DOMAINS, "sign", "cbrt"} - {"max", "min", "div"})]
+    [f"{op}(x)" for op in sorted(FUNCTIONS.keys() - {"erf", "gelu"})]
     + [
         "max(x, 1/2)",
         "min(x, 1/2)",

@@ -141,3 +141,48 @@ def test_rounded_weights_are_announced():
 def test_bad_arguments(call, complaint):
     with pytest.raises(ap.InputError, match=complaint):
         call()
+
+
+def hooked():
+    layer = torch.nn.MultiheadAttention(4, 1)
+    layer.register_forward_hook(lambda _, inputs, output: (output[0].clamp(-100, 100), output[1]))
+    return layer
+
+
+def patched():
+    layer = torch.nn.MultiheadAttention(4, 1)
+    layer.forward = lambda *inputs: inputs
+    return layer
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: torch.ao.nn.quantizable.MultiheadAttention(4, 1).eval(), "forward pass of its own"),
+        (patched, "forward pass of its own"),
+        (hooked, "hooks"),
+        (lambda: torch.nn.MultiheadAttention(4, 1, dropout=1e-9), "dropout"),
+        (lambda: torch.nn.MultiheadAttention(4, 1, device="meta"), "no weights"),
+        (lambda: torch.nn.Linear(4, 4), "not Linear"),
+    ],
+)
+def test_a_layer_that_may_compute_something_else_is_refused(make, cause):
+    with pytest.raises(ap.InputError, match=cause):
+        layers.Head.from_attention(make())
+
+
+def test_a_layer_is_run_against_the_model():
+    layer = torch.nn.MultiheadAttention(8, 2, dropout=0.5, batch_first=True).eval()
+    assert layers.Head.from_attention(layer).dtype == "float32"
+    everywhere = torch.nn.modules.module.register_module_forward_hook
+    with everywhere(lambda _, inputs, y: (y[0] * 1.000001, None)), pytest.raises(ap.InputError, match="test input"):
+        layers.Head.from_attention(layer)
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "float16"])
+def test_no_bound_is_claimed_for_a_layer_in_16_bits(name):
+    head = layers.Head.from_attention(torch.nn.MultiheadAttention(8, 2, dtype=getattr(torch, name)))
+    assert head.dtype == head.alone().dtype == name
+    with pytest.raises(ap.InputError, match=f"round-off in {name} is not modelled"):
+        layers.prompt(head, CASES / "sin3_1e-3.json")
+    assert layers.module(head).query.weight.dtype == torch.float32

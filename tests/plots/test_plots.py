@@ -13,7 +13,10 @@ from support.analysing import analyse
 import attnproof as ap
 from attnproof import plots
 from attnproof.api.piecewise import read_question
+from attnproof.impl import Balls
 from attnproof.plots.drawing import figure
+from attnproof.plots.sampling import in_balls
+from attnproof.spec import Vec, number, real
 
 CONTEXTS = Path(__file__).parent.parent / "cases" / "contexts"
 
@@ -125,3 +128,12 @@ def test_refusals(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ap.InputError, match=r'pip install "\.\[plot\]"'):
         plots.require(tmp_path / "picture.png")
+
+
+@pytest.mark.parametrize("attention", ["softmax", "relu", "t/(1 + t^2)"])
+def test_the_sampled_outputs_are_those_of_the_definition(attention):
+    context, balls = ap.Context([[1, -2, 0.5], [0.25, 3, -1]], [[1, 2], [-3, 5]], attention), Balls()
+    point = {real("x"): Fraction(2, 3), real("y"): Fraction(1, 7)}
+    exact = context.definition(balls)(Vec.of(map(balls.number, point.values())))
+    _, errors = in_balls([number(0)] * 2, context, [point], 128)
+    assert list(-errors.values[0]) == pytest.approx([float(entry.lower) for entry in exact], rel=1e-14)

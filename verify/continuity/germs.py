@@ -9,7 +9,7 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
-from attnproof.spec.language.operators import atan, cos, erf, exp, log, sin, sqrt
+from attnproof.spec.language.operators import CLOSED_FORMS, FUNCTIONS, UNFOLDINGS, atan, cos, erf, exp, log, sin, sqrt
 from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi
 from attnproof.verify.continuity.asymptotics import (
     BOUNDED,
@@ -23,10 +23,11 @@ from attnproof.verify.continuity.asymptotics import (
     order,
     raised,
 )
-from attnproof.verify.continuity.identities import DEFINITIONS, Identities
+from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.pieces import ONE, ZERO, floor_of, operands, regular
 
-_BOUNDED = ("sin", "cos", "atan", "asin", "acos", "tanh", "erf", "sigmoid", "sign")
+_DEFINITIONS = UNFOLDINGS | CLOSED_FORMS
+_BOUNDED = {name for name, row in FUNCTIONS.items() if row.bounded}
 _NEGLIGIBLE = 1000  # exp(−1/t) is O(t^1000), and t^a is O(t^n·|log t|^−1000) for a > n
 
 
@@ -110,8 +111,8 @@ class Germ(SeriesRing):
             raise
 
     def _apply(self, op: str, first: Real, u: Series, v: Series) -> Series:
-        if op in DEFINITIONS:
-            return self._unfolded(DEFINITIONS[op](first))
+        if op in _DEFINITIONS:
+            return self._unfolded(_DEFINITIONS[op](first))
         match op:
             case "add" | "sub" | "mul" | "div":
                 return {"add": self.add, "sub": self.sub, "mul": self.mul, "div": self.div}[op](u, v)
@@ -129,8 +130,6 @@ class Germ(SeriesRing):
                 return self.scaled(self.power(self.scaled(u, self.sign(u)), Fraction(1, 3)), self.sign(u))
             case "exp" | "log" | "atan" | "erf":
                 return {"exp": self._exp, "log": self._log, "atan": self._atan, "erf": self._erf}[op](u)
-            case "asin":
-                return self._unfolded(2 * atan(first / (1 + sqrt(1 - first**2))))
             case "sin" | "cos":
                 return self._wave(first, u, op == "cos")
         raise Unknown

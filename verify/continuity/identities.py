@@ -16,23 +16,13 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import reduce
 
-from attnproof.spec.language.operators import UNFOLDINGS, asin, cos, exp, log, sin, sqrt
+from attnproof.spec.language.operators import CLOSED_FORMS, ODD, UNFOLDINGS, cos, exp, log, sin, sqrt
 from attnproof.spec.language.terms import Prop, Real, Term, apply, expect, number, pi, subterms
 from attnproof.verify.continuity.pieces import ONE, ZERO, floor_of, operands
 from attnproof.verify.enclosure.points import truth
 from attnproof.verify.enclosure.ranges.normal_forms import Algebra, Form, Monomial, canonical, rational_of, term_of
 
-DEFINITIONS: dict[str, Callable[[Real], Real]] = {
-    **UNFOLDINGS,
-    "tan": lambda u: sin(u) / cos(u),
-    "acos": lambda u: pi / 2 - asin(u),
-    "sinh": lambda u: (exp(u) - exp(-u)) / 2,
-    "cosh": lambda u: (exp(u) + exp(-u)) / 2,
-    "tanh": lambda u: 1 - 2 / (exp(2 * u) + 1),
-    "asinh": lambda u: log(u + sqrt(u**2 + 1)),
-    "acosh": lambda u: log(u + sqrt(u**2 - 1)),
-    "atanh": lambda u: (log(1 + u) - log(1 - u)) / 2,
-}
+_DEFINITIONS = {name: form for name, form in (UNFOLDINGS | CLOSED_FORMS).items() if name != "asin"}
 _HALF = Fraction(1, 2)
 _LONGEST_ANGLE, _LARGEST_MULTIPLE, _ROUNDS = 4, 8, 8
 
@@ -164,8 +154,8 @@ class Identities:
         u = args[0]
         if len(args) == 1 and not u.free and u.op != "num" and op != "neg" and self.vanishes(u):
             u = args[0] = ZERO
-        if op in DEFINITIONS:
-            return self.normal(DEFINITIONS[op](u))
+        if op in _DEFINITIONS:
+            return self.normal(_DEFINITIONS[op](u))
         if op in ("exp", "log"):
             return self._exponential(u) if op == "exp" else self._logarithm(u)
         if op in ("sin", "cos"):
@@ -175,7 +165,7 @@ class Identities:
             power = None if op == "cbrt" and self.sign(u) != 1 else self._power(u, exponent)
             if power is not None:
                 return power
-        if op in ("asin", "atan", "erf", "cbrt") and canonical(u)[1] < 0:
+        if op in ODD and op != "sign" and canonical(u)[1] < 0:
             return -apply(op, self.normal(-u))
         if op in ("abs", "sign") and (sign := self.sign(u)) is not None:
             return sign * u if op == "abs" else number(sign)

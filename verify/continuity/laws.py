@@ -1,56 +1,25 @@
-"""What Z3 is told of transcendental functions: textbook inequalities, and Arb's bounds on constants."""
+"""What Z3 is told of transcendental functions: the laws in the table of functions, and Arb's bounds on constants."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, islice
 
 from flint import fmpz_poly
 
-from attnproof.spec.language.operators import UNFOLDINGS, cos, own_domain
+from attnproof.spec.language.operators import FUNCTIONS, UNFOLDINGS, cos, own_domain, same_sign
 from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, implies, pi, subterms
 from attnproof.verify.continuity.pieces import ZERO, operands
 from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.enclosure.ranges.normal_forms import Algebra, rational_of
 
-
-def _same_sign(u: Real, y: Real) -> Prop:
-    return all_of(implies(u > 0, y > 0), implies(u < 0, y < 0), implies(u == 0, y == 0))
-
-
-def _shrinks(u: Real, y: Real) -> Prop:
-    return (abs(y) < abs(u)) | ((u == 0) & (y == 0))
-
-
-# What holds of y = F(u) on the domain of F.
-LAWS: dict[str, Callable[[Real, Real], Prop]] = {
-    "exp": lambda u, y: all_of(y > 0, _same_sign(u, y - 1), (y > 1 + u) | (u == 0), y * (1 - u) <= 1),
-    "log": lambda u, y: all_of(_same_sign(u - 1, y), (y < u - 1) | (u == 1), u * y >= u - 1),
-    "sin": lambda u, y: all_of(abs(y) <= 1, _shrinks(u, y), implies(abs(u) < pi, _same_sign(u, y))),
-    "cos": lambda u, y: all_of(
-        abs(y) <= 1,
-        implies(u == 0, y == 1),
-        implies(abs(u) < 3 * pi / 2, _same_sign(pi / 2 - abs(u), y)),
-        implies((u != 0) & (abs(u) < 2 * pi), y < 1),
-    ),
-    "tan": lambda u, y: implies(abs(u) < pi / 2, _same_sign(u, y) & _shrinks(y, u)),
-    "asin": lambda u, y: all_of(_same_sign(u, y), _shrinks(y, u), abs(y) <= pi / 2, abs(y) <= 2 * abs(u)),
-    "acos": lambda u, y: all_of(_same_sign(1 - u, y), _same_sign(1 + u, pi - y), _same_sign(u, pi / 2 - y)),
-    "atan": lambda u, y: all_of(_same_sign(u, y), _shrinks(u, y), abs(y) < pi / 2),
-    "sinh": lambda u, y: _same_sign(u, y) & _shrinks(y, u),
-    "cosh": lambda u, y: _same_sign(abs(u), y - 1) & (y > abs(u)),
-    "tanh": lambda u, y: all_of(_same_sign(u, y), _shrinks(u, y), abs(y) < 1),
-    "asinh": lambda u, y: _same_sign(u, y) & _shrinks(u, y),
-    "acosh": lambda u, y: _same_sign(u - 1, y),
-    "atanh": lambda u, y: _same_sign(u, y) & _shrinks(y, u),
-    "erf": lambda u, y: all_of(_same_sign(u, y), abs(y) < 1, abs(y) <= 2 * abs(u)),
-}
-_RISING = frozenset(LAWS) - {"sin", "cos", "tan", "acos", "cosh"}
+_LAWS = {name: row.law for name, row in FUNCTIONS.items() if row.law is not None}
+_INCREASING = {name for name in _LAWS if FUNCTIONS[name].increasing}
 _MOST_PAIRS, _LARGEST_ORDER = 15, 60
 
 
 def _power(u: Real, v: Real, y: Real) -> Prop:
     return all_of(
-        implies(u > 0, (y > 0) & _same_sign((u - 1) * v, y - 1)),
+        implies(u > 0, (y > 0) & same_sign((u - 1) * v, y - 1)),
         implies(v == 0, y == 1),
         implies(v == 1, y == u),
         implies((u == 0) & (v > 0), y == 0),
@@ -62,7 +31,7 @@ def _is_opaque(term: Term) -> bool:
     if term.op == "pow":
         exponent = term.args[1]
         return exponent.op != "num" or max(map(abs, exponent.value.as_integer_ratio())) > 12
-    return term.op in LAWS or term.op in UNFOLDINGS.keys() - {"relu"} or term.op == "pi"
+    return term.op in _LAWS or term.op in UNFOLDINGS.keys() - {"relu"} or term.op == "pi"
 
 
 def is_algebraic(*facts: Prop) -> bool:
@@ -91,7 +60,7 @@ def _law(y: Real) -> Prop:
         return y == UNFOLDINGS[y.op](*operands(y))
     if y.op == "pow":
         return implies(own_domain(y), _power(operands(y)[0], operands(y)[1], y))
-    return implies(own_domain(y), LAWS[y.op](operands(y)[0], y))
+    return implies(own_domain(y), _LAWS[y.op](operands(y)[0], y))
 
 
 def laws(*facts: Prop) -> Iterator[Prop]:
@@ -108,6 +77,6 @@ def laws(*facts: Prop) -> Iterator[Prop]:
     for y in applications:
         if y.op == "sin" and y.free and cos(*operands(y)) in seen:
             yield y**2 + cos(*operands(y)) ** 2 == 1
-    alike = ((y, z) for y, z in combinations(applications, 2) if y.op == z.op in _RISING and y.free | z.free)
+    alike = ((y, z) for y, z in combinations(applications, 2) if y.op == z.op in _INCREASING and y.free | z.free)
     for y, z in islice(alike, _MOST_PAIRS):
-        yield implies(own_domain(y) & own_domain(z), _same_sign(operands(y)[0] - operands(z)[0], y - z))
+        yield implies(own_domain(y) & own_domain(z), same_sign(operands(y)[0] - operands(z)[0], y - z))

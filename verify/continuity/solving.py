@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from attnproof.spec.language.binders import fresh
-from attnproof.spec.language.operators import acos, acosh, asin, atan, cbrt, exp, log, sign, sqrt, tan
+from attnproof.spec.language.operators import FUNCTIONS, acos, acosh, asin, atan, cbrt, exp, log, sign, sqrt, tan
 from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi
 from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.pieces import ZERO, operands
@@ -19,8 +19,7 @@ from attnproof.verify.enclosure.ranges.normal_forms import Form, Monomial, term_
 
 Cover: TypeAlias = list[tuple[Real, Real]]
 
-_PAIRS = {"exp": "log", "asin": "sin", "acos": "cos", "atan": "tan", "sinh": "asinh", "tanh": "atanh"}
-_INVERSE = _PAIRS | {"log": "exp", "asinh": "sinh", "atanh": "tanh", "acosh": "cosh", "neg": "neg"}
+_INVERSE = {"neg": "neg"} | {name: row.inverse for name, row in FUNCTIONS.items() if row.inverse}
 _PREIMAGES: dict[str, Callable[[Real, Real], list[Real]]] = {  # of y, with an integer k
     "abs": lambda y, k: [y, -y],
     "sqrt": lambda y, k: [y**2],

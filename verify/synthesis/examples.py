@@ -20,6 +20,7 @@ from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.judge.findings import Step
 from attnproof.verify.synthesis.anchoring import anchored, exp_network
 from attnproof.verify.synthesis.fitting import fitted
+from attnproof.verify.synthesis.spot_checks import disagreements
 from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most
 
 
@@ -37,7 +38,16 @@ class Example:
         return f"some context keeps T_{task.attention} within {numeral(task.eps)} of {f} for {task.domain}"
 
     def run(self, timeout: float = math.inf) -> Outcome:
-        return self.route(replace(self.task, deadline=time.monotonic() + timeout))
+        """The certificate is about the definition of attention. It stands only if what users run agrees with that."""
+        outcome = self.route(replace(self.task, deadline=time.monotonic() + timeout))
+        if outcome.context is None or outcome.verdict != Verdict.CERTIFIED:
+            return outcome
+        if reason := next(disagreements(outcome.context, self.task.domain), None):
+            return replace(outcome, found=replace(outcome.found, verdict=Verdict.UNDECIDED, reason=reason))
+        step = Step(
+            "Calling the context, its formula, NumPy and mpmath agree with the definition", "spot checks in Arb"
+        )
+        return replace(outcome, steps=(*outcome.steps[:-1], step, *outcome.steps[-1:]))
 
 
 def by_the_note(task: Task) -> Outcome:

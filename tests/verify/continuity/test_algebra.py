@@ -8,6 +8,7 @@ import pytest
 from support.analysing import at
 
 from attnproof.formulas import read_condition, read_formula
+from attnproof.spec.language.operators import FUNCTIONS
 from attnproof.spec.language.terms import apply, number, real
 from attnproof.verify.continuity import laws
 from attnproof.verify.continuity.asymptotics import Undefined, Unknown
@@ -19,7 +20,8 @@ from attnproof.verify.continuity.solving import covers
 from attnproof.verify.enclosure.points import truth, value
 
 X, Y = real("x"), real("y")
-NAMES = [*laws.LAWS, "abs", "sign", "floor", "sqrt", "cbrt", "relu", "sigmoid", "softplus", "gelu"]
+LAWS = {name: row.law for name, row in FUNCTIONS.items() if row.law}
+NAMES = [*LAWS, "abs", "sign", "floor", "sqrt", "cbrt", "relu", "sigmoid", "softplus", "gelu"]
 
 
 def random_term(chance, depth, leaves):
@@ -69,7 +71,7 @@ def test_false_identities_are_not_found(near_miss):
     assert not Identities().vanishes(read_formula(near_miss))
 
 
-@pytest.mark.parametrize("name", laws.LAWS)
+@pytest.mark.parametrize("name", LAWS)
 def test_each_law_holds(name):
     places = [number(Fraction(k, 4)) for k in range(-30, 31)] + [number(Fraction(s, 10**9)) for s in (-1, 1)]
     for law in laws.laws(apply(name, X) < apply(name, Y)):
