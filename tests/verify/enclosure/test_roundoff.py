@@ -1,5 +1,6 @@
 import math
 import random
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 from support import oracle
 
 import attnproof as ap
+from attnproof.formulas import read_domain
+from attnproof.spec.language.operators import FUNCTIONS
+from attnproof.verify.enclosure.attention.roundoff import roundoff
 
 CONTEXTS = Path(__file__).parents[2] / "cases" / "contexts"
 SIGMAS = {"relu": lambda s: np.maximum(s, 0), "tanh": np.tanh, "max(t, t/8)": lambda s: np.maximum(s, s / 8)}
@@ -72,10 +76,12 @@ def test_round_off_alone_never_refutes():
         ([[1e39, 0]], [0], "softmax"),
         ([[0, 0]] * 2, [3e38, 3e38], "softmax"),
         ([[100, 0]], [0], "exp"),
-        ([[1, 0]], [0], "sign"),
+        ([[1, 90]], [0], "log(1 + exp(t))"),
+        ([[1, 1]], [0], "sqrt(t)"),
+        ([[1, 0]], [0], "t*1e39/1e39"),
     ],
 )
-def test_overflow_and_jumps_are_undecided(keys, values, attention):
+def test_overflow_and_lost_domains_are_undecided(keys, values, attention):
     result = ap.check(ap.Context(keys, values, attention), target=values[0], on="x=-1:1", eps=1e30, dtype="float32")
     assert (result.verdict, result.roundoff) == ("undecided", math.inf)
 
@@ -89,3 +95,45 @@ def test_large_scores_need_the_maximum_subtracted():
 def test_a_masked_token_costs_nothing():
     context = ap.Context([[1, 0], [-1, 0], [0, -1e9]], [1, -1, 5])
     assert ap.check(context, target="tanh(x)", on="x=-1:1", eps=1e-4, dtype="float32").verdict == "certified"
+
+
+def module_error(context, dtype, points):
+    """The greatest round-off of the exported PyTorch module at these floats."""
+    torch = pytest.importorskip("torch")
+    from attnproof.exports.modules import ContextAttention
+
+    queries = torch.tensor(points, dtype=getattr(torch, dtype))
+    computed = ContextAttention(context, dtype)(queries[:, None])[:, 0].tolist()
+    pairs = zip(queries.tolist(), computed, strict=True)
+    return max(abs(Fraction(y) - oracle.output(context, [Fraction(x)])[0]) for x, y in pairs)
+
+
+@pytest.mark.parametrize(
+    ("sigma", "loosest"),
+    [
+        ("log(1 + t/1000)*1000", 1e-3),
+        ("(t + 1e4) - 1e4", 1e-2),
+        ("log(1 + exp(30*t - 10))", 1e-3),
+        ("t - 0.3 if t > 0.3 else exp(t - 0.3) - 1", 1e-4),
+        ("(t - 0.5)^2 + sqrt(t*t)", 1e-4),
+        ("sign(t - 0.1)", 3),
+    ],
+)
+def test_round_off_is_carried_through_sigma(sigma, loosest):
+    context = ap.Context([[1, 0]], [1], sigma)
+    result = ap.check(context, target="0", on="x=0:1", eps=1e9, dtype="float32")
+    assert module_error(context, "float32", [k / 100 for k in range(101)]) <= result.roundoff < loosest
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_random_activations_in_the_module(dtype):
+    rng, compared = random.Random(dtype), 0
+    names = sorted(FUNCTIONS)
+    for sigma in [f"{name}(t)" for name in names] + [oracle.formula(rng, ["t"], rng.randint(1, 3)) for _ in range(60)]:
+        with suppress(ap.InputError):
+            context = ap.Context([[rng.choice([0.25, -2, 16]), rng.choice([0, 0.5, 3])]], [1], sigma)
+            bound = roundoff(context, read_domain("x=0:1"), dtype, math.inf, None).bound
+            if bound < math.inf:
+                assert module_error(context, dtype, [0, 1, *(rng.random() for _ in range(10))]) <= bound, sigma
+                compared += 1
+    assert compared > 45

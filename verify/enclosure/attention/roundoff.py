@@ -21,21 +21,17 @@ from typing import NamedTuple
 
 from flint import arb
 
-from attnproof.impl.models.exact_context import SCORE, Context
+from attnproof.impl.models.exact_context import Context
 from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.terms import Real
 from attnproof.verify.enclosure.arithmetic.intervals import Interval
 from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, ball, down, rational, up
+from attnproof.verify.enclosure.attention.activation_error import FORMATS, ULPS, Computed, activation_error
 from attnproof.verify.enclosure.attention.outputs import Token, dot, score_spans, tokens_of
 from attnproof.verify.enclosure.domain import Domain
-from attnproof.verify.enclosure.ranges.derivatives import derivative
 from attnproof.verify.enclosure.ranges.expansion import Frame
-from attnproof.verify.enclosure.ranges.scope import Scope
-from attnproof.verify.enclosure.ranges.signs import PossiblyUndefined
 
-ULPS, RESCALE_ULPS = 20, 4  # the first is what the fast exp of fused kernels promises
-_FORMATS = {"float32": (24, 126), "float64": (53, 1022)}  # bits; and e, where 2^−e is the least normal number
-_RELATIVE = ("exp", "tanh", "sigmoid")
+RESCALE_ULPS = 4
 
 
 class Roundoff(NamedTuple):
@@ -48,9 +44,8 @@ class _Pass:
     """The scores of a forward pass: their errors, and the ranges of the true and the computed ones."""
 
     def __init__(self, context: Context, domain: Domain, dtype: str, deadline: float) -> None:
-        bits, exponent = _FORMATS[dtype]
-        # k roundings, or a function within k/2 ulps, change a value by a factor within exp(±k·u)
-        self.u, self.tiny, self.huge = (1 / arb(2**bits - 2 * ULPS), ONE / 2**exponent, arb(2) ** (exponent - 2))
+        self.kind = FORMATS[dtype]
+        self.u, self.tiny, self.huge = self.kind.unit, self.kind.tiny, self.kind.huge
         self.frame, self.n, self.outputs = Frame(domain.box, 2, deadline), len(context), context.outputs
         self.tokens = tokens_of(context, self.frame)
         query = [*(abs(c) + r for c, r in zip(self.frame.centres, self.frame.radii, strict=True)), ONE]
@@ -119,33 +114,18 @@ def _softmax(context: Context, forward: _Pass, greatest: Callable[[Context], Fra
 
 
 def _elementwise(name: str, sigma: Real, forward: _Pass) -> Roundoff:
-    """|σ̂(ŝ) − σ(s)| ≤ Lipschitz·Δ + σ's own error; the sum adds n + 1 roundings to each term."""
-    assumes = (f"σ(t) is within {ULPS} ulps" + " of the larger of |σ(t)|, |t| and 1" * (name not in _RELATIVE),)
-    assumes_here = () if name == "relu" else assumes
-    slope, totals, reach = derivative(sigma, SCORE, {}, kinks=True), [ZERO] * forward.outputs, ZERO
-    gamma = (forward.u * (forward.n + 1)).expm1()
-    for token, span, error in forward.frame.paced(zip(forward.tokens, forward.spans, forward.errors, strict=True)):
-        lo, hi = Fraction(rational(span.lo, upward=False)), Fraction(rational(span.hi, upward=True))
-        try:
-            size, steepest = (_greatest(term, lo, hi, 8) for term in (sigma, slope))
-        except PossiblyUndefined:
-            return Roundoff(math.inf, assumes_here, "σ has no bounded slope on the scores; write kinks with max or abs")
-        scale = ZERO if name == "relu" else size if name in _RELATIVE else max(size, span.magnitude, ONE)
-        own = (2 * ULPS * forward.u).expm1() * scale + 2 * ULPS * forward.tiny
-        cost = steepest * error + own + gamma * (size + own)
+    """Each σ(sᵢ) has the error of its own operations, and the sum adds n + 1 roundings to each term."""
+    model = (
+        f"σ is computed as written; abs, min, max, sign and floor are exact, and other functions are within {ULPS} "
+        "ulps of their value (sin, cos, erf and softplus: of 1 if that is larger; gelu: of |t| too)"
+    )
+    assumes = () if name == "relu" else (model,)
+    totals, reach, gamma = [ZERO] * forward.outputs, ZERO, (forward.u * (forward.n + 1)).expm1()
+    for token, span, off in zip(forward.tokens, forward.spans, forward.errors, strict=True):
+        size, error = activation_error(sigma, Computed(span, off), forward.kind, forward.frame.deadline)
         for k, v in enumerate(forward.values(token)):
-            totals[k] += v * cost + 8 * forward.tiny * (1 + size)
-            reach += (1 + v) * (size + own)
-    if not 2 * reach < forward.huge or not gamma < 1:
-        return Roundoff(math.inf, assumes_here, "σ or its sum may overflow")
-    return Roundoff(rational(max(map(up, totals)), upward=True), assumes_here)
-
-
-def _greatest(term: Real, lo: Fraction, hi: Fraction, halvings: int) -> arb:
-    """A bound on |term| for t in [lo, hi], from shorter pieces where the whole leaves a doubt."""
-    try:
-        return Scope({SCORE: (lo, hi)}).range(term).magnitude
-    except PossiblyUndefined as error:
-        if error.certain or not halvings:
-            raise
-    return max(_greatest(term, *half, halvings - 1) for half in ((lo, (lo + hi) / 2), ((lo + hi) / 2, hi)))
+            totals[k] += v * (error + gamma * size) + 8 * forward.tiny * (1 + size)
+            reach += (1 + v) * size
+        if not (2 * reach < forward.huge and gamma < 1):
+            return Roundoff(math.inf, assumes, "a part of σ, or the sum, may overflow or be undefined when rounded")
+    return Roundoff(rational(max(map(up, totals)), upward=True), assumes)
