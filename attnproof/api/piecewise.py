@@ -1,27 +1,32 @@
 """`continuity`: whether a piecewise formula is defined and continuous on a domain."""
 
 import re
+import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import cast
 
 from attnproof.api.results import Shown
 from attnproof.formulas import Formula, Ranges, read_conditions, read_constant, read_formula, read_timeout, split_ranges
 from attnproof.formulas.from_sympy import sympy_assumptions
 from attnproof.formulas.reading import require_assumptions, several
+from attnproof.spec import Vec, continuous
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.terms import Real, real
+from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.terms import Real, T, all_of, real, subterms
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.syntax.lexer import spelled
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.conclusions import Boundary, ContinuityDomain
 from attnproof.verify.continuity.isolation import gathered, isolated
 from attnproof.verify.continuity.pieces import variables_of
+from attnproof.verify.continuity.question import AGREE, Boundary, ContinuityDomain
 from attnproof.verify.enclosure.domain import MAX_VARIABLES, Domain
 from attnproof.verify.enclosure.points import Point
 
 _INFINITY = re.compile(r"\s*([-−+]?)\s*(?:(?:np|numpy|math)\.)?(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
 _MOST_SHOWN = 12
+_KERNEL_SIZE, _KERNEL_BRANCHES = 60, 4  # the most distinct subterms and branches that the kernel is asked about
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,8 +110,36 @@ def continuity(
     """
     seconds = read_timeout(timeout)
     f, region = read_question(formula, on, assume, parameters)
+    deadline = time.monotonic() + seconds
     found, boundaries = gathered(isolated(f, region, seconds), progress)
-    return ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
+    result = ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
+    if found.verdict == Verdict.PROVED and all(boundary.outcome == AGREE for boundary in boundaries):
+        cited = _kernel_proof(f, region, deadline)
+        if cited is not None:  # the kernel's theorem is preferred, since it rests on less
+            return replace(result, assumes=cited, kernel=True)
+    return result
+
+
+def _kernel_proof(f: Real, region: ContinuityDomain, deadline: float) -> tuple[str, ...] | None:
+    """The facts from which the kernel proves a small formula defined and continuous, if its tactics can."""
+    ops = [part.op for part in subterms(f, *region.facts)]
+    small = len(ops) <= _KERNEL_SIZE and ops.count("ite") <= _KERNEL_BRANCHES
+    if not small or not region.variables or "sign" in ops or "floor" in ops:
+        return None
+    from attnproof.verify.kernel.definedness import defined
+    from attnproof.verify.kernel.rules import Unproved
+    from attnproof.verify.tactics.auto import Prover
+
+    def placed(term: T, x: Vec[Real]) -> T:
+        return cast("T", substitute(term, dict(zip(region.variables, x, strict=True))))
+
+    statement = continuous(len(region.variables), lambda x: placed(f, x), lambda x: placed(all_of(*region.facts), x))
+    goal = defined(statement) & statement
+    try:
+        theorem = Prover(deadline=deadline, patient=False, may_induct=False).prove(goal)
+    except Unproved:
+        return None
+    return tuple(sorted(theorem.cites)) if theorem.conclusion is goal and not theorem.hypotheses else None
 
 
 def read_question(

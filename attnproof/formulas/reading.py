@@ -13,7 +13,7 @@ from attnproof.formulas.tracing import traced
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Prop, Real, T, Term, number, real, subterms
 from attnproof.spec.syntax.lexer import MAX_EXPONENT, NAME, decimal, spelled
-from attnproof.spec.syntax.parser import check_size, parse, reserved
+from attnproof.spec.syntax.parser import parse, reserved, within_limits
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import exact, extreme
 
@@ -230,8 +230,8 @@ def _read(given: object, kind: type[T], variables: Sequence[str] | None) -> T:
         given = traced(given, variables)
     term = parse(given, kind, variables) if isinstance(given, str) else _term(given)
     if not isinstance(term, kind):
-        raise InputError(f"expected {'a condition' if kind is Prop else 'a value'}, not {term}")
-    check_size(term)
+        raise InputError(f"expected {'a condition' if kind is Prop else 'a value'}, not {within_limits(term)!s:.200}")
+    term = within_limits(term)
     for part in subterms(term):
         if part.op in ("lam", "app", "forall", "exists", "named", "bound"):
             raise InputError("a formula cannot hold vectors of unknown length or quantifiers")

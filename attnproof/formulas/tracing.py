@@ -119,7 +119,7 @@ def _compare_on_numbers(function: Callable[..., object], names: Sequence[str], r
                 y, ball = float(given), evaluate(number(cast("Real", part)), balls, dict(at.items()))
                 slack = 1e-6 * (1 + abs(y))
                 differs = math.isfinite(y) and (y + slack < ball.lower or ball.upper < y - slack)
-            except (ArithmeticError, KeyError):
+            except (ArithmeticError, InputError, RecursionError):
                 continue
             if differs:
                 raise InputError(f"the Python function gives {y} at {point}, unlike its trace {part!s:.80}: {_INSTEAD}")

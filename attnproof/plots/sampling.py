@@ -17,6 +17,7 @@ from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import cos, floor, sign
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, subterms, where
+from attnproof.spec.syntax.vocabulary import narrowed
 from attnproof.verify.continuity.pieces import operands
 from attnproof.verify.enclosure.arithmetic.rounding import ball, log2
 from attnproof.verify.enclosure.ranges.scope import Scope
@@ -53,7 +54,7 @@ def in_floats(term: Term, columns: Mapping[Term, Batch]) -> Batch:
     """NaN where the term is undefined, or too large."""
     shape = np.broadcast_shapes(*(column.shape for column in columns.values()))
     with np.errstate(all="ignore"), suppress(OverflowError):
-        values = evaluate(term, Floats(), columns)
+        values = evaluate(narrowed(term), Floats(), columns)
         return np.broadcast_to(np.where(np.isfinite(values), values, np.nan), shape)
     return np.full(shape, np.nan)
 

@@ -1,6 +1,7 @@
 """Text to terms, by precedence climbing. No text is ever evaluated as Python, and nothing is simplified."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import pairwise
 
 from attnproof.spec.errors import InputError
@@ -22,7 +23,8 @@ from attnproof.spec.syntax import vocabulary
 from attnproof.spec.syntax.lexer import Token, complaint, decimal, tokens
 from attnproof.spec.syntax.vocabulary import CONSTANTS, FUNCTIONS, RELATION_NAMES, RELATIONS
 
-MAX_LENGTH, MAX_DEPTH = 20_000, 200
+MAX_LENGTH, MAX_DEPTH = 200_000, 200
+_STRIDE = 32  # brackets are parsed ahead at each multiple of this depth
 IF, OR, AND, NOT, COMPARE, ADD, MUL, NEG, POW = range(9)
 _LEVELS = {"if": IF, "or": OR, "and": AND, "+": ADD, "-": ADD, "*": MUL, "/": MUL, "^": POW}
 _LEVELS |= dict.fromkeys(RELATIONS, COMPARE)
@@ -37,25 +39,33 @@ def parse(source: str, kind: type[T], variables: Collection[str] | None = None) 
         raise InputError(f"the formula has {len(source):,} characters, past the limit of {MAX_LENGTH:,}")
     parser = _Parser(source, variables)
     try:
+        parser.parse_inner_brackets()
         term = parser.expression(IF)
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     parser.close("")
-    check_size(term)
-    return parser.typed(kind, term, parser.tokens[0])
+    return parser.typed(kind, within_limits(term), parser.tokens[0])
 
 
-def check_size(root: Term) -> None:
-    """Refuse a term that is too deep, or too long to write out."""
+def within_limits(root: T) -> T:
+    """The term, with its long chains balanced if it is too deep. One that stays so, or is too long, is refused."""
+    if _depth(root) <= MAX_DEPTH:
+        return root
+    with suppress(RecursionError):
+        if _depth(shallow := vocabulary.rebalanced(root)) <= MAX_DEPTH:
+            return shallow
+    raise InputError(_TOO_DEEP)
+
+
+def _depth(root: Term) -> int:
     depth: dict[Term, int] = {}
     size: dict[Term, int] = {}
     for term in subterms(root):
         depth[term] = max((depth[arg] + 1 for arg in term.args), default=0)
         size[term] = 1 + sum(size[arg] for arg in term.args)
-        if depth[term] > MAX_DEPTH:
-            raise InputError(_TOO_DEEP)
         if size[term] > 2 * MAX_LENGTH:
             raise InputError(f"written out, the formula is past the limit of {MAX_LENGTH:,} characters")
+    return depth[root]
 
 
 def reserved(name: str) -> bool:
@@ -71,6 +81,28 @@ class _Parser:
         self.names = {token.text for token in self.tokens if token.kind == "name"}
         self.position = self.depth = 0
         self.between_bars = False
+        self.parsed: dict[int, tuple[Term, int] | InputError] = {}  # from a position: a term and its end, or an error
+
+    def parse_inner_brackets(self) -> None:
+        """Parse deeply nested brackets and calls from the inside out, so that no recursion grows with the nesting."""
+        depth, starts = 0, []
+        for i, token in enumerate(self.tokens):
+            depth += (token.text == "(") - (token.text == ")")
+            if token.text == "(" and depth >= _STRIDE and depth % _STRIDE < 2:  # one may be a pair of Piecewise
+                starts.append(i - 1 if self.is_call(i - 1) else i)
+        for start in reversed(starts):
+            self.position, self.depth = start, 0
+            try:
+                self.parsed[start] = self.prefix(), self.position
+            except InputError as error:
+                self.parsed[start] = error
+        self.position, self.depth, self.between_bars = 0, 0, False
+
+    def is_call(self, position: int) -> bool:
+        kind, text, _ = self.tokens[position]
+        return (
+            kind == "name" and self.tokens[position + 1].text == "(" and (text in _LOGIC or text.lower() in FUNCTIONS)
+        )
 
     @property
     def next(self) -> Token:
@@ -171,6 +203,11 @@ class _Parser:
         return vocabulary.chain("mul", "div", items)
 
     def prefix(self) -> Term:
+        if (ahead := self.parsed.get(self.position)) is not None:
+            if isinstance(ahead, InputError):
+                raise ahead.with_traceback(None)
+            self.position = ahead[1]
+            return ahead[0]
         token, outer = self.next, self.between_bars
         if self.depth > MAX_DEPTH:
             raise InputError(_TOO_DEEP)
@@ -180,8 +217,7 @@ class _Parser:
         if token.kind == "number":
             term = number(decimal(token.text))
         elif token.kind == "name":
-            called = self.next.text == "(" and (token.text in _LOGIC or token.text.lower() in FUNCTIONS)
-            term = self.call(token) if called else self.name(token)
+            term = self.call(token) if self.is_call(self.position - 1) else self.name(token)
         elif token.text in ("(", "|"):
             self.between_bars = token.text == "|"
             term = apply("abs", self.operand(Real, ADD)) if self.between_bars else self.expression(IF)

@@ -2,10 +2,11 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from typing import TypeVar
+from functools import cache, partial, reduce
+from typing import TypeVar, cast
 
 from attnproof.spec.language import operators
+from attnproof.spec.language.binders import rebuild, transformed
 from attnproof.spec.language.operators import (
     acos,
     acosh,
@@ -28,7 +29,21 @@ from attnproof.spec.language.operators import (
     sqrt,
     tanh,
 )
-from attnproof.spec.language.terms import FALSE, TRUE, UNDEFINED, Prop, Real, Term, any_of, apply, pi, where
+from attnproof.spec.language.terms import (
+    FALSE,
+    TRUE,
+    UNDEFINED,
+    Prop,
+    Real,
+    T,
+    Term,
+    any_of,
+    apply,
+    expect,
+    make,
+    pi,
+    where,
+)
 
 E = TypeVar("E")
 _SHORT = 12  # longer chains become balanced trees, so that no term is deep merely for being long
@@ -76,11 +91,74 @@ def branches(pairs: Sequence[tuple[Real, Prop]]) -> Real:
     """The value of the first pair whose condition holds."""
     if len(pairs) > 4 * _SHORT:
         first, second = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
-        return where(any_of(*(c for _, c in first)), branches(first), branches(second))
+        return where(_disjunction([c for _, c in first]), branches(first), branches(second))
     result = UNDEFINED
     for value, condition in reversed(pairs):
         result = value if condition is TRUE else where(condition, value, result)
     return result
+
+
+def _disjunction(conditions: Sequence[Prop]) -> Prop:
+    """Of bounds on one term from one side, the weakest says it all. A table of pieces so becomes a binary search."""
+    if all(c.op in ("lt", "le") for c in conditions):
+        for subject, bound, direction in ((0, 1, 1), (1, 0, -1)):
+            if all(c.args[subject] is conditions[0].args[subject] and c.args[bound].op == "num" for c in conditions):
+                weakness = {c: (direction * c.args[bound].value, c.op == "le") for c in conditions}
+                return max(conditions, key=weakness.__getitem__)
+    return any_of(*conditions)
+
+
+def rebalanced(root: T) -> T:
+    """The same function, with each chain of sums, products, maxima, connectives or branches as a shallow tree."""
+
+    def links(term: Term, direct: str, inverse: str = "") -> list[tuple[bool, Term]]:
+        """A divisor is not opened, since a/(b/c) asks that c ≠ 0."""
+        found, stack = [], [(False, term)]
+        while stack:
+            inverted, part = stack.pop()
+            if part.op == direct or (part.op == inverse and not (inverted and inverse == "div")):
+                stack += reversed(
+                    [(inverted != (part.op == inverse and i == 1), arg) for i, arg in enumerate(part.args)]
+                )
+            else:
+                found.append((inverted, shallow(part)))
+        return found
+
+    @cache
+    def shallow(term: Term) -> Term:
+        for direct, inverse in (("add", "sub"), ("mul", "div")):
+            if term.op in (direct, inverse):
+                return chain(
+                    direct, inverse, [(inverted, expect(Real, t)) for inverted, t in links(term, direct, inverse)]
+                )
+        if term.op in ("min", "max"):
+            return balanced(partial(apply, term.op), [expect(Real, t) for _, t in links(term, term.op)])
+        if term.op in ("and", "or"):
+            return make(term.op, tuple(t for _, t in links(term, term.op)))
+        pairs = []
+        while term.op == "ite":
+            condition, then, term = expect(Prop, shallow(term.args[0])), term.args[1], term.args[2]
+            if then.op == "ite" and term.op != "ite":
+                condition, then, term = ~condition, term, then
+            pairs.append((expect(Real, shallow(then)), condition))
+        if pairs:
+            return branches([*pairs, (expect(Real, shallow(term)), TRUE)])
+        return rebuild(term, tuple(map(shallow, term.args)))
+
+    return cast("T", shallow(root))
+
+
+def narrowed(root: T) -> T:
+    """The same function, with each long "and" or "or" in halves, so that evaluating it needs no deep recursion."""
+
+    def halved(term: Term) -> Term:
+        if term.op not in ("and", "or") or len(term.args) <= _SHORT:
+            return term
+        middle = len(term.args) // 2
+        halves = (expect(Prop, halved(make(term.op, half))) for half in (term.args[:middle], term.args[middle:]))
+        return make(term.op, tuple(where(half, 1, 0) == 1 for half in halves))
+
+    return transformed(root, halved)
 
 
 def power(base: Real, exponent: Real) -> Real:

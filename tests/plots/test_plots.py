@@ -13,9 +13,10 @@ from support.analysing import analyse
 import attnproof as ap
 from attnproof import plots
 from attnproof.api.piecewise import read_question
+from attnproof.formulas import read_formula
 from attnproof.impl import Balls
 from attnproof.plots.drawing import figure
-from attnproof.plots.sampling import in_balls
+from attnproof.plots.sampling import in_balls, in_floats
 from attnproof.spec import Vec, number, real
 
 CONTEXTS = Path(__file__).parent.parent / "cases" / "contexts"
@@ -128,6 +129,11 @@ def test_refusals(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ap.InputError, match=r'pip install "\.\[plot\]"'):
         plots.require(tmp_path / "picture.png")
+
+
+def test_a_thousand_intervals_are_sampled():
+    f = read_formula(f"Piecewise({', '.join(f'({k}, {k} <= x < {k + 1})' for k in range(1000))})")
+    assert list(in_floats(f, {real("x"): np.array([0.5, 333.0, 999.5])})) == [0, 333, 999]
 
 
 @pytest.mark.parametrize("attention", ["softmax", "relu", "t/(1 + t^2)"])

@@ -1,22 +1,20 @@
 """The analysis in this process, and an opinion on its findings from mpmath."""
 
 import math
-import time
 from fractions import Fraction
 from itertools import product
 
 from attnproof.api.piecewise import read_question
 from attnproof.impl.numbers.multiprecision import Multiprecision
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.verify.continuity.isolation import gathered
-from attnproof.verify.continuity.pasting import Analysis
+from attnproof.verify.continuity.isolation import analysed, gathered
 
 XP = Multiprecision(700)
 
 
-def analyse(formula, on=None, assume=None, parameters=(), kernel=0):
+def analyse(formula, on=None, assume=None, parameters=()):
     f, region = read_question(formula, on, assume, parameters)
-    return gathered(Analysis(f, region, time.monotonic() + 300, kernel=kernel).run())
+    return gathered(analysed(f, region, math.inf))
 
 
 def at(f, point):

@@ -5,29 +5,25 @@ least β but none between, then, since the segment is connected, f jumps by β �
 """
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, islice
+from itertools import permutations
 
 from attnproof.impl.numbers.precision import precision
-from attnproof.spec.language.terms import Prop, Real, Term, all_of, number
+from attnproof.spec.language.terms import Prop, Real, all_of, number
 from attnproof.spec.numerals import magnitude
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.continuity import boxes
-from attnproof.verify.continuity.conclusions import Conclusion, ContinuityDomain, tidy
-from attnproof.verify.continuity.infeasibility import Infeasibility, Subproblem
-from attnproof.verify.continuity.pieces import gap, has_switch, regular, replaced
-from attnproof.verify.continuity.solving import factors
+from attnproof.verify.continuity.infeasibility import Infeasibility
+from attnproof.verify.continuity.pieces import has_switch, regular, replaced
+from attnproof.verify.continuity.question import Conclusion, ContinuityDomain, Crossing
 from attnproof.verify.enclosure.arithmetic.rounding import rational
 from attnproof.verify.enclosure.points import Enclosure, Point, truth, value
-from attnproof.verify.enclosure.ranges.normal_forms import term_of
 from attnproof.verify.enclosure.ranges.scope import Scope
 from attnproof.verify.enclosure.ranges.signs import Empty, PossiblyUndefined
 from attnproof.verify.kernel.definedness import defined
 
 RADIUS = Fraction(1, 10**25)
-_FARTHEST = Fraction(2**64)
 _ASSUMES = ("intermediate value theorem",)
 
 
@@ -54,46 +50,34 @@ def oscillation(
     return high - low if isinstance(low, Fraction) and isinstance(high, Fraction) else math.inf
 
 
-def _crossings(prover: Infeasibility, case: Subproblem, x: Real) -> Iterator[tuple[Real, Fraction]]:
-    """Terms h, each with a decimal within `RADIUS` of which it changes sign."""
-    low, high = boxes.ends(case.facts, x)
-    box: boxes.Box = {x: (-_FARTHEST if low is None else low, _FARTHEST if high is None else high)}
-    equations = [gap(fact) for fact in case.facts if fact.op == "eq"]
-    parts = [tidy(term_of(form)) for h in equations for form in factors(prover.identities.numerator(h))]
-    for found in islice(boxes.bisected(case.facts, box, prover.deadline, bits=110), 4):
-        centre = round(found[x][0] * 10 / RADIUS) * RADIUS / 10
-        for h in parts + equations:
-            ends = [replaced(h, {x: number(centre + s * RADIUS)}) for s in (-1, 1)]
-            if not has_switch(h) and truth(ends[0] * ends[1] < 0):
-                yield h, centre
+def changes_sign(h: Real, x: Real, centre: Fraction) -> bool:
+    low, high = (replaced(h, {x: number(centre + s * RADIUS)}) for s in (-1, 1))
+    return h.free == x.free and not has_switch(h) and truth(low * high < 0) is True
 
 
-def bracketed(f: Real, region: ContinuityDomain, prover: Infeasibility, case: Subproblem) -> Conclusion | None:
-    """A fault on the line that the case leaves free."""
-    left = [x for x in region.variables if x not in case.values]
-    if len(left) != 1 or any(c.free or not isinstance(value(c), Enclosure) for c in case.values.values()):
+def fault_near(f: Real, region: ContinuityDomain, prover: Infeasibility, crossing: Crossing) -> Conclusion | None:
+    """A refutation on the segment that reaches `RADIUS` to either side of the point."""
+    point, x, h = crossing
+    if not (region.is_point(point) and point[x].op == "num" and changes_sign(h, x, point[x].value)):
         return None
-    x, line, inside = left[0], replaced(f, case.values), replaced(all_of(*region.facts), case.values)
-    for h, centre in islice(_crossings(prover, case, x), 2):
-        segment = (centre - RADIUS <= x) & (x <= centre + RADIUS)
-        if not prover.impossible(segment, ~(regular(h) & inside)):
-            continue
-        point: dict[Term, Real] = {y: number(centre) if y is x else tidy(case.values[y]) for y in region.variables}
-        if prover.impossible(segment, h == 0, defined(line)):
-            return Conclusion(Verdict.REFUTED, f"undefined where {h} == 0", point, RADIUS, assumes=_ASSUMES)
-        if x in region.parameters or not prover.impossible(segment, ~defined(line)):
-            continue
-        box: boxes.Box = {x: (centre - RADIUS, centre + RADIUS)}
-        places = (x == centre - RADIUS, x == centre + RADIUS, h == 0)
-        levels = sorted(((*_range(line, box, place, 256), place) for place in places), key=lambda level: level[0])
-        for (_, low, below), (high, _, above) in sorted(combinations(levels, 2), key=lambda two: two[0][1] - two[1][0]):
-            if not (isinstance(low, Fraction) and isinstance(high, Fraction) and low < high):
-                continue
+    start, end, others = point[x].value - RADIUS, point[x].value + RADIUS, {y: point[y] for y in point if y is not x}
+    line, inside = replaced(f, others), replaced(all_of(*region.facts), others)
+
+    def never(*facts: Prop) -> bool:
+        return prover.impossible(start <= x, x <= end, *facts)
+
+    if not never(~(regular(h) & inside)):
+        return None
+    if never(h == 0, defined(line)):
+        return Conclusion(Verdict.REFUTED, f"undefined where {h} == 0", point, RADIUS, assumes=_ASSUMES)
+    if x in region.parameters or not never(~defined(line)):
+        return None
+    ranges = {place: _range(line, {x: (start, end)}, place, 256) for place in (x == start, x == end, h == 0)}
+    gaps = [(ranges[below][1], ranges[above][0], below, above) for below, above in permutations(ranges, 2)]
+    for low, high, below, above in sorted(gaps, key=lambda gap: gap[0] - gap[1]):
+        if isinstance(low, Fraction) and isinstance(high, Fraction) and low < high:
             low, high = low + (high - low) / 2**40, high - (high - low) / 2**40
-            if all(
-                prover.impossible(segment, *facts)
-                for facts in ((below, line > low), (above, line < high), (low < line, line < high))
-            ):
+            if never(below, line > low) and never(above, line < high) and never(low < line, line < high):
                 jump = high - low, oscillation(f, region, point, high - low, RADIUS)
                 return Conclusion(Verdict.REFUTED, f"a jump where {h} == 0", point, RADIUS, jump, assumes=_ASSUMES)
     return None

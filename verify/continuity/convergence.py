@@ -9,12 +9,11 @@ from fractions import Fraction
 
 from attnproof.spec.language.terms import Prop, Real, real, subterms
 from attnproof.verify.continuity.asymptotics import Undefined, Unknown
-from attnproof.verify.continuity.germs import Germ
+from attnproof.verify.continuity.germs import DEPTHS, Germ
 from attnproof.verify.continuity.infeasibility import Infeasibility
 from attnproof.verify.continuity.pieces import ONE, ZERO, Piece, gap, has_switch, operands, regular, variables_of
 from attnproof.verify.kernel.definedness import defined
 
-DEPTHS = (1, 2, 4, 8, 14)
 _MOST_PIVOTS = 6
 _RADIUS = real("r#")
 

@@ -26,6 +26,8 @@ from attnproof.verify.continuity.asymptotics import (
 from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.pieces import ONE, ZERO, floor_of, operands, regular
 
+DEPTHS = (1, 2, 4, 8, 14)  # the numbers of Taylor terms that are tried in turn
+
 _DEFINITIONS = UNFOLDINGS | CLOSED_FORMS
 _BOUNDED = {name for name, row in FUNCTIONS.items() if row.bounded}
 _NEGLIGIBLE = 1000  # exp(−1/t) is O(t^1000), and t^a is O(t^n·|log t|^−1000) for a > n

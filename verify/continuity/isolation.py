@@ -19,7 +19,7 @@ from fractions import Fraction
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real, subterms
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.conclusions import OUTCOMES, Boundary, Conclusion, ContinuityDomain
+from attnproof.verify.continuity.question import OUTCOMES, Boundary, Conclusion, ContinuityDomain
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from attnproof.verify.continuity.isolation import serve; serve()"
 _OUT_OF_TIME = Conclusion(Verdict.UNDECIDED, "the time limit was reached; try a larger --timeout, or a smaller domain")
@@ -39,10 +39,22 @@ def gathered(
     raise RuntimeError("the analysis ended without a finding")
 
 
+def analysed(
+    f: Real, region: ContinuityDomain, deadline: float, size: Fraction | None = None
+) -> Iterator[Boundary | Conclusion]:
+    """The events of `Analysis.run`, in this process. Only the child needs the solvers, so they load here."""
+    from attnproof.verify.continuity.infeasibility import Infeasibility
+    from attnproof.verify.continuity.pasting import Analysis
+    from attnproof.verify.continuity.search.guessing import Guesser
+
+    prover = Infeasibility(region.variables, deadline)
+    return Analysis(f, region, prover, Guesser(region, prover), size).run()
+
+
 def isolated(
     f: Real, region: ContinuityDomain, seconds: float, size: Fraction | None = None
 ) -> Iterator[Boundary | Conclusion]:
-    """The events of `Analysis.run`."""
+    """The events of `analysed`, from a child process."""
     deadline = time.monotonic() + seconds
     parts = list(subterms(f, *region.conditions))  # pickled first, so that no recursion is deep
     command = [sys.executable, "-c", _START, *map(str, sys.path)]
@@ -72,7 +84,6 @@ def isolated(
 
 def serve() -> None:
     """The child's side."""
-    from attnproof.verify.continuity.pasting import Analysis
 
     def leave_with_parent() -> None:
         os.read(0, 1)
@@ -90,13 +101,15 @@ def serve() -> None:
         threading.Thread(target=leave_with_parent, daemon=True).start()
         if sys.platform != "win32" and seconds < 10**8:  # in case a long call keeps that thread from running
             signal.alarm(int(seconds) + 2)
-        for event in Analysis(f, region, time.monotonic() + seconds, size).run():
+        for event in analysed(f, region, time.monotonic() + seconds, size):
             send(event)
     except (BrokenPipeError, EOFError):
         pass
     except TimeoutError:
         send(_OUT_OF_TIME)
-    except (MemoryError, RecursionError):
+    except MemoryError:
+        send(Conclusion(Verdict.UNDECIDED, "out of memory; try the formula's parts one by one"))
+    except RecursionError:
         send(Conclusion(Verdict.UNDECIDED, "the formula is too large to analyse; try its parts one by one"))
     except Exception as error:
         send(error if isinstance(error, InputError) else RuntimeError(traceback.format_exc()))

@@ -1,16 +1,17 @@
 """A reason why no continuous function can be close to a target: an undefined point, or a large jump."""
 
+import math
 from fractions import Fraction
 
 from attnproof.spec.language.terms import Real
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.conclusions import Conclusion, ContinuityDomain
 from attnproof.verify.continuity.isolation import gathered, isolated
 from attnproof.verify.continuity.pieces import has_switch, singular_powers
+from attnproof.verify.continuity.question import Conclusion, ContinuityDomain
 from attnproof.verify.enclosure.domain import Domain
 
 
-def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = 5.0) -> Conclusion | None:
+def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = math.inf) -> Conclusion | None:
     """A refutation whose `jump` is None, as f is undefined there, or certainly greater than `size`.
 
     None shows nothing. It comes at once for a formula that cannot jump, even if that has a pole.

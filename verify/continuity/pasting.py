@@ -7,18 +7,45 @@ there: it is strict, and its sides are equal at p. The later literals hold at p 
 regular. These facts may describe more points than the piece can reach, which is harmless in a proof.
 """
 
-import math
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import rebuild
-from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, implies, prop, real, subterms, where
+from attnproof.spec.language.terms import (
+    TRUE,
+    Prop,
+    Real,
+    T,
+    Term,
+    all_of,
+    expect,
+    implies,
+    prop,
+    real,
+    subterms,
+    where,
+)
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.continuity import convergence
-from attnproof.verify.continuity.conclusions import (
+from attnproof.verify.continuity.brackets import fault_near
+from attnproof.verify.continuity.discontinuities import contains, fault_at
+from attnproof.verify.continuity.infeasibility import Infeasibility
+from attnproof.verify.continuity.localisation import cells
+from attnproof.verify.continuity.pieces import (
+    Piece,
+    gap,
+    has_switch,
+    operands,
+    pieces,
+    regular,
+    replaced,
+    singular_powers,
+    variables_of,
+)
+from attnproof.verify.continuity.question import (
     AGREE,
     JUMP,
     OPEN,
@@ -27,102 +54,115 @@ from attnproof.verify.continuity.conclusions import (
     Boundary,
     Conclusion,
     ContinuityDomain,
-)
-from attnproof.verify.continuity.discontinuities import Refuter
-from attnproof.verify.continuity.infeasibility import Infeasibility
-from attnproof.verify.continuity.pieces import (
-    Piece,
-    gap,
-    operands,
-    pieces,
-    regular,
-    replaced,
-    singular_powers,
-    variables_of,
+    Crossing,
+    Proposer,
 )
 from attnproof.verify.continuity.solving import covers
+from attnproof.verify.continuity.wording import boundary_name
+from attnproof.verify.enclosure.points import Point
 from attnproof.verify.kernel.definedness import defined
 
 _CLOSURE, _LAWS = "closure of continuity", "laws of the elementary functions"
 _FACTS = {AGREE: "pasting lemma", SERIES: "Taylor's theorem", SQUEEZE: "squeeze theorem"}
-_KERNEL_BRANCHES = 4
+_SUMS, _BRANCHES = ("add", "sub", "neg"), ("ite", "sign", "floor")
+_MOST_AT_ONCE = 12
 
 
 class Analysis:
     """With a `size`, only an undefined point or a greater jump is sought, and nothing is proved."""
 
     def __init__(
-        self,
-        f: Real,
-        region: ContinuityDomain,
-        deadline: float = math.inf,
-        size: Fraction | None = None,
-        kernel: float = 1.0,
+        self, f: Real, region: ContinuityDomain, prover: Infeasibility, proposer: Proposer, size: Fraction | None = None
     ) -> None:
-        self.f, self.region, self.size = f, region, size
-        self.kernel = kernel  # the seconds that the proof kernel may take
+        self.f, self.region, self.prover, self.proposer, self.size = f, region, prover, proposer, size
         self.domain = region.facts
-        self.prover = Infeasibility(region.variables, deadline)
-        self.refuter = Refuter(f, region, self.prover, size or Fraction(0))
-        self.settled: set[Term] = set()  # parts of f that are continuous on the whole region
+        self.settled: set[Term] = set()  # parts of f that are continuous on the whole domain
+        self.doubts: list[str] = []
+        self.used = {_CLOSURE: None}
 
     def run(self) -> Iterator[Boundary | Conclusion]:
-        """Each boundary as it is examined, and then the finding."""
+        """Each boundary as it is examined, and then the conclusion."""
         if self.prover.impossible(*self.domain):
             raise InputError(f"the domain is empty: no point satisfies {self.region}")
-        doubts, used = [], {_CLOSURE: None}
-        if not self.prover.impossible(*self.domain, ~defined(self.f)):
-            if found := self.refuter.search([*self.domain, ~defined(self.f)]):
-                yield self._finished(found, used)
-                return
-            doubts.append("that the formula is defined everywhere")
-        for event in self._events():
+        for event in chain(self._definedness(), self._boundaries()):
             if isinstance(event, Conclusion):
-                yield self._finished(event, {**used, _FACTS[SERIES]: None} if event.values else used)
+                yield self._citing(event, *([_FACTS[SERIES]] if event.values else []))
                 return
             yield event
             if event.outcome == OPEN:
-                doubts.append(f"that the pieces agree where {event.where}")
+                self.doubts.append(f"that the pieces agree where {event.where}")
             elif event.outcome in _FACTS:
-                used |= dict.fromkeys((_FACTS[AGREE], _FACTS[event.outcome]))
-        yield Conclusion(Verdict.UNDECIDED) if self.size is not None else self._concluded(doubts, used)
-
-    def _concluded(self, doubts: list[str], used: dict[str, None]) -> Conclusion:
-        """The kernel's theorem is preferred where it has one, since it rests on less."""
-        theorem = None
-        few = sum(part.op == "ite" for part in subterms(self.f)) <= _KERNEL_BRANCHES
-        if self.kernel and few and used.keys() <= {_CLOSURE, _FACTS[AGREE]}:
-            from attnproof.verify.tactics.closure import prove_continuous
-
-            deadline = min(self.prover.deadline - 1, time.monotonic() + self.kernel)
-            theorem = prove_continuous(self.f, self.region.variables, self.domain, deadline)
-        if doubts and theorem is None:
+                self.used |= dict.fromkeys((_FACTS[AGREE], _FACTS[event.outcome]))
+        if self.size is not None:
+            yield Conclusion(Verdict.UNDECIDED)
+        elif self.doubts:
             advice = "try a bounded domain, or simpler pieces"
-            return Conclusion(Verdict.UNDECIDED, f"could neither prove nor refute {doubts[0]}; {advice}")
-        if not self.prover.satisfiable(*self.domain) and self.refuter.member() is None:
-            return Conclusion(Verdict.UNDECIDED, "continuous, but the domain may be empty: no point of it was found")
-        if theorem is not None:
-            return Conclusion(Verdict.PROVED, assumes=tuple(sorted(theorem.cites)), kernel=True)
-        return self._finished(Conclusion(Verdict.PROVED), used)
+            yield Conclusion(Verdict.UNDECIDED, f"could neither prove nor refute {self.doubts[0]}; {advice}")
+        elif not self._inhabited():
+            yield Conclusion(Verdict.UNDECIDED, "continuous, but the domain may be empty: no point of it was found")
+        else:
+            yield self._citing(Conclusion(Verdict.PROVED))
 
-    def _finished(self, found: Conclusion, used: dict[str, None]) -> Conclusion:
-        return replace(found, assumes=(*used, *[_LAWS] * self.prover.used_laws, *found.assumes))
+    def _citing(self, found: Conclusion, *more: str) -> Conclusion:
+        laws = [_LAWS] if self.prover.used_laws else []
+        return replace(found, assumes=tuple(dict.fromkeys([*self.used, *more, *laws, *found.assumes])))
 
-    def _events(self) -> Iterator[Boundary | Conclusion]:
+    def _inhabited(self) -> bool:
+        points = (place for place in self.proposer.places(self.domain) if not isinstance(place, Crossing))
+        return self.prover.satisfiable(*self.domain) or any(contains(self.region, point) for point in points)
+
+    def _refutation(self, local: Real, facts: Sequence[Prop], near: Sequence[Prop] = ()) -> Conclusion | None:
+        """A fault of f where the facts hold. The short formula `local` only weeds out guesses quickly."""
+        for place in self.proposer.places(facts):
+            if (local is self.f or self._fault(local, place, near)) and (found := self._fault(self.f, place, near)):
+                return found
+        return None
+
+    def _fault(self, f: Real, place: Point | Crossing, near: Sequence[Prop]) -> Conclusion | None:
+        size = self.size or Fraction(0)
+        if isinstance(place, Crossing):
+            found = fault_near(f, self.region, self.prover, place)
+        else:
+            found = fault_at(f, self.region, place, self.proposer.paths(place, near), size)
+        return found if found and (found.jump is None or found.jump[0] > size) else None
+
+    def _cells(self, term: T) -> Iterator[tuple[T, list[Prop]]]:
+        for local, facts in cells(term, self.settled):
+            if not facts or not self.prover.impossible(*self.domain, *facts):
+                yield local, [*self.domain, *facts]
+
+    def _definedness(self) -> Iterator[Conclusion]:
+        whole = defined(self.f)
+        conditions = whole.args if whole.op == "and" and len(whole.args) > _MOST_AT_ONCE else (whole,)
+        for condition, domain in (cell for part in conditions for cell in self._cells(expect(Prop, part))):
+            if not self.prover.impossible(*domain, ~condition):
+                self.doubts.append("that the formula is defined everywhere")
+                if found := self._refutation(self.f, [*domain, ~condition]):
+                    yield found
+
+    def _boundaries(self) -> Iterator[Boundary | Conclusion]:
         """Parts that are continuous by themselves need not multiply the pieces of the whole."""
         f = self._with_corners(self.f)
-        outermost = subterms(f, enter=lambda t: t.op not in ("ite", "sign", "floor"))
-        parts = [expect(Real, t) for t in outermost if t.op in ("ite", "sign", "floor") and t.free]
-        for part in parts if len(parts) > 1 else ():
+        summands = [t for t in subterms(f, enter=lambda t: t.op in _SUMS) if t.op not in _SUMS and has_switch(t)]
+        for summand in summands:
+            outermost = subterms(summand, enter=lambda t: t.op not in _BRANCHES)
+            switches = [t for t in outermost if t.op in _BRANCHES and t.free]
+            if len(switches) > 1:
+                yield from self._settle(switches)
+            if len(summands) > 1:
+                yield from self._settle([summand])
+        yield from self._paste(f, alone=False)
+
+    def _settle(self, parts: Sequence[Term]) -> Iterator[Boundary]:
+        for part in parts:
             boundaries = []
-            for event in self._paste(part, alone=True):
+            for event in self._paste(expect(Real, part), alone=True):
                 if not isinstance(event, Boundary) or event.outcome == OPEN:
                     break
                 boundaries.append(event)
             else:
                 self.settled.add(part)
                 yield from boundaries
-        yield from self._paste(f, alone=False)
 
     def _with_corners(self, f: Real) -> Real:
         """The same function, with a branch of its own for each 0^0."""
@@ -141,26 +181,35 @@ class Analysis:
     def _regular(self, term: Term) -> Prop:
         return regular(term, self.region.parameters)
 
-    def _paste(self, f: Real, *, alone: bool) -> Iterator[Boundary | Conclusion]:
-        moving = frozenset().union(*(x.free for x in self.region.moving))
-        for piece in self._pieces(f, self.domain):
-            for j, literal in enumerate(piece.literals):
-                if literal.op in ("lt", "not") and literal.free & moving:
-                    edge = _equation(literal, self.region)
-                    if self.prover.impossible(*self.domain, *piece.literals[:j], edge):
+    def _paste(self, whole: Real, *, alone: bool) -> Iterator[Boundary | Conclusion]:
+        """Examine each edge of each piece. A part that is examined `alone` refutes nothing."""
+        for f, domain in self._cells(whole):
+            for piece in self._pieces(f, domain):
+                for j, edge in self._edges(piece, domain):
+                    at, limit, steady = self._closure(domain, piece, j, edge)
+                    if self.prover.impossible(*at):
                         continue
-                    at, limit, steady = self._closure(piece, j, edge)
-                    if not self.prover.impossible(*at):
-                        outcome = self._boundary(f, limit, at, edge, steady=steady, alone=alone)
-                        yield Boundary(_described(edge, piece), JUMP if isinstance(outcome, Conclusion) else outcome)
-                        yield from [outcome] if isinstance(outcome, Conclusion) else []
+                    outcome = self._boundary(f, domain, limit, at, edge, steady=steady, alone=alone)
+                    name = boundary_name(edge, piece, self.region.variables)
+                    if isinstance(outcome, Conclusion):
+                        yield from (Boundary(name, JUMP), outcome)
+                    else:
+                        yield Boundary(name, outcome)
 
-    def _closure(self, piece: Piece, j: int, edge: Prop) -> tuple[list[Prop], Piece, bool]:
+    def _edges(self, piece: Piece, domain: Sequence[Prop]) -> Iterator[tuple[int, Prop]]:
+        """Each strict literal that can be the first to fail in a limit, with the equation that then holds."""
+        for j, literal in enumerate(piece.literals):
+            if literal.op in ("lt", "not") and any(x.free <= literal.free for x in self.region.moving):
+                edge = prop("eq", *(literal.args[0] if literal.op == "not" else literal).args)
+                if not self.prover.impossible(*domain, *piece.literals[:j], edge):
+                    yield j, edge
+
+    def _closure(self, domain: Sequence[Prop], piece: Piece, j: int, edge: Prop) -> tuple[list[Prop], Piece, bool]:
         """The facts about p if literal j is the first to fail, the piece, and whether its floors settle.
 
         A floor whose argument may be irregular at p may take infinitely many values, so it is put back.
         """
-        at = [*self.domain, *piece.literals[:j], edge]
+        at = [*domain, *piece.literals[:j], edge]
         floors = {k <= operands(step)[0]: (k, step) for k, step in piece.floors}
         unsteady: dict[Term, Real] = {}
         for literal in piece.literals[j + 1 :]:
@@ -176,8 +225,9 @@ class Analysis:
         return at, Piece(g, literals), g is piece.value
 
     def _boundary(
-        self, f: Real, piece: Piece, at: list[Prop], edge: Prop, *, steady: bool, alone: bool
+        self, f: Real, domain: list[Prop], piece: Piece, at: list[Prop], edge: Prop, *, steady: bool, alone: bool
     ) -> str | Conclusion:
+        """How the piece is shown to tend to f at the points that `at` describes, or a refutation, or OPEN."""
         g, prover = piece.value, self.prover
         sound = self._regular(g) if steady else ~TRUE
         # A jump over `size` puts the limit from some piece over half of it away from the value.
@@ -188,11 +238,11 @@ class Analysis:
 
         if agree(*at):
             return AGREE
-        if not alone and (found := self.refuter.search([*at, fault], piece.literals)):
+        if not alone and (found := self._refutation(f, [*at, fault], piece.literals)):
             return found
         if self.size is not None or (alone and prover.satisfiable(*at, all_of(sound, g != f))):
             return OPEN
-        near, outcome = [*self.domain, *piece.literals], SERIES
+        near, outcome = [*domain, *piece.literals], SERIES
         if any(k.sort == "int" for k in variables_of(*near)):  # they must be those of a piece that has points
             elsewhere: dict[Term, Real] = {x: real(f"{x.name}#near") for x in self.region.moving}
             at = at + [replaced(fact, elsewhere) for fact in near]
@@ -216,26 +266,3 @@ class Analysis:
                 return OPEN
             outcome = SQUEEZE
         return outcome
-
-
-def _equation(literal: Prop, region: ContinuityDomain) -> Prop:
-    """The literal's two sides equated, the one with the first variable on the left."""
-
-    def rank(term: Real) -> tuple[int, str]:
-        first = (i for i, x in enumerate(region.variables) if x.free <= term.free)
-        return next(first, len(region.variables)), str(term)
-
-    u, v = sorted(operands(literal.args[0] if literal.op == "not" else literal), key=rank)
-    return prop("eq", u, v)
-
-
-def _described(edge: Prop, piece: Piece) -> str:
-    floors = dict[Term, Real](piece.floors)
-    u, v = operands(edge)
-    if any(v is k + 1 for k, _ in piece.floors):
-        return f"{_restored(u, floors)} is an integer"
-    return f"{_restored(u, floors)} == {_restored(v, floors)}"
-
-
-def _restored(term: Real, floors: dict[Term, Real]) -> Real:
-    return _restored(replaced(term, floors), floors) if any(k in floors for k in variables_of(term)) else term

@@ -7,7 +7,7 @@ at 0^0. So a term without switches is continuous at each point where it is `regu
 import math
 import operator
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from attnproof.spec.language.binders import fresh, rebuild
 from attnproof.spec.language.operators import floor
@@ -62,13 +62,12 @@ def regular(term: Term, fixed: Collection[Term] = frozenset()) -> Prop:
     return all_of(defined(term), *(~corner for _, corner in singular_powers(term, fixed)))
 
 
-def replaced(root: T, parts: Mapping[Term, Term]) -> T:
-    """The term with these parts replaced, and without the branches that this rules out."""
-    done: dict[Term, Term] = dict(parts)
+def replaced(root: T, parts: Mapping[Term, Term], step: Callable[[Term], Term] = lambda term: term) -> T:
+    """The term with these parts replaced, without the branches that this rules out, and `step` applied to the rest."""
+    done: dict[Term, Term] = {}
     for term in subterms(root, enter=lambda t: t not in parts):
-        if term not in done:
-            done[term] = _rebuilt(term, tuple(done[arg] for arg in term.args))
-    return expect(type(root) if isinstance(root, Prop) else Real, done[root])  # type: ignore[return-value]
+        done[term] = parts[term] if term in parts else step(_rebuilt(term, tuple(done[arg] for arg in term.args)))
+    return cast("T", done[root])
 
 
 def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
@@ -80,8 +79,10 @@ def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
     if op == "implies" and settled:
         return args[1] if args[0] is TRUE else TRUE
     if op in ("and", "or"):
-        args = tuple(arg for arg in args if arg is not make(op))
-        return args[0] if len(args) == 1 or (args and args[0] in (TRUE, FALSE)) else make(op, args)
+        neutral, decisive = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
+        args = tuple(arg for arg in args if arg is not neutral)
+        args = args[: args.index(decisive) + 1] if decisive in args else args
+        return args[0] if len(args) == 1 else make(op, args)
     return term if all(map(operator.is_, args, term.args)) else rebuild(term, args)
 
 
@@ -116,7 +117,8 @@ class Piece(NamedTuple):
 
 def pieces(piece: Piece, possible: Callable[[tuple[Prop, ...]], bool], closed: Collection[Term]) -> Iterator[Piece]:
     """Every piece that `possible` does not rule out."""
-    stack = [piece._replace(value=replaced(piece.value, {}))]
+    kept = {part: part for part in subterms(piece.value, enter=lambda t: t not in closed) if part in closed}
+    stack = [piece._replace(value=replaced(piece.value, kept))]
     while stack:
         piece = stack.pop()
         switch = first_switch(piece.value, SWITCHES, closed)
@@ -126,5 +128,5 @@ def pieces(piece: Piece, possible: Callable[[tuple[Prop, ...]], bool], closed: C
         for literals, outcome in reversed(alternatives(switch)):
             if possible(piece.literals + literals):
                 new = ((expect(Real, outcome), floor(operands(switch)[0])),) if switch.op == "floor" else ()
-                rest = replaced(piece.value, {switch: outcome, **{part: part for part in closed}})
+                rest = replaced(piece.value, {switch: outcome, **kept})
                 stack.append(Piece(rest, piece.literals + literals, piece.floors + new))

@@ -14,8 +14,8 @@ from attnproof.spec.language.quantifiers import VECTOR, symbol_of
 from attnproof.spec.language.terms import Prop, Real, Term, all_of, expect, implies, real, subterms
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.conclusions import ContinuityDomain
 from attnproof.verify.continuity.isolation import gathered, isolated
+from attnproof.verify.continuity.question import ContinuityDomain
 from attnproof.verify.enclosure.points import Enclosure, Point, truth, value
 from attnproof.verify.judge.arguments import Argument
 from attnproof.verify.judge.findings import Finding, Step

@@ -6,16 +6,12 @@ a divisor, which must be shown not to vanish. Only then do the pasting lemma and
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from attnproof.spec.language.analysis import continuous
-from attnproof.spec.language.binders import bind, call, fresh, substitute
+from attnproof.spec.language.binders import bind, call, fresh
 from attnproof.spec.language.quantifiers import VECTOR
-from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, all_of, expect, make, subterms, where
-from attnproof.spec.language.vectors import Vec
+from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, make, where
 from attnproof.verify.kernel import rules as kernel
-from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.facts import CLOSED_UNDER
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.derived import at, sides
@@ -85,23 +81,3 @@ def _one_comparison_at_a_time(branch: Term) -> Real:
     others = rest[0] if len(rest) == 1 else expect(Prop, make(condition.op, tuple(rest)))
     inner = where(others, then, otherwise)
     return where(first, inner, otherwise) if condition.op == "and" else where(first, then, inner)
-
-
-def prove_continuous(
-    f: Real, variables: Sequence[Real], conditions: Sequence[Prop], deadline: float | None
-) -> Theorem | None:
-    """That f is defined and continuous on the set where the conditions hold, or None if closure does not do."""
-    from attnproof.verify.tactics.auto import Prover
-
-    def placed(term: Term, x: Vec[Real]) -> Term:
-        return substitute(term, dict(zip(variables, x, strict=True)))
-
-    if not variables or any(t.op in ("sign", "floor") for t in subterms(f)):
-        return None
-    goal = continuous(
-        len(variables), lambda x: expect(Real, placed(f, x)), lambda x: expect(Prop, placed(all_of(*conditions), x))
-    )
-    try:
-        return Prover(deadline=deadline).prove(defined(goal) & goal)
-    except (Unproved, RecursionError):
-        return None

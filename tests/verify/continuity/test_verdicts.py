@@ -12,11 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.analysing import analyse, at, values_around
 
+from attnproof import continuity
 from attnproof.formulas import read_condition, read_domain, read_formula
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import real
 from attnproof.verify.continuity.jumps import obstacle
 from attnproof.verify.enclosure.points import truth, value
+from attnproof.verify.kernel import rules
+from attnproof.verify.tactics.auto import Prover
 
 HERE = Path(__file__).parent
 CASES = json.loads((HERE.parents[1] / "cases" / "continuity.json").read_text(encoding="utf-8"))
@@ -155,10 +158,16 @@ def test_a_domain_that_may_be_empty_proves_nothing():
 
 
 def test_the_kernel_confirms_what_it_can():
-    found, _ = analyse("1 if x >= b else ((x - a)/(b - a) if x >= a else 0)", assume="a < b", kernel=100)
+    found = continuity("1 if x >= b else ((x - a)/(b - a) if x >= a else 0)", assume="a < b")
     assert found.kernel and "pasting lemma" in found.assumes
-    found, _ = analyse("sin(x)/x if x != 0 else 1", kernel=100)
+    found = continuity("sin(x)/x if x != 0 else 1")
     assert not found.kernel and "Taylor's theorem" in found.assumes
+
+
+def test_a_theorem_of_something_else_confirms_nothing(monkeypatch):
+    monkeypatch.setattr(Prover, "prove", lambda self, goal: rules.assume(goal))
+    found = continuity("x if x > 0 else 0")
+    assert (found.verdict, found.kernel) == ("proved", False)
 
 
 def test_sympy_expressions_are_not_judged_by_sympy():

@@ -1,18 +1,16 @@
 """The question that is asked, and what is found."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from attnproof.spec.language.terms import Prop, Real, Term, apply, number
-from attnproof.spec.numerals import outward, ratio
+from attnproof.spec.language.terms import Prop, Real, Term, real
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.pieces import ONE, ZERO, operands
-from attnproof.verify.enclosure.points import Enclosure, value
-from attnproof.verify.enclosure.ranges.normal_forms import Algebra
+from attnproof.verify.enclosure.points import Enclosure, Point, value
 from attnproof.verify.kernel.definedness import defined
 
+TIME = real("t#")  # along a path; it tends to 0 from above
 AGREE, SERIES, SQUEEZE = "the pieces agree", "the limit agrees, by series", "the limit agrees, by a squeeze"
 JUMP, OPEN = "discontinuous", "undecided"
 OUTCOMES = (AGREE, SERIES, SQUEEZE, OPEN, JUMP)  # a boundary that is met twice keeps the later of these
@@ -41,12 +39,35 @@ class ContinuityDomain:
             facts += ([] if low is None else [low <= x]) + ([] if high is None else [x <= high])
         return (*facts, *(fact for condition in self.conditions for fact in (defined(condition), condition)))
 
+    def is_point(self, point: Point) -> bool:
+        """Whether this gives each variable a real number."""
+        finite = all(not c.free and isinstance(value(c), Enclosure) for c in point.values())
+        return finite and point.keys() == set(self.variables)
+
     def __str__(self) -> str:
         sides = []
         for x, (low, high) in zip(self.variables, self.ends, strict=True):
             span = ("(-inf" if low is None else f"[{low}") + (", inf)" if high is None else f", {high}]")
             sides.append(f"{x} in {'ℝ' if low is high is None else span}" + " (fixed)" * (x in self.parameters))
         return ", ".join([*sides, *map(str, self.conditions)]) or "no variables"
+
+
+class Crossing(NamedTuple):
+    """A guess that h changes sign close to the point, on the line through it along x."""
+
+    point: Point
+    x: Real
+    h: Real
+
+
+class Proposer(Protocol):
+    """The search for witnesses. Nothing that it returns is believed."""
+
+    def places(self, facts: Sequence[Prop]) -> Iterator[Point | Crossing]:
+        """Where the facts may hold."""
+
+    def paths(self, point: Point, near: Sequence[Prop]) -> Iterator[Point]:
+        """Curves, as terms in `TIME`, that may tend to the point from where the facts `near` hold."""
 
 
 class Boundary(NamedTuple):
@@ -65,39 +86,3 @@ class Conclusion:
     jump: tuple[Fraction | float, Fraction | float] | None = None
     values: tuple[tuple[str, str], ...] = ()  # how the point is approached, and what the formula then tends to
     assumes: tuple[str, ...] = ()
-    kernel: bool = False
-
-
-def tidy(term: Real) -> Real:
-    """The same value as people write it: 3*pi/4 - 1, not -1 + 0.75*pi."""
-    total, summands = None, []
-    for monomial, c in Algebra().form(term).items():
-        top: list[Real] = []
-        bottom: list[Real] = []
-        for atom, n in sorted(monomial, key=lambda factor: str(factor[0])):
-            shown = apply(atom.op, *map(tidy, operands(atom))) if len(atom.args) == 1 else atom
-            if isinstance(shown, Real):
-                (top if n > 0 else bottom).append(shown if abs(n) == 1 else shown ** abs(n))
-        part = _product(abs(c.numerator), top)
-        summands.append((c < 0, part if c.denominator == 1 and not bottom else part / _product(c.denominator, bottom)))
-    for negative, part in sorted(summands, key=lambda summand: (summand[0], str(summand[1]))):
-        total = (-part if negative else part) if total is None else total - part if negative else total + part
-    return ZERO if total is None else total
-
-
-def _product(c: int, factors: list[Real]) -> Real:
-    product = number(c)
-    for factor in factors:
-        product = factor if product is ONE else product * factor
-    return product
-
-
-def shown(constant: Real | float) -> str:
-    """A constant for reading: exactly if that is short, and with its leading digits if it is irrational."""
-    if isinstance(constant, float):
-        return outward(constant, up=True)
-    if constant.op == "num" and len(exact := min(str(constant), ratio(constant.value), key=len)) <= 60:
-        return exact
-    found, text = value(constant), "" if constant.op == "num" else str(tidy(constant))
-    digits = f"≈ {outward(found.lower, up=False, digits=15)}" if isinstance(found, Enclosure) else ""
-    return f"{text if len(text) <= 40 or not digits else ''} {digits}".strip()

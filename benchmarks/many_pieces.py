@@ -1,0 +1,38 @@
+"""CPU seconds that `continuity` takes as the number of pieces grows: python benchmarks/continuity.py [PIECES]..."""
+
+import math
+import sys
+import time
+
+from attnproof.api.piecewise import read_question
+from attnproof.verify.continuity.isolation import analysed, gathered
+
+
+def chord(k: int) -> str:
+    """The chord of x² over [k, k + 1]."""
+    return f"{2 * k + 1}*x - {k * (k + 1)}"
+
+
+FAMILIES = {
+    "chain of branches": lambda n: "".join(f"{chord(k)} if x < {k + 1} else " for k in range(n)) + chord(n),
+    "nested where": lambda n: "".join(f"where(x < {k + 1}, {chord(k)}, " for k in range(n)) + chord(n) + ")" * n,
+    "intervals": lambda n: f"Piecewise({', '.join(f'({chord(k)}, {k} <= x <= {k + 1})' for k in range(n))})",
+    "sum of indicators": lambda n: " + ".join(f"({chord(k)})*(1 if {k} <= x < {k + 1} else 0)" for k in range(n + 1)),
+    "sum of hinges": lambda n: " + ".join(f"(x - {k})*heaviside(x - {k})" for k in range(n)),
+    "sum of roots": lambda n: " + ".join(f"(sqrt(x - {k}) if x > {k} else 0)" for k in range(n)),
+    "sines": lambda n: "".join(f"{k}*sin(pi*x) if x < {k + 1} else " for k in range(n)) + "0",
+    "rings": lambda n: (
+        "".join(f"{chord(k)} if x < {k + 1} else " for k in range(n)).replace("x", "(x^2 + y^2)") + f"{n * n}"
+    ),
+    "a jump at the end": lambda n: "".join(f"{chord(k)} if x < {k} + 1 else " for k in range(n - 1)) + "-1",
+}
+
+if __name__ == "__main__":
+    sizes = [int(n) for n in sys.argv[1:]] or [100, 1000]
+    for name, formula in FAMILIES.items():
+        cells = []
+        for n in sizes:
+            start = time.process_time()
+            found, _ = gathered(analysed(*read_question(formula(n), {"x": (0, n)}, None, ()), math.inf))
+            cells.append(f"{n}: {found.verdict} in {time.process_time() - start:.2f} s")
+        print(f"{name:<20}", "   ".join(cells), flush=True)

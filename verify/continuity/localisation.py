@@ -1,0 +1,99 @@
+"""Cutting a formula with many breakpoints into cells that have few.
+
+For a continuous s, the sets s ≤ c and s ≥ c are closed and cover the domain. So by the pasting lemma a formula is
+continuous if it is so on each, and on each, every comparison of s with a constant on the other side of c is settled.
+Halving the breakpoints at each cut makes n pieces cost about n log n.
+"""
+
+import operator
+from collections.abc import Collection, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, T, Term, number, subterms
+from attnproof.verify.continuity.pieces import COMPARISONS, ZERO, has_switch, operands, regular, replaced
+from attnproof.verify.enclosure.arithmetic.rationals import middle
+from attnproof.verify.enclosure.points import Enclosure, truth, value
+from attnproof.verify.enclosure.ranges.normal_forms import Algebra, term_of
+
+_FEW = 3
+_ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+
+
+class Breakpoint(NamedTuple):
+    """A switch that is `below` where the subject is less than the constant `at`, and `above` where it is greater."""
+
+    switch: Term
+    subject: Real
+    at: Enclosure
+    below: Term
+    above: Term
+
+
+@lru_cache(maxsize=1 << 14)
+def _breakpoint(switch: Term) -> Breakpoint | None:
+    """A comparison or sign of a·s + b, for constants a and b and an s that is continuous everywhere."""
+    u, v = (*operands(switch), ZERO)[:2]
+    everywhere = regular(u - v)
+    if has_switch(u - v) or not (everywhere is TRUE or (not everywhere.free and truth(everywhere))):
+        return None
+    form = Algebra().form(u - v)
+    moving = {monomial: c for monomial, c in form.items() if any(atom.free for atom, _ in monomial)}
+    if not moving:
+        return None
+    a = moving[min(moving, key=lambda monomial: str(term_of({monomial: Fraction(1)})))]
+    at = value(term_of({monomial: -c / a for monomial, c in form.items() if monomial not in moving}))
+    if not isinstance(at, Enclosure):
+        return None
+    outcomes = {"sign": (number(-1), number(1)), "eq": (FALSE, FALSE)}.get(switch.op, (TRUE, FALSE))
+    negative, positive = outcomes  # by the sign of u − v
+    subject = term_of({monomial: c / a for monomial, c in moving.items()})
+    return Breakpoint(switch, subject, at, *((negative, positive) if a > 0 else (positive, negative)))
+
+
+def _gaps(breakpoints: Sequence[Breakpoint]) -> list[Fraction]:
+    """A rational in each gap between the breakpoints of one subject."""
+    spans = sorted(breakpoint.at for breakpoint in breakpoints)
+    reached = accumulate((span.upper for span in spans), max)
+    return [middle(low, span.lower) for low, span in zip(reached, spans[1:], strict=False) if low < span.lower]
+
+
+def _folded(term: Term) -> Term:
+    """The same value wherever the term is defined. With this, a piece that an indicator turns off vanishes."""
+    if term.op == "mul" and any(arg is ZERO for arg in term.args):
+        return ZERO
+    if term.op == "div" and all(arg.op == "num" for arg in term.args) and term.args[1] is not ZERO:
+        return number(term.args[0].value / term.args[1].value)
+    if term.op in _ARITHMETIC and all(arg.op == "num" for arg in term.args):
+        return number(_ARITHMETIC[term.op](*(arg.value for arg in term.args)))
+    if term.op in COMPARISONS and all(arg.op == "num" for arg in term.args):
+        return TRUE if getattr(operator, term.op)(*(arg.value for arg in term.args)) else FALSE
+    if term.op in ("add", "sub") and term.args[1] is ZERO:
+        return term.args[0]
+    return term.args[1] if term.op == "add" and term.args[0] is ZERO else term
+
+
+def cells(term: T, closed: Collection[Term] = frozenset()) -> Iterator[tuple[T, tuple[Prop, ...]]]:
+    """Closed sets that cover everything, each as a term that equals this one there and the facts that describe it.
+
+    The `closed` parts of the term are left as they are.
+    """
+    by_subject: dict[Term, list[Breakpoint]] = {}
+    parts = list(subterms(term, enter=lambda t: t not in closed))
+    for part in parts:
+        if part.op in (*COMPARISONS, "sign") and part not in closed and (found := _breakpoint(part)):
+            by_subject.setdefault(found.subject, []).append(found)
+    breakpoints = max(by_subject.values(), key=lambda group: len(_gaps(group)), default=[])
+    gaps = _gaps(breakpoints)
+    if len(gaps) < _FEW:
+        yield term, ()
+        return
+    subject, cut = breakpoints[0].subject, gaps[len(gaps) // 2]
+    kept = {part: part for part in parts if part in closed}
+    left = {b.switch: b.below for b in breakpoints if cut < b.at.lower}
+    right = {b.switch: b.above for b in breakpoints if b.at.upper < cut}
+    for side, settled in ((subject <= cut, left), (cut <= subject, right)):
+        restricted = replaced(term, settled | kept, _folded)
+        yield from ((local, (side, *facts)) for local, facts in cells(restricted, closed))

@@ -1,0 +1,1 @@
+"""Untrusted: guesses at witnesses, each of which `discontinuities` or `brackets` checks."""
