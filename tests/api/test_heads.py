@@ -79,6 +79,13 @@ def test_the_context_of_a_prompt_is_the_head(seed):
     assert distance(defined(alone, x, False), attended(context, x)) < 1e-100
 
 
+def test_the_model_that_a_layer_is_run_against_is_the_definition():
+    head, tokens = random_head(0, 6, 3), np.random.default_rng(0).normal(size=(3, 6))
+    embedding = np.column_stack([np.zeros(6), tokens[0]])
+    exact_output = defined(PromptedHead(head, tokens, embedding, np.eye(6)), [Fraction(0)], False)
+    assert list(head._self_attention(tokens)[0]) == pytest.approx([float(y.lower) for y in exact_output], abs=1e-12)
+
+
 def test_without_an_embedding_the_query_token_is_x_and_check_takes_the_context(tmp_path):
     head = layers.Head([[2.0]], [[1.0]], [[1.0]], [[0.1]], b_k=[7.0], scale=0.25)
     context = head.context([[2.0], [-2.0]])

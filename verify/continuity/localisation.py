@@ -6,7 +6,7 @@ Halving the breakpoints at each cut makes n pieces cost about n log n.
 """
 
 import operator
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, T, Term, number, subterms
 from attnproof.verify.continuity.pieces import COMPARISONS, ZERO, has_switch, operands, regular, replaced
 from attnproof.verify.enclosure.arithmetic.rationals import middle
-from attnproof.verify.enclosure.points import Enclosure, truth, value
+from attnproof.verify.enclosure.points import Enclosure, value
 from attnproof.verify.enclosure.ranges.normal_forms import Algebra, term_of
 
 _FEW = 3
@@ -30,14 +30,14 @@ class Breakpoint(NamedTuple):
     at: Enclosure
     below: Term
     above: Term
+    regular: Prop  # where this holds, the switch is defined and the subject is continuous
 
 
 @lru_cache(maxsize=1 << 14)
 def _breakpoint(switch: Term) -> Breakpoint | None:
-    """A comparison or sign of a·s + b, for constants a and b and an s that is continuous everywhere."""
+    """A comparison or sign of a·s + b, for constants a and b and an s without switches."""
     u, v = (*operands(switch), ZERO)[:2]
-    everywhere = regular(u - v)
-    if has_switch(u - v) or not (everywhere is TRUE or (not everywhere.free and truth(everywhere))):
+    if has_switch(u - v):
         return None
     form = Algebra().form(u - v)
     moving = {monomial: c for monomial, c in form.items() if any(atom.free for atom, _ in monomial)}
@@ -50,7 +50,8 @@ def _breakpoint(switch: Term) -> Breakpoint | None:
     outcomes = {"sign": (number(-1), number(1)), "eq": (FALSE, FALSE)}.get(switch.op, (TRUE, FALSE))
     negative, positive = outcomes  # by the sign of u − v
     subject = term_of({monomial: c / a for monomial, c in moving.items()})
-    return Breakpoint(switch, subject, at, *((negative, positive) if a > 0 else (positive, negative)))
+    below, above = (negative, positive) if a > 0 else (positive, negative)
+    return Breakpoint(switch, subject, at, below, above, regular(u - v))
 
 
 def _gaps(breakpoints: Sequence[Breakpoint]) -> list[Fraction]:
@@ -75,15 +76,18 @@ def _folded(term: Term) -> Term:
     return term.args[1] if term.op == "add" and term.args[0] is ZERO else term
 
 
-def cells(term: T, closed: Collection[Term] = frozenset()) -> Iterator[tuple[T, tuple[Prop, ...]]]:
-    """Closed sets that cover everything, each as a term that equals this one there and the facts that describe it.
+def cells(
+    term: T, closed: Collection[Term], everywhere: Callable[[Prop], bool]
+) -> Iterator[tuple[T, tuple[Prop, ...]]]:
+    """Closed sets that cover the domain, each as a term that equals this one there and the facts that describe it.
 
-    The `closed` parts of the term are left as they are.
+    The `closed` parts of the term are left as they are. `everywhere` says that a fact holds on the whole domain.
     """
     by_subject: dict[Term, list[Breakpoint]] = {}
     parts = list(subterms(term, enter=lambda t: t not in closed))
     for part in parts:
-        if part.op in (*COMPARISONS, "sign") and part not in closed and (found := _breakpoint(part)):
+        found = _breakpoint(part) if part.op in (*COMPARISONS, "sign") and part not in closed else None
+        if found and everywhere(found.regular):
             by_subject.setdefault(found.subject, []).append(found)
     breakpoints = max(by_subject.values(), key=lambda group: len(_gaps(group)), default=[])
     gaps = _gaps(breakpoints)
@@ -96,4 +100,4 @@ def cells(term: T, closed: Collection[Term] = frozenset()) -> Iterator[tuple[T, 
     right = {b.switch: b.above for b in breakpoints if b.at.upper < cut}
     for side, settled in ((subject <= cut, left), (cut <= subject, right)):
         restricted = replaced(term, settled | kept, _folded)
-        yield from ((local, (side, *facts)) for local, facts in cells(restricted, closed))
+        yield from ((local, (side, *facts)) for local, facts in cells(restricted, closed, everywhere))

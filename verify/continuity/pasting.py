@@ -10,6 +10,7 @@ regular. These facts may describe more points than the piece can reach, which is
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from itertools import chain
 
 from attnproof.spec.errors import InputError
@@ -64,7 +65,7 @@ from attnproof.verify.kernel.definedness import defined
 
 _CLOSURE, _LAWS = "closure of continuity", "laws of the elementary functions"
 _FACTS = {AGREE: "pasting lemma", SERIES: "Taylor's theorem", SQUEEZE: "squeeze theorem"}
-_SUMS, _BRANCHES = ("add", "sub", "neg"), ("ite", "sign", "floor")
+_CHAINS = {"sub": "add", "neg": "add", "div": "mul"}
 _MOST_AT_ONCE = 12
 
 
@@ -79,6 +80,7 @@ class Analysis:
         self.settled: set[Term] = set()  # parts of f that are continuous on the whole domain
         self.doubts: list[str] = []
         self.used = {_CLOSURE: None}
+        self._everywhere = cache(lambda p: prover.impossible(*self.domain, ~p))
 
     def run(self) -> Iterator[Boundary | Conclusion]:
         """Each boundary as it is examined, and then the conclusion."""
@@ -127,7 +129,7 @@ class Analysis:
         return found if found and (found.jump is None or found.jump[0] > size) else None
 
     def _cells(self, term: T) -> Iterator[tuple[T, list[Prop]]]:
-        for local, facts in cells(term, self.settled):
+        for local, facts in cells(term, self.settled, self._everywhere):
             if not facts or not self.prover.impossible(*self.domain, *facts):
                 yield local, [*self.domain, *facts]
 
@@ -143,26 +145,16 @@ class Analysis:
     def _boundaries(self) -> Iterator[Boundary | Conclusion]:
         """Parts that are continuous by themselves need not multiply the pieces of the whole."""
         f = self._with_corners(self.f)
-        summands = [t for t in subterms(f, enter=lambda t: t.op in _SUMS) if t.op not in _SUMS and has_switch(t)]
-        for summand in summands:
-            outermost = subterms(summand, enter=lambda t: t.op not in _BRANCHES)
-            switches = [t for t in outermost if t.op in _BRANCHES and t.free]
-            if len(switches) > 1:
-                yield from self._settle(switches)
-            if len(summands) > 1:
-                yield from self._settle([summand])
-        yield from self._paste(f, alone=False)
-
-    def _settle(self, parts: Sequence[Term]) -> Iterator[Boundary]:
-        for part in parts:
+        for part in dict.fromkeys(_parts(f)):
             boundaries = []
-            for event in self._paste(expect(Real, part), alone=True):
+            for event in self._paste(part, alone=True):
                 if not isinstance(event, Boundary) or event.outcome == OPEN:
                     break
                 boundaries.append(event)
             else:
                 self.settled.add(part)
                 yield from boundaries
+        yield from self._paste(f, alone=False)
 
     def _with_corners(self, f: Real) -> Real:
         """The same function, with a branch of its own for each 0^0."""
@@ -266,3 +258,20 @@ class Analysis:
                 return OPEN
             outcome = SQUEEZE
         return outcome
+
+
+def _parts(f: Real) -> Iterator[Real]:
+    """Summands, factors and arguments that have switches beside others that do, innermost first.
+
+    None lies under a branch, so each is defined wherever f is.
+    """
+
+    def in_chain(term: Term) -> bool:
+        return _CHAINS.get(term.op, term.op) == _CHAINS.get(f.op, f.op)
+
+    if f.op not in ("ite", "sign", "floor"):
+        links = [expect(Real, t) for t in subterms(f, enter=in_chain) if not in_chain(t) and has_switch(t)]
+        for link in links:
+            yield from _parts(link)
+            if len(links) > 1:
+                yield link

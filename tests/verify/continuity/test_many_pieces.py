@@ -8,12 +8,16 @@ import pytest
 from support.analysing import analyse, at
 
 from attnproof.formulas import read_formula
-from attnproof.spec.language.terms import number, real, subterms
+from attnproof.spec.language.terms import TRUE, number, real, subterms
 from attnproof.verify.continuity.localisation import cells
 from attnproof.verify.enclosure.points import truth
 
 X, Y = real("x"), real("y")
 BELOW = ["x < {k}", "x <= {k}", "{k} > x", "2*x - 1 < 2*{k} - 1", "-x >= -{k}", "not x > {k}", "sign({k} - x) > 0"]
+
+
+def trivial(fact):
+    return fact is TRUE
 
 
 def chord(k):
@@ -41,7 +45,7 @@ def test_cells_cover_the_plane_and_keep_the_value(seed):
         return chance.choice([f"y*({k()} if {guard} else 0)", f"x*sign({k()} - x)", f"({k()} if {guard} else x)"])
 
     f = read_formula(" + ".join(summand() for _ in range(25)))
-    found = list(cells(f))
+    found = list(cells(f, (), trivial))
     assert len(found) > 3
     for x in (Fraction(n, 2) for n in range(-9, 10) if n):
         point = {X: x, Y: Fraction(k())}
@@ -51,7 +55,7 @@ def test_cells_cover_the_plane_and_keep_the_value(seed):
 
 
 def test_the_cells_of_a_chain_are_small():
-    sizes = [len(list(subterms(local))) for local, _ in cells(read_formula(chain(400, random.Random(0))))]
+    sizes = [len(list(subterms(local))) for local, _ in cells(read_formula(chain(400, random.Random(0))), (), trivial)]
     assert len(sizes) <= 400 and max(sizes) < 60
 
 
