@@ -16,13 +16,14 @@ from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.terms import Real, Term, all_of, number
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.arithmetic.intervals import Interval
-from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER
+from attnproof.verify.enclosure.arithmetic.multivariate import USUAL_ORDER
 from attnproof.verify.enclosure.arithmetic.peaks import Peak, peak
 from attnproof.verify.enclosure.arithmetic.rationals import middle
 from attnproof.verify.enclosure.arithmetic.rounding import INF, NEG_INF, ZERO, ball, down, rational, up
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Point
 from attnproof.verify.enclosure.ranges.cases import cases
+from attnproof.verify.enclosure.ranges.contraction import contracted
 from attnproof.verify.enclosure.ranges.ends import Box, End, Place, single_point
 from attnproof.verify.enclosure.ranges.expansion import Expansion, Frame
 from attnproof.verify.enclosure.ranges.scope import Scope, range_of, within
@@ -96,7 +97,7 @@ def certify_negative(
         raise ValueError("each variable must be real, and have a range")
     allowed = MINUS if strict else MINUS | NIL
     whole = {x: (low, high if x.free <= used else low) for x, (low, high) in domain.box.items()}
-    fresh, serial, spent = [Attempt(whole, 0, 8 if len(used) < 3 else 3, 96)], count(), 0
+    fresh, serial, spent = [Attempt(whole, 0, 8 if len(used) < 3 else 4, 96)], count(), 0
     waiting: list[tuple[arb, int, Attempt]] = []  # with `fresh`, it covers the points that are left to show
     while spent + len(fresh) <= boxes:
         for attempt in fresh:
@@ -124,9 +125,20 @@ def _halves(box: Box, x: Term, cut: End) -> list[Box]:
     return [{**box, x: (low, cut)}, {**box, x: (cut, high)}] if within(cut, box[x]) else [box]
 
 
+def _worst_face(term: Real, domain: Domain, box: Box, deadline: float) -> Box:
+    """A part of the box that holds the term's greatest value on the domain, and any point where it is undefined."""
+    box = contracted(box, domain.conditions, deadline)
+    scope = Scope(box, deadline)
+    with suppress(PossiblyUndefined):
+        if len(box) > 1 and scope.range(term).hi >= 0 and scope.truth(all_of(*domain.conditions)):
+            faces = scope.extreme_faces(term)
+            return box if faces is None else _worst_face(term, domain, faces[1], deadline)
+    return box
+
+
 def _attempted(term: Real, domain: Domain, allowed: Signs, attempt: Attempt, deadline: float) -> Attempt | None:
     """None if, at each point of the box that is in the domain, the term is defined and has an allowed sign."""
-    failures = []
+    failures, attempt = [], attempt._replace(box=_worst_face(term, domain, attempt.box, deadline))
     for scope, undefined in list(cases(Scope(attempt.box, deadline), domain.conditions, [term])):
         failure = attempt._replace(edges=tuple(scope.edges))
         try:
@@ -137,7 +149,7 @@ def _attempted(term: Real, domain: Domain, allowed: Signs, attempt: Attempt, dea
             failure = failure._replace(upper=scope.range(term).hi)
             frame = Frame(attempt.box, 2, deadline)
             if frame.moving:
-                order = max(2, min(attempt.order, MAX_ORDER[len(frame.moving)]))
+                order = max(2, min(attempt.order, USUAL_ORDER[len(frame.moving)]))
                 expansion = Expansion(frame.at_order(order), scope)
                 top = peak(expansion.model(term), expansion.facts(), ZERO, sides=(1,))
                 failure = failure._replace(upper=min(failure.upper, top.bound), peak=top)

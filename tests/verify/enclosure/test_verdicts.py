@@ -73,6 +73,9 @@ def test_formulas(row):
         ("x*y", SQUARE, "x^2 + y^2 == 1", 0.5),
         ("x*y*z", "x=0:1 y=0:1 z=0:1", "x + y + z <= 1", 1 / 27),
         ("1/x", LINE, "x <= -0.5 or x >= 0.25", 4),
+        ("log(1.01 - x^2 - y^2)", SQUARE, DISC, math.log(100)),
+        ("sqrt((x + y)*(2*y - 2*x + 1))", "x=0:2 y=0:1", "x < y + 0.4", math.sqrt(3.125)),
+        ("(x - y)*tanh(1e3*(x - y)) - abs(x - y)", SQUARE, None, 2.784645428e-4),
     ],
 )
 def test_awkward_maxima(formula, on, assume, sup):
@@ -117,6 +120,41 @@ def test_a_pole_without_a_closed_form_is_bracketed():
 )
 def test_a_guard_does_not_hide_a_pole(formula):
     assert ap.bound(formula, LINE, eps=20).verdict == "refuted"
+
+
+def test_a_pole_beside_a_value_too_large_to_write():
+    result = ap.bound("1/(x + exp(-1e6*(x - 1)^2))", "x=-1:2")
+    assert (result.verdict, result.upper) == ("refuted", math.inf)
+
+
+def test_a_guarded_pole_along_a_line_passes_any_epsilon():
+    assert ap.bound("(x - y)/(x + y) if x + y != 0 else 0", SQUARE.split(), eps=1e40).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("formula", "sup"), [("frac({})", 1), ("mod({}, 3)", 3), ("ceil({0}) - {0}", 1)])
+def test_a_fractional_part_is_bounded_however_wild_its_argument(formula, sup):
+    result = ap.bound(formula.format("exp(exp(x))"), "x=0:30", eps=4)
+    assert (result.verdict, result.upper) == ("certified", sup)
+
+
+@pytest.mark.parametrize("end", ["1", "pi"])
+def test_a_context_at_one_point(end):
+    result = ap.check(ap.Context([[1, 0], [-1, 0]], [1, -1]), target="tanh(x)", on=f"x={end}:{end}", eps=1e-30)
+    assert result.verdict == "certified"
+
+
+def test_a_gate_along_a_diagonal_takes_few_boxes():
+    gain, gap = 2**20, Fraction(1, 2**10)
+    keys = [[gain + gap, 0, 0], [gain - gap, 0, 0], [0, gain + gap, 0], [0, gain - gap, 0]]
+    context = ap.Context(keys, [1 / gap, -1 / gap] * 2)
+    found = supremum(Problem(read_formulas("max(x, y)"), read_domain(SQUARE.split()), context), Goal(Fraction("1e-6")))
+    assert (found.verdict, found.boxes < 3000) == ("certified", True)
+
+
+def test_many_pieces():
+    saw = "Piecewise(" + ", ".join(f"({k} - x, x <= {k})" for k in range(1, 121)) + ")"
+    assert ap.bound(saw, "x=0:120").verdict == "certified"
+    assert ap.bound(saw, "x=0:120.5").reason == "no branch applies at the witness"
 
 
 def test_a_jump_across_zero_is_no_pole():

@@ -7,20 +7,24 @@ exponents of one variable, the keys turn a product into one of Arb's (Kronecker 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, groupby, product
 from math import comb
 from operator import mul
 from typing import TypeAlias
 
-from flint import arb, arb_mat, arb_poly
+from flint import arb, arb_mat, arb_poly, arb_series
 
+from attnproof.verify.enclosure.arithmetic.coefficients import factorials
 from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO
 
 Polynomial: TypeAlias = Mapping[int, arb]
 
-MAX_ORDER = (2, 360, 26, 12, 7, 5, 4, 3, 3)  # by the number of variables: a few hundred coefficients at most
+# By the number of variables: some hundreds of coefficients, and what one model of a whole box may have.
+USUAL_ORDER = (2, 360, 26, 12, 6, 5, 4, 4, 4)
+MAX_ORDER = (2, 360, 90, 64, 40, 28, 24, 18, 16)
+_CHUNK = 2000  # rows to a matrix product, which bounds the memory
 
 
 class Ring:
@@ -29,6 +33,7 @@ class Ring:
         self.top = (order + 1) ** max(d - 1, 0)
         self.limit = self.top * (order + 1)
         self.units = [self.top + (j and (order + 1) ** (j - 1)) for j in range(d)]
+        self.is_large = order > USUAL_ORDER[d]
         self._exponents: dict[int, tuple[int, ...]] = {}
 
     def exponents(self, key: int) -> tuple[int, ...]:
@@ -57,6 +62,18 @@ class Ring:
                 other += key
                 total[other] = total[other] + c * e if other in total else c * e
         return total
+
+    def quotient(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        """About a/b as a series, with exact coefficients. The constant term of b must not be 0."""
+        if self.limit <= 900:
+            top, bottom = (arb_series([c.mid() for c in self.dense(p)], prec=self.limit) for p in (a, b))
+            series = self.sparse((top / bottom).coeffs())
+            return {key: c.mid() for key, c in series.items() if self.exponents(key)[0] >= 0}
+        found: dict[int, arb] = {}
+        for degree in range(self.order + 1):
+            layer = {key: (c / b[0]).mid() for key, c in a.items() if key // self.top == degree}
+            a, found = combined(a, self.product(layer, b), -ONE), found | layer
+        return found
 
     def composition(self, outer: Sequence[arb], inner: Polynomial) -> Polynomial:
         """Σ outerₖ·innerᵏ without its terms of degree above p."""
@@ -90,14 +107,47 @@ class Ring:
             a = converted
         return a
 
-    def monomials(self, columns: Mapping[int, Sequence[arb]], first: list[arb]) -> dict[int, list[arb]]:
-        """For each α in the variables j of `columns`, the row firstᵢ·∏ⱼ columns[j]ᵢ^αⱼ."""
+    def monomials(self, columns: Mapping[int, Sequence[arb]], first: list[arb], degree: int) -> dict[int, list[arb]]:
+        """For each α up to this degree, in the variables j of `columns`, the row firstᵢ·∏ⱼ columns[j]ᵢ^αⱼ."""
         rows = {0: first}
         for j, column in columns.items():
             for key, row in list(rows.items()):
-                for raised in range(key + self.units[j], self.limit, self.units[j]):
+                for raised in range(key + self.units[j], (degree + 1) * self.top, self.units[j]):
                     row = rows[raised] = list(map(mul, row, column))
         return rows
+
+    def exponential_sums(
+        self, slopes: Sequence[Sequence[arb]], weights: Sequence[list[arb]], degree: int, tick: Callable[[], None]
+    ) -> list[Polynomial]:
+        """For each list c of weights, the series of Σᵢ cᵢ·exp(wᵢ·u) up to this degree; slopes[j][i] is wᵢⱼ.
+
+        The coefficient of u^α is Σᵢ cᵢ·wᵢ^α/α!. Since wᵢ^α is a monomial in half of the variables times one in
+        the rest, these sums are the entries of a product of two matrices. `tick` is called often.
+        """
+        sums: list[dict[int, arb]] = [{} for _ in weights]
+        half, limit = (len(slopes) + 1) // 2, (degree + 1) * self.top
+        band = self.top * (
+            degree // 4 + 1 if self.is_large and self.d > 2 else degree + 1
+        )  # skip blocks past the degree
+        for start in range(0, len(weights[0]), _CHUNK):
+            columns = [(j, w[start : start + _CHUNK]) for j, w in enumerate(slopes)]
+            lefts = _blocks(self.monomials(dict(columns[:half]), [ONE] * len(columns[0][1]), degree), band)
+            for total, c in zip(sums, weights, strict=True):
+                rights = _blocks(self.monomials(dict(columns[half:]), c[start : start + _CHUNK], degree), band)
+                for (left_keys, left), (right_keys, right) in product(lefts, rights):
+                    tick()
+                    if left_keys[0] + right_keys[0] < limit:
+                        keys = (k + m for k in left_keys for m in right_keys)
+                        for key, moment in zip(keys, (left * right.transpose()).entries(), strict=True):
+                            if key < limit:
+                                total[key] = total[key] + moment if start else moment
+        return [{key: c / factorials(self.exponents(key)) for key, c in total.items()} for total in sums]
+
+
+def _blocks(rows: Mapping[int, list[arb]], band: int) -> list[tuple[list[int], arb_mat]]:
+    """The rows as matrices, one for each band of keys."""
+    groups = [list(keys) for _, keys in groupby(sorted(rows), lambda key: key // band)]
+    return [(keys, arb_mat([rows[key] for key in keys])) for keys in groups]
 
 
 @lru_cache(maxsize=64)

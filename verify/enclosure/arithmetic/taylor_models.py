@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import mul
 
-from flint import arb, arb_poly, arb_series
+from flint import arb, arb_poly
 
 from attnproof.verify.enclosure.arithmetic import coefficients
 from attnproof.verify.enclosure.arithmetic.intervals import Interval, around, hull
@@ -60,6 +60,13 @@ class TaylorModel:
     def affine(self, factor: arb, shift: arb = ZERO, error: arb = ZERO) -> TaylorModel:
         return TaylorModel(self.ring, {0: shift}, error).plus(self, factor)
 
+    def swept(self, allowance: arb) -> TaylorModel:
+        """The model with its least terms moved to the remainder, which grows by about `allowance` at most."""
+        least = allowance / max(len(self.polynomial), 1)
+        kept = {key: c for key, c in self.polynomial.items() if not abs(c) < least}
+        swept = (abs(c) for key, c in self.polynomial.items() if key not in kept)
+        return TaylorModel(self.ring, kept, sum(swept, self.remainder))
+
     def times(self, other: TaylorModel) -> TaylorModel:
         self._match(other)
         a, b = self.profile, other.profile
@@ -79,15 +86,7 @@ class TaylorModel:
         ring, centre = self.ring, divisor.constant.mid()
         if not (least > 0 and abs(centre) > 0):
             return TaylorModel(ring, {}, INF)
-        b = {**divisor.polynomial, 0: centre}
-        if ring.limit <= 900:
-            top, bottom = (arb_series([c.mid() for c in ring.dense(p)], prec=ring.limit) for p in (self.polynomial, b))
-            guess = ring.sparse((top / bottom).coeffs())
-            guess = {key: c for key, c in guess.items() if ring.exponents(key)[0] >= 0}
-        else:
-            geometric = list(accumulate([-1 / centre] * ring.order, mul, initial=1 / centre))
-            guess = ring.product(self.polynomial, ring.composition(geometric, {k: c for k, c in b.items() if k}))
-        q = TaylorModel(ring, {key: c.mid() for key, c in guess.items()})
+        q = TaylorModel(ring, ring.quotient(self.polynomial, {**divisor.polynomial, 0: centre}))
         return TaylorModel(ring, q.polynomial, self.plus(q.times(divisor), -ONE).norm / least)
 
     def absolute(self, span: Interval) -> TaylorModel:

@@ -16,14 +16,14 @@ from flint import arb, arb_mat
 
 from attnproof.impl.models.exact_context import SCORE, Context
 from attnproof.spec.language.operators import FUNCTIONS
-from attnproof.spec.language.terms import Real, number
+from attnproof.spec.language.terms import Real
 from attnproof.verify.enclosure.arithmetic import coefficients, intervals
 from attnproof.verify.enclosure.arithmetic.intervals import Interval, around
-from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER
+from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER, USUAL_ORDER
 from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, ball, down, up
 from attnproof.verify.enclosure.arithmetic.taylor_models import TaylorModel
 from attnproof.verify.enclosure.attention.outputs import Output, Residual, Token, dot, reaches, score_spans
-from attnproof.verify.enclosure.ranges.ends import End
+from attnproof.verify.enclosure.ranges.ends import End, plus_multiple
 from attnproof.verify.enclosure.ranges.expansion import Expansion, Frame
 from attnproof.verify.enclosure.ranges.scope import Scope
 
@@ -61,7 +61,7 @@ class Elementwise(Output):
         for key in self.context.keys:
             ends: list[End] = [key[-1], key[-1]]
             for a, side in zip(key, self.frame.box.values(), strict=False):
-                ends = [_plus(total, a, x) for total, x in zip(ends, side[:: 1 if a > 0 else -1], strict=True)]
+                ends = [plus_multiple(total, a, x) for total, x in zip(ends, side[:: 1 if a > 0 else -1], strict=True)]
             scopes.append(Scope({SCORE: (ends[0], ends[1])}, self.frame.deadline))
             scopes[-1].range(self.sigma)
         return scopes
@@ -85,7 +85,7 @@ class Elementwise(Output):
             sizes = (max(map(arb.abs_upper, token[-self.outputs :])) for token in self.tokens)
             remainder = dot((span.hi for span in self.activations), sizes) / ball(tolerance)
             reach = max(up(reach) for _, reach in self.scores)
-            for order in range(MAX_ORDER[frame.ring.d] + 1):
+            for order in range((MAX_ORDER if len(self.tokens) > 100 else USUAL_ORDER)[frame.ring.d] + 1):
                 if (remainder := remainder * reach / (order + 1)) < 1:
                     self.frame = frame.at_order(max(order, frame.ring.order))
                     break
@@ -122,12 +122,18 @@ class Elementwise(Output):
     @cached_property
     def _series(self) -> list[TaylorModel]:
         ring, frame, outputs = self.frame.ring, self.frame, self.outputs
+        if self.name == "exp" and ring.is_large:  # the same series, at a cost that suits many variables
+            columns, heights = list(zip(*self.tokens, strict=True)), [m.exp() for m, _ in self.scores]
+            weights = [list(map(mul, heights, values)) for values in columns[-outputs:]]
+            rates = [[a * frame.radii[j] for a in columns[j]] for j in frame.moving]
+            sums = ring.exponential_sums(rates, weights, ring.order, frame.tick)
+            return [TaylorModel(ring, *parts) for parts in zip(sums, self._remainders, strict=True)]
         polynomials: list[dict[int, arb]] = [{} for _ in range(outputs)]
         for start in range(0, len(self.tokens), _CHUNK):
             frame.tick()
             tokens, ridges = self.tokens[start : start + _CHUNK], self._ridges[start : start + _CHUNK]
             slopes = {i: [token[j] * frame.radii[j] for token in tokens] for i, j in enumerate(frame.moving)}
-            rows, n = ring.monomials(slopes, [ONE] * len(tokens)), len(tokens)
+            rows, n = ring.monomials(slopes, [ONE] * len(tokens), ring.order), len(tokens)
             for degree, group in groupby(sorted(rows), lambda key: key // ring.top):
                 keys = list(group)
                 weighted = [
@@ -143,9 +149,3 @@ class Elementwise(Output):
 
     def residuals(self, targets: Sequence[TaylorModel]) -> list[Residual]:
         return [Residual(f.plus(t, -ONE)) for f, t in zip(targets, self._series, strict=True)]
-
-
-def _plus(total: End, a: Fraction, x: End) -> End:
-    if isinstance(total, Fraction) and isinstance(x, Fraction):
-        return total + a * x
-    return number(total) + number(a) * number(x)

@@ -16,23 +16,21 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 from math import factorial
 from operator import add, mul
 
-from flint import arb, arb_mat
+from flint import arb
 
 from attnproof.spec.numerals import magnitude
-from attnproof.verify.enclosure.arithmetic.coefficients import factorials
 from attnproof.verify.enclosure.arithmetic.intervals import Interval, around
-from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER
-from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, down, log2, up
+from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER, USUAL_ORDER
+from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, ball, down, log2, up
 from attnproof.verify.enclosure.arithmetic.taylor_models import TaylorModel
 from attnproof.verify.enclosure.attention.outputs import Output, Residual, Token, dot, scores
 from attnproof.verify.enclosure.ranges.expansion import Frame
 
 _VARIANCE = 5  # of the scores on a box, past which Z varies too much to divide by
-_CHUNK = 2000  # tokens to a matrix product, which bounds the memory
 
 
 class Softmax(Output):
@@ -88,7 +86,7 @@ class LocalSoftmax(Softmax):
             columns = list(zip(*tokens, strict=True))
         super().__init__(tokens, frame, outer.spread, outer.negligible, neglected)
         self.columns, self.scores, self.excess = columns, centre, excess
-        self._prepared = False
+        self._degree, self._tolerance = 0, ZERO  # of the series, chosen once
         self.values = columns[len(frame.centres) + 1 :]
 
     def spans(self) -> list[Interval]:
@@ -136,7 +134,7 @@ class LocalSoftmax(Softmax):
         return reach
 
     def prepared(self, tolerance: Fraction) -> Frame | None:
-        if not self._prepared:
+        if not self._degree:
             if not all(e < 60 for e in self.excess):
                 return None
             sizes = [max(map(arb.abs_upper, row)) / self.spread for row in zip(*self._centred, strict=True)]
@@ -144,7 +142,8 @@ class LocalSoftmax(Softmax):
             order = _order(weights, reach, shares, magnitude(tolerance) - log2(self.spread), self.frame)
             if order is None:
                 return None
-            self.frame, self._prepared = self.frame.at_order(max(order, self.frame.ring.order)), True
+            self.frame, self._tolerance = self.frame.at_order(max(order, self.frame.ring.order)), ball(tolerance)
+            self._degree = order if self.frame.ring.is_large else self.frame.ring.order
         return self.frame
 
     def parts(self) -> list[Output]:
@@ -164,7 +163,7 @@ class LocalSoftmax(Softmax):
     @cached_property
     def _remainders(self) -> list[arb]:
         """What the series of Z, and of each Σ pᵢ·exp(wᵢ·u)·(vᵢ − mean), leave out."""
-        n = self.frame.ring.order + 1
+        n = self._degree + 1
         room = arb(n + 1)  # from rⁿ/n! on, the terms of exp fall by r/(n + 1) or faster
         pairs = zip(self.weights, self.frame.paced(self._reach), strict=True)
         tails = [p * r**n * (room / (room - r) if r < n else r.exp()) for p, r in pairs]
@@ -180,33 +179,21 @@ class LocalSoftmax(Softmax):
 
     @cached_property
     def _series(self) -> list[TaylorModel]:
-        """Z and the centred sums. The moments Σ pᵢvᵢ·wᵢ^α are a product of two matrices."""
-        ring, half = self.frame.ring, (len(self.slopes) + 1) // 2
+        """Z and the centred sums."""
         weighted = [self.weights, *(list(map(mul, self.weights, values)) for values in self._centred)]
-        products = []
-        for start in range(0, len(self.tokens), _CHUNK):
-            self.frame.tick()
-            part = slice(start, start + _CHUNK)
-            slopes, n = [(j, w[part]) for j, w in enumerate(self.slopes)], len(self.weights[part])
-            left = ring.monomials(dict(slopes[:half]), [ONE] * n)
-            rights = [ring.monomials(dict(slopes[half:]), column[part]) for column in weighted]
-            rows = [row for right in rights for row in right.values()]
-            a = arb_mat(len(left), n, list(chain.from_iterable(left.values())))
-            products.append(arb_mat(len(rows), n, list(chain.from_iterable(rows))) * a.transpose())
-            products = [sum(products[1:], products[0])]
-        moments, keys = products[0].entries(), [k + m for k in rights[0] for m in left]
-        models = []
-        for i, remainder in enumerate(self._remainders):
-            pairs = zip(keys, moments[i * len(keys) :], strict=False)
-            polynomial = {key: c / factorials(ring.exponents(key)) for key, c in pairs if key < ring.limit}
-            models.append(TaylorModel(ring, polynomial, remainder))
-        return models
+        sums = self.frame.ring.exponential_sums(self.slopes, weighted, self._degree, self.frame.tick)
+        return [TaylorModel(self.frame.ring, *parts) for parts in zip(sums, self._remainders, strict=True)]
 
     def residuals(self, targets: Sequence[TaylorModel]) -> list[Residual]:
         z, *sums = self._series
+        targets = [f.affine(ONE, -mean) for f, mean in zip(targets, self.means, strict=True)]
+        if not self.frame.ring.is_large:
+            pairs = zip(targets, sums, strict=True)
+            return [Residual(f.times(z).plus(total, -ONE), self.neglected, z) for f, total in pairs]
+        allowance = self._tolerance / 64
         return [
-            Residual(f.affine(ONE, -mean).times(z).plus(total, -ONE), self.neglected, z)
-            for f, mean, total in zip(targets, self.means, sums, strict=True)
+            Residual(f.times(z.swept(allowance / f.norm)).plus(total, -ONE).swept(allowance), self.neglected)
+            for f, total in zip(targets, sums, strict=True)
         ]
 
     def reaches(self) -> list[arb]:
@@ -216,8 +203,10 @@ class LocalSoftmax(Softmax):
 
 def _order(weights: list[float], reach: list[float], sizes: list[float], bits: int, frame: Frame) -> int | None:
     """A guess at the order at which Σ pᵢ·sizeᵢ·reachᵢⁿ/n! falls below 2^bits."""
-    if not sum(p * r * r for p, r in zip(weights, reach, strict=True)) < _VARIANCE + frame.ring.d:
+    variance = sum(p * r * r for p, r in zip(weights, reach, strict=True))
+    if not variance < _VARIANCE + frame.ring.d:
         return None
+    most = (MAX_ORDER if variance < 1e-3 and len(weights) > 100 else USUAL_ORDER)[frame.ring.d]  # so Z is all but 1
     mean, goal = sum(map(mul, weights, sizes)), (bits - 2) * math.log(2)
     triples = zip(weights, sizes, reach, strict=True)
     terms = [(math.log(w), math.log(r)) for p, size, r in triples if (w := p * (size + mean)) > 0 < r]
@@ -227,4 +216,4 @@ def _order(weights: list[float], reach: list[float], sizes: list[float], bits: i
         scale = math.lgamma(n + 2) + goal
         return sum(math.exp(min(w + (n + 1) * r - scale, 0)) for w, r in terms) < 1
 
-    return bisect_left(range(min(MAX_ORDER[frame.ring.d], max(40 - int(goal), 24))), True, lo=2, key=enough)
+    return bisect_left(range(min(most, max(40 - int(goal), 24))), True, lo=2, key=enough)

@@ -1,31 +1,39 @@
 """The state of a branch and bound, which a search can change only by sound steps.
 
-At every moment, each point of the domain lies in an open cell, or has an error of at most `closed`. The error on a
-cell is at most its `upper`, and the error at the point `best` is at least `lower`.
+At every moment, the supremum of the error is at most `closed` or its supremum on some open cell, and any point at
+which the target is undefined lies in an open cell. The error on a cell is at most its `upper`, and the error at the
+point `best` is at least `lower`.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from attnproof.impl.numbers.precision import precision
-from attnproof.spec.language.terms import Term
-from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, ball, up
+from attnproof.spec.language.terms import Term, all_of
+from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, ball, rational, up
 from attnproof.verify.enclosure.attention.elementwise_output import Elementwise
 from attnproof.verify.enclosure.attention.outputs import Output, tokens_of
 from attnproof.verify.enclosure.attention.relu_output import Rectified
 from attnproof.verify.enclosure.attention.softmax_output import Softmax
 from attnproof.verify.enclosure.cover.lower_bounds import Witness, evaluate
 from attnproof.verify.enclosure.cover.poles import crossing
+from attnproof.verify.enclosure.cover.shears import Shear
 from attnproof.verify.enclosure.cover.upper_bounds import Estimate, estimate
+from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.problem import Problem
+from attnproof.verify.enclosure.ranges.contraction import contracted
 from attnproof.verify.enclosure.ranges.ends import Box, End, Place
 from attnproof.verify.enclosure.ranges.expansion import Frame
-from attnproof.verify.enclosure.ranges.scope import within
+from attnproof.verify.enclosure.ranges.scope import Scope, within
+from attnproof.verify.enclosure.ranges.signs import PossiblyUndefined
+from attnproof.verify.enclosure.ranges.simplification import Simplifier, switch_terms
+
+_FEW = 8  # a target with no more branches and kinks than this is not worth simplifying
 
 
 class Accuracy(NamedTuple):
@@ -37,19 +45,27 @@ class Accuracy(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Cell:
+    problem: Problem  # with the same errors on the box as the cover's, after the shears
     box: Box
     upper: Fraction | float = math.inf
     output: tuple[int, Output] | None = None  # valid on the box, and made at this relative accuracy
+    shears: tuple[Shear, ...] = ()
+
+    def original(self, place: Place) -> Place:
+        """A point in the cover's own coordinates."""
+        for shear in reversed(self.shears):
+            place = shear.original(place)
+        return place
 
 
 class Cover:
     def __init__(self, problem: Problem, deadline: float) -> None:
         self.problem, self.deadline = problem, deadline
-        self.open = {Cell(problem.box)}
+        self.open = {Cell(problem, problem.box)}
         self.closed: Fraction | float | None = None  # None while no cell that may meet the domain is closed
         self.best: Witness | None = None
         self.boxes = 0
-        self._outputs: dict[int, Output] = {}
+        self._outputs: dict[tuple[Domain, int], Output] = {}
 
     @property
     def lower(self) -> Fraction:
@@ -65,7 +81,33 @@ class Cover:
         with precision(bits):
             if not within(cut, (low, high)):
                 return [cell]
-        parts = [Cell({**cell.box, x: side}, cell.upper, cell.output) for side in ((low, cut), (cut, high))]
+        return self._replace(cell, [replace(cell, box={**cell.box, x: side}) for side in ((low, cut), (cut, high))])
+
+    def shear(self, cell: Cell, shear: Shear, bits: int) -> list[Cell]:
+        """Replace the cell by the same points in other coordinates."""
+        with precision(bits):
+            problem = shear.applied(cell.problem, cell.box, self.deadline)
+        return self._replace(cell, [Cell(problem, problem.domain.box, cell.upper, None, (*cell.shears, shear))])
+
+    def to_faces(self, cell: Cell, bits: int) -> list[Cell] | None:
+        """Replace the cell by the faces that hold a lone formula's extremes, if it is monotone in some variables."""
+        problem, scope = cell.problem, Scope(cell.box, self.deadline)
+        if problem.context is not None or len(problem.target) > 1:
+            return None
+        with precision(bits):
+            try:
+                span = scope.range(problem.target[0])
+                inside = scope.truth(all_of(*problem.domain.conditions))
+            except PossiblyUndefined:
+                return None
+            if not inside or (faces := scope.extreme_faces(problem.target[0])) is None:
+                return None
+            reaches = rational(-span.lo, upward=True), rational(span.hi, upward=True)
+        self.closed = max([self.closed or Fraction(0), *(reach for reach in reaches if reach <= self.lower)])
+        kept = [face for face, reach in zip(faces, reaches, strict=True) if reach > self.lower]
+        return self._replace(cell, [replace(cell, box=face) for face in kept])
+
+    def _replace(self, cell: Cell, parts: list[Cell]) -> list[Cell]:
         self.open.remove(cell)
         self.open.update(parts)
         return parts
@@ -80,8 +122,12 @@ class Cover:
         """Lower the cell's bound, and say how that went; or drop the cell, if it misses the domain."""
         output = self._output(cell, accuracy)
         with precision(accuracy.bits):
+            cell.box = contracted(cell.box, cell.problem.domain.conditions, self.deadline)
+            if sum(len(switch_terms(f)) for f in cell.problem.target) > _FEW:
+                simplifier = Simplifier(Scope(cell.box, self.deadline))
+                cell.problem = replace(cell.problem, target=tuple(map(simplifier.value, cell.problem.target)))
             output = output.on(Frame(cell.box, order, self.deadline))
-            found = estimate(self.problem, output, enough, gap)
+            found = estimate(cell.problem, output, enough, gap)
         self.boxes += 1
         if found is None:
             self.open.remove(cell)
@@ -93,22 +139,23 @@ class Cover:
         self, cell: Cell | None, place: Place, accuracy: Accuracy, tie: Fraction | None
     ) -> tuple[Witness | None, Fraction | float]:
         """Try a point of the cell, or of the whole box, as the witness. The answer is that of `evaluate`."""
-        cell = cell or Cell(self.problem.box)
+        cell = cell or Cell(self.problem, self.problem.box)
         if not _holds(cell, place, accuracy.bits):
             return None, 0
-        found = evaluate(self.problem, self._output(cell, accuracy), place, accuracy.bits, self.deadline, tie)
-        self._offer(found[0])
+        found = evaluate(cell.problem, self._output(cell, accuracy), place, accuracy.bits, self.deadline, tie)
+        if found[0] is not None:
+            self._offer(replace(found[0], place=cell.original(found[0].place)))
         return found
 
     def probe_pole(self, cell: Cell, place: Place, bits: int) -> None:
         """Make this point of the cell the witness, if the target must be undefined somewhere in the cell."""
-        if _holds(cell, place, bits):
+        if _holds(cell, place, bits) and not cell.shears:
             with precision(bits):
-                self._offer(crossing(self.problem, cell.box, place, self.deadline))
+                self._offer(crossing(cell.problem, cell.box, place, self.deadline))
 
     def part(self, cells: Iterable[Cell]) -> tuple[Cover, list[Cell]]:
         """A cover of these cells alone, for another process to work on, and its copies of them."""
-        part, copies = Cover(self.problem, self.deadline), [Cell(cell.box, cell.upper) for cell in cells]
+        part, copies = Cover(self.problem, self.deadline), [replace(cell, output=None) for cell in cells]
         part.open, part.best = set(copies), self.best
         return part, copies
 
@@ -137,21 +184,23 @@ class Cover:
     def _output(self, cell: Cell, accuracy: Accuracy) -> Output:
         if cell.output is not None and cell.output[0] == accuracy.relative:
             return cell.output[1]
-        if accuracy.relative not in self._outputs:
+        key = cell.problem.domain, accuracy.relative  # each change of coordinates makes a new domain
+        if key not in self._outputs:
             with precision(accuracy.bits + 64):
-                self._outputs[accuracy.relative] = self._whole_output(accuracy.relative)
-        return self._outputs[accuracy.relative]
+                self._outputs[key] = _whole_output(cell.problem, accuracy.relative, self.deadline)
+        return self._outputs[key]
 
-    def _whole_output(self, relative: int) -> Output:
-        context, frame = self.problem.context, Frame(self.problem.box, 2, self.deadline)
-        if context is None:
-            return Output(len(self.problem.target), frame)
-        tokens = tokens_of(context, frame)
-        if context.activation is None:
-            return Softmax(tokens, frame, up(2 * ball(context.largest_value)), ONE / 2**relative)
-        if context.attention == "relu":
-            return Rectified(tokens, [[ZERO] * (context.inputs + 1)] * context.outputs, frame)
-        return Elementwise(context, context.activation, tokens, frame)
+
+def _whole_output(problem: Problem, relative: int, deadline: float) -> Output:
+    context, frame = problem.context, Frame(problem.domain.box, 2, deadline)
+    if context is None:
+        return Output(len(problem.target), frame)
+    tokens = tokens_of(context, frame)
+    if context.activation is None:
+        return Softmax(tokens, frame, up(2 * ball(context.largest_value)), ONE / 2**relative)
+    if context.attention == "relu":
+        return Rectified(tokens, [[ZERO] * (context.inputs + 1)] * context.outputs, frame)
+    return Elementwise(context, context.activation, tokens, frame)
 
 
 def _holds(cell: Cell, place: Place, bits: int) -> bool:

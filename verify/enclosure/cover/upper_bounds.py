@@ -59,7 +59,7 @@ def _bound(problem: Problem, scope: Scope, output: Output, enough: Fraction, gap
     limit, spans = down(ball(enough)), [scope.range(formula) for formula in problem.target]
     if problem.context is None:
         spans = [_tightened(scope, f, span, limit) for f, span in zip(problem.target, spans, strict=True)]
-    errors = list(map(intervals.sub, spans, output.spans()))
+    errors = list(map(intervals.sub, spans, output.spans() if output.frame.moving else output.at(output.frame)))
     plain = max(error.magnitude for error in errors)
     found = Estimate(rational(plain, upward=True))
     if plain < limit or not output.frame.moving:
@@ -72,9 +72,12 @@ def _bound(problem: Problem, scope: Scope, output: Output, enough: Fraction, gap
         found.order, found.remainder = frame.ring.order, truncation if truncation < promising else None
         return found
     expansion = Expansion(frame, scope)
-    residuals = output.residuals([expansion.model(formula) for formula in problem.target])
+    facts, models = expansion.facts(), [expansion.model(formula) for formula in problem.target]
     found.order, found.rough = frame.ring.order, set(expansion.rough)
-    facts = expansion.facts()
+    if frame.ring.is_large and not (remainder := max(model.remainder for model in models)) < limit / 4:
+        found.remainder = None if found.rough else remainder
+        return found
+    residuals = output.residuals(models)
     peaks = [_peak(residual, facts, limit) for residual in residuals]
     upper = max(min(found.bound, error.magnitude) for found, error in zip(peaks, errors, strict=True))
     found.upper, found.peak = rational(upper, upward=True), max(peaks, key=lambda p: p.bound)

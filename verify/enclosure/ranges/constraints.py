@@ -17,11 +17,18 @@ from typing import Self
 
 from attnproof.spec.language.terms import Real, Term, number, prop
 from attnproof.verify.enclosure.arithmetic import intervals
-from attnproof.verify.enclosure.arithmetic.intervals import Interval
-from attnproof.verify.enclosure.arithmetic.rounding import ZERO
-from attnproof.verify.enclosure.ranges.derivatives import derivative
+from attnproof.verify.enclosure.arithmetic.intervals import LINE, Interval, meet
+from attnproof.verify.enclosure.arithmetic.rounding import INF, NEG_INF, ZERO
+from attnproof.verify.enclosure.ranges.derivatives import derivative, plain_derivative
 from attnproof.verify.enclosure.ranges.ends import Box, End, as_end, same
-from attnproof.verify.enclosure.ranges.normal_forms import Algebra, canonical, linear_root, rational_of
+from attnproof.verify.enclosure.ranges.normal_forms import (
+    Algebra,
+    affine,
+    canonical,
+    linear_root,
+    plain_linear_root,
+    rational_of,
+)
 from attnproof.verify.enclosure.ranges.signs import (
     ANY,
     MINUS,
@@ -48,6 +55,7 @@ class Constraints(ABC):
         self.chosen: dict[Term, Real] = {}  # the piece that a piecewise term equals throughout
         self.forks: dict[Term, tuple[Real, tuple[Signs, ...]]] = {}  # open questions, with their answers
         self.unbounded: Mapping[Term, Interval] = {}  # variables outside the box, whose ranges may be infinite
+        self._bounds: dict[Term, Interval] = {}  # what the facts say of the g of `affine`
         self._ranges: dict[Term, Interval] = {}
         self._signs: dict[tuple[Term, bool], Signs] = {}
 
@@ -83,13 +91,31 @@ class Constraints(ABC):
         scope = type(self)(self._narrowed(term, signs), self.deadline, self.effort)
         scope.unbounded = self.unbounded
         scope.facts = {**self.facts, canonical(term)[0]: (term, signs)}
+        scope._bounds = self._bounds if scope.box is not self.box else self._bounds_with(term, signs)
         squared = without_root(term)
         return scope if squared is None else scope.given(squared, signs)
+
+    def _bounds_with(self, term: Real, signs: Signs) -> dict[Term, Interval]:
+        g, a, b = affine(term)
+        span = Interval(NEG_INF if -1 in signs else ZERO, INF if 1 in signs else ZERO)
+        span = intervals.add(intervals.mul(span, intervals.constant(1 / a)), intervals.constant(-b / a))
+        return {**self._bounds, g: meet(span, self._bounds.get(g, LINE))}
+
+    def _bounded(self, term: Term, span: Interval) -> Interval:
+        """The range of a sum, cut down by a fact on a multiple of it plus a constant."""
+        g, a, b = affine(term)
+        if g in self._bounds:
+            span = meet(
+                span, intervals.add(intervals.mul(self._bounds[g], intervals.constant(a)), intervals.constant(b))
+            )
+        if span.lo > span.hi:
+            raise Empty
+        return span
 
     def _narrowed(self, term: Real, signs: Signs) -> Box:
         """The box, cut at the root of a fact that is linear in a single variable."""
         x = next((x for x in self.box if x.free == term.free and x not in self.fixed), None)
-        if x is None or (found := linear_root(term, x, self.chosen)) is None:
+        if x is None or (found := plain_linear_root(term, x) or self._resolved_root(term, x)) is None:
             return self.box
         (lo, hi), root, slope = self.box[x], as_end(found[0]), found[1]
         try:
@@ -99,6 +125,9 @@ class Constraints(ABC):
         if at.hi < side.lo or at.lo > side.hi:
             return self.box
         return {**self.box, x: (lo if -slope in signs else root, hi if slope in signs else root)}
+
+    def _resolved_root(self, term: Real, x: Term) -> tuple[Real, int] | None:
+        return linear_root(term, x, self.chosen) if self.chosen else None
 
     def excludes(self, values: Mapping[Term, End]) -> bool:
         """Whether some fact fails wherever these variables have these values."""
@@ -221,6 +250,21 @@ class Constraints(ABC):
             return ANY
         return frozenset(range(lowest or above, (highest or -below) + 1))
 
+    def extreme_faces(self, term: Real) -> tuple[Box, Box] | None:
+        """Faces of the box that hold the term's least and greatest value, if it is monotone in some variable.
+
+        The scope must have no facts, and the term must be defined throughout it.
+        """
+        least, greatest = dict(self.box), dict(self.box)
+        for x, (lo, hi) in self.box.items():
+            if x.free <= term.free and x not in self.fixed:
+                with suppress(PossiblyUndefined, RecursionError):
+                    slope = self.range(derivative(term, x, self.chosen) if self.chosen else plain_derivative(term, x))
+                    if slope.lo >= 0 or slope.hi <= 0:
+                        low, high = (lo, hi) if slope.lo >= 0 else (hi, lo)
+                        least[x], greatest[x] = (low, low), (high, high)
+        return None if all(least[x] is side for x, side in self.box.items()) else (least, greatest)
+
     def decide(self, term: Real, wanted: Signs) -> bool | None:
         """Whether the term has a wanted sign throughout, or nowhere; otherwise the question is noted."""
         signs = self.signs(term)
@@ -263,5 +307,7 @@ class Constraints(ABC):
                 known = self.end_range(lo) if lo is hi else Interval(self.end_range(lo).lo, self.end_range(hi).hi)
             else:
                 known = self.unbounded.get(term) or self.evaluate(term)
+                if self._bounds and term.op in ("add", "sub") and term.free:
+                    known = self._bounded(term, known)
             self._ranges[term] = known
         return known

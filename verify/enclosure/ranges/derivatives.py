@@ -1,7 +1,7 @@
 """Derivatives of terms. Where a derivative is defined on a box, the term is differentiable there."""
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 
 from attnproof.spec.language.operators import FUNCTIONS, UNFOLDINGS, log
 from attnproof.spec.language.terms import UNDEFINED, Real, Term, expect, number, where
@@ -56,6 +56,11 @@ def derivative(root: Term, x: Term, chosen: Mapping[Term, Real], *, kinks: bool 
         return slope(UNFOLDINGS[op](u)) if op in UNFOLDINGS else _ZERO if op == "pow" else UNDEFINED
 
     return slope(root)
+
+
+@lru_cache(maxsize=256)
+def plain_derivative(root: Term, x: Term) -> Real:
+    return derivative(root, x, {})
 
 
 def directional(root: Term, direction: Mapping[Term, Real], chosen: Mapping[Term, Real]) -> Real:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
-from attnproof.spec.language.terms import Real, Term
+from attnproof.spec.language.terms import Real, Term, number
 
 End: TypeAlias = Fraction | Real
 Side: TypeAlias = tuple[End, End]
@@ -23,3 +23,10 @@ def as_end(term: Real) -> End:
 def single_point(box: Box, place: Place) -> Box:
     """The box that holds only this point."""
     return {x: (at, at) for x, at in zip(box, place, strict=True)}
+
+
+def plus_multiple(total: End, a: Fraction, x: End) -> End:
+    """total + a·x."""
+    if isinstance(total, Fraction) and isinstance(x, Fraction):
+        return total + a * x
+    return number(total) + number(a) * number(x)

@@ -273,7 +273,7 @@ def _plain() -> Algebra:
     return Algebra()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def _canonical(holder: tuple[int, Term]) -> tuple[Real, int]:
     if len(_plain().forms) > 50_000:
         _plain.cache_clear()
@@ -287,6 +287,26 @@ def canonical(term: Term) -> tuple[Real, int]:
     return _canonical((id(term), term))
 
 
+@lru_cache(maxsize=1 << 15)
+def affine(term: Term) -> tuple[Real, Fraction, Fraction]:
+    """(g, a, b) such that the term is a·g + b, with a ≠ 0. Terms that differ only by such a and b share g."""
+    form = dict(_plain().form(term))
+    constant = form.pop(_UNIT, Fraction(0))
+    leading = form[max(form, key=_order)] if form else Fraction(1)
+    return term_of(_scaled(form, 1 / leading)), leading, constant
+
+
+def linear_form(term: Term) -> tuple[dict[Term, Fraction], Fraction] | None:
+    """The slope in each variable and the constant, if the term is such a sum."""
+    form, slopes = _plain().form(term), {}
+    for monomial in form.keys() - {_UNIT}:
+        (x, n), *others = monomial
+        if others or n != 1 or x.op != "var":
+            return None
+        slopes[x] = form[monomial]
+    return dict(sorted(slopes.items(), key=lambda pair: pair[0].name)), form.get(_UNIT, Fraction(0))
+
+
 def _in_powers_of(x: Term, form: Form) -> list[Form]:
     """The coefficients of 1, x and x²; all are 0 if the form is not such a polynomial."""
     parts: list[dict[Monomial, Fraction]] = [{}, {}, {}]
@@ -297,6 +317,11 @@ def _in_powers_of(x: Term, form: Form) -> list[Form]:
             return [{}, {}, {}]
         parts[degree][frozenset(powers.items())] = c
     return list(parts)
+
+
+@lru_cache(maxsize=1 << 14)
+def plain_linear_root(term: Term, x: Term) -> tuple[Real, int] | None:
+    return linear_root(term, x, {})
 
 
 def linear_root(term: Term, x: Term, equal: Mapping[Term, Real]) -> tuple[Real, int] | None:

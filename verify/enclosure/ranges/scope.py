@@ -15,6 +15,7 @@ from attnproof.verify.enclosure.arithmetic.intervals import LINE, Interval, hull
 from attnproof.verify.enclosure.arithmetic.rounding import INF, NEG_INF
 from attnproof.verify.enclosure.ranges.constraints import Constraints
 from attnproof.verify.enclosure.ranges.ends import End, Side, same
+from attnproof.verify.enclosure.ranges.fractional_parts import with_fractional_parts
 from attnproof.verify.enclosure.ranges.signs import (
     MINUS,
     NIL,
@@ -51,6 +52,8 @@ class Scope(Constraints):
         a, b = self.range(u), self.range(v)
         if op in _RING:
             span = intervals.integer_power(a, 2) if op == "mul" and u is v else _RING[op](a, b)
+            if op != "mul" and (rewritten := with_fractional_parts(term)) is not None:
+                span = meet(span, _by_fractional_parts(self, *rewritten))
             return span if span.finite or not self.facts else meet(span, indeterminate_form(self, expect(Real, term)))
         if op == "div":
             return _quotient(self, term, u, v)
@@ -96,6 +99,14 @@ def _closure(name: str) -> Interval:
             if v is t and u.op == "num":
                 span = meet(span, Interval(intervals.constant(u.value).lo, INF))
     return span
+
+
+def _by_fractional_parts(scope: Scope, term: Real, fractions: tuple[Real, ...]) -> Interval:
+    side = scope.over({**scope.box, **dict.fromkeys(fractions, (Fraction(0), Fraction(1)))})
+    try:
+        return side.range(term)
+    except PossiblyUndefined:
+        return LINE
 
 
 def _quotient(scope: Scope, term: Term, u: Real, v: Real) -> Interval:

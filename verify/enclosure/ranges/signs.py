@@ -25,6 +25,7 @@ class Empty(Exception):
     """No point of the box satisfies the facts."""
 
 
+@lru_cache(maxsize=1 << 14)
 def difference(u: Term, v: Term) -> Real:
     return expect(Real, u) if v.op == "num" and v.value == 0 else expect(Real, u) - expect(Real, v)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property, partial
@@ -16,13 +17,14 @@ from attnproof.verify.enclosure.cover.cells import Accuracy, Cell, Cover
 from attnproof.verify.enclosure.problem import Goal
 from attnproof.verify.enclosure.ranges.ends import Place, same
 from attnproof.verify.enclosure.ranges.scope import range_of
+from attnproof.verify.enclosure.ranges.simplification import switch_terms
 from attnproof.verify.enclosure.search import candidates
 from attnproof.verify.enclosure.search.nodes import MAX_ACCURACY, Node, first_order
 
 _MAX_STUCK = 8
 
 
-class Search:
+class BestFirst:
     def __init__(self, cover: Cover, goal: Goal) -> None:
         self.cover, self.problem, self.goal = cover, cover.problem, goal
         self.waiting: list[tuple[Fraction | float, int, int, Node]] = []
@@ -63,8 +65,10 @@ class Search:
     @property
     def finished(self) -> bool:
         best = self.cover.best
-        if (best and best.undefined) or len(self.stuck) >= _MAX_STUCK or magnitude(self.cover.lower) >= LARGEST - 1:
+        if (best and best.undefined) or len(self.stuck) >= _MAX_STUCK:
             return True
+        if magnitude(self.cover.lower) >= LARGEST - 1:  # too large to write down, but a pole would be worth knowing
+            return self.refuted or not self.waiting or self.waiting[0][-1].undefined is None
         return not self.waiting or self.settles(-self.waiting[0][0])
 
     def add(self, nodes: Iterable[Node]) -> None:
@@ -110,7 +114,7 @@ class Search:
                 parts = node.parts(self.cover, bits, self._extra - 2 * min(magnitude(self.enough), 0))
             nodes = [bounded for part in parts for bounded in self._bounded(part)]
             heapq.heappop(self.waiting)
-            if not parts:
+            if not parts and node.cell in self.cover.open:
                 self.stuck.append(node)
             self.add(nodes)
 
@@ -150,6 +154,9 @@ class Search:
             narrow = halvings >= (12 if node.edges else 32)
             if (node.undefined is not None or self.cover.best is None or narrow) and node.depth % 4 == 0:
                 places += candidates.special(box, node.edges)
+            unbounded = node.cell.upper == math.inf and node.undefined is None
+            if unbounded and self.goal.eps and magnitude(self.goal.eps) < 2000 and node.depth % 4 == 0:
+                places += candidates.beside(box, node.edges, max(magnitude(self.goal.eps), 0) + 16 + node.depth)
             if node.undefined is not None and halvings >= 80 and node.depth % 4 == 0:
                 self.cover.probe_pole(node.cell, candidates.centre(box), bits)
         for place in places:
@@ -157,8 +164,9 @@ class Search:
                 self._probe(node, node.cell, place)
 
     def climb(self, node: Node, budget: int) -> None:
-        """Look for a larger error near the cell; only inside it if the whole context is dear to evaluate."""
-        box, cell = node.cell.box, node.cell if len(self.problem.context or ()) > 300 else None
+        """Look for a larger error near the cell; only inside it if the whole problem is dear to evaluate."""
+        dear = len(self.problem.context or ()) > 300 or sum(len(switch_terms(f)) for f in self.problem.target) > 50
+        box, cell = node.cell.box, node.cell if dear or node.cell.shears else None
         with precision(self._bits(node)):
             room = self.problem.box if cell is None else box
             candidates.climb(candidates.toward(box, node.hint), box, room, partial(self._probe, node, cell), budget)

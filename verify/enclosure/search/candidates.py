@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from flint import arb
 
+from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.terms import Real, Term, apply, number, pi
 from attnproof.verify.enclosure.arithmetic import intervals
 from attnproof.verify.enclosure.arithmetic.intervals import FUNCTIONS, Interval
@@ -60,6 +61,19 @@ def special(box: Box, edges: Sequence[Real]) -> Iterator[Place]:
         roots = [as_end(root) for edge in edges[:4] for root in solutions(edge, x, others) if not root.free]
         for at in (*(root for root in roots if within(root, side)), *options[j][1:]):
             yield (*base[:j], at, *base[j + 1 :])
+
+
+def beside(box: Box, edges: Sequence[Real], bits: int) -> Iterator[Place]:
+    """Points within 2^−bits of an edge, where a function that is guarded against a pole is large."""
+    base = toward(box, [0.3 - 0.1 * j for j in range(len(box))])
+    for j, (x, side) in enumerate(box.items()):
+        others: dict[Term, Real] = {y: number(at) for y, at in zip(box, base, strict=True) if y is not x}
+        for root in (root for edge in edges[:2] for root in solutions(edge, x, others) if not root.free):
+            near = []
+            with suppress(PossiblyUndefined), precision(2 * bits + 64):
+                at = rational(range_of(root).lo, upward=False)
+                near = [Fraction(round(at * 2**bits) + k, 2**bits) for k in (-1, 1)] if isinstance(at, Fraction) else []
+            yield from ((*base[:j], q, *base[j + 1 :]) for q in near if within(q, side))
 
 
 def telling_cuts(box: Box, j: int, edges: Sequence[Real]) -> Iterator[End]:

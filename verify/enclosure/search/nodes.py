@@ -10,7 +10,7 @@ from flint import arb
 
 from attnproof.spec.language.terms import Real, Term
 from attnproof.spec.numerals import magnitude
-from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER
+from attnproof.verify.enclosure.arithmetic.multivariate import MAX_ORDER, USUAL_ORDER
 from attnproof.verify.enclosure.arithmetic.peaks import Peak
 from attnproof.verify.enclosure.arithmetic.rationals import middle
 from attnproof.verify.enclosure.arithmetic.rounding import ZERO, log2
@@ -20,9 +20,10 @@ from attnproof.verify.enclosure.cover.upper_bounds import Estimate
 from attnproof.verify.enclosure.ranges.ends import End
 from attnproof.verify.enclosure.ranges.expansion import Frame
 from attnproof.verify.enclosure.search import candidates
+from attnproof.verify.enclosure.search.kinks import across_a_kink
 
 MAX_ACCURACY = 1 << 16
-_FIRST_ORDER = (2, 24, 16, 8, 5, 3, 2, 2, 2)
+_FIRST_ORDER = (2, 24, 16, 8, 5, 4, 4, 4, 4)
 
 
 @dataclass(slots=True, eq=False)
@@ -35,6 +36,8 @@ class Node:
     axis: int | None = None  # the side to cut, if the estimate suggests one
     edges: tuple[Real, ...] = ()
     undefined: Term | None = None  # a part that may be undefined
+    shortfall: int | None = None  # by how many bits a large model's remainder missed, if a higher order is to be tried
+    shear_depth: float = math.inf  # from which a slanted kink is worth a change of coordinates
 
     @property
     def depth(self) -> int:
@@ -50,12 +53,21 @@ class Node:
         """
         box = self.cell.box
         sides = {j: ends for j, side in enumerate(box.values()) if (ends := candidates.inner(side))}
+        if self.shortfall is not None:
+            return [self]
+        if len(sides) > 2 and self.undefined is None and (faces := cover.to_faces(self.cell, bits)) is not None:
+            return [Node(cell, self.halvings, self.order, self.accuracy) for cell in faces]
+        slanted = self.depth >= self.shear_depth and len(self.cell.shears) < len(sides) - 1
+        if slanted and self.cell.upper < math.inf and (shear := across_a_kink(self.cell, sides)) is not None:
+            return [
+                Node(cell, self.halvings, self.order, self.accuracy) for cell in cover.shear(self.cell, shear, bits)
+            ]
         if not sides:
             fresh = Node(self.cell, self.halvings, self.order, self.accuracy)
             fresh.sharpen()
             return [fresh] if self.accuracy < MAX_ACCURACY else []
         j = min(sides, key=self.halvings.__getitem__)
-        if self.axis is not None and self.axis in sides and self.depth % 6 != 5:
+        if self.axis is not None and self.axis in sides and (self.depth + 1) % (24 if self.cell.shears else 6):
             j = self.axis
         limit = 1200 if sides[j][0] <= 0 <= sides[j][1] else 100 if self.undefined is not None else 400
         if self.halvings[j] > limit + patience:
@@ -68,6 +80,22 @@ class Node:
             Node(cell, halvings, self.order, self.accuracy) for cell in cover.split(self.cell, list(box)[j], cut, bits)
         ]
 
+    def _adapt_order(self, found: Estimate, variables: int, allowed: int) -> None:
+        before, self.shortfall = self.shortfall, None
+        if found.remainder is None:
+            return
+        missed = log2(found.remainder) - allowed
+        if found.order > USUAL_ORDER[variables]:  # halving every side would cost more than a higher order does
+            if missed > 0 and (before is None or missed < before - 1) and found.order < MAX_ORDER[variables]:
+                step = min(max(2, missed // 2), found.order // 2)
+                self.order, self.shortfall = min(found.order + step, MAX_ORDER[variables]), missed
+            elif missed > 0:
+                self.order = USUAL_ORDER[variables]
+            return
+        spare = (found.order + 1) // variables - missed
+        change = max(found.order // 3, 1) if spare < 0 else -min(spare // 5, found.order // 2)
+        self.order = max(2, min(found.order + change, USUAL_ORDER[variables]))
+
     def learn(self, found: Estimate, output: Output, gap: Fraction) -> None:
         """Take the estimate's advice. `gap` is about how much a bound may overshoot."""
         moving, error, allowed = output.frame.moving, found.undefined, magnitude(gap) - 3
@@ -78,16 +106,16 @@ class Node:
                 self.edges = (error.culprit, *self.edges)
         elif not rough and found.upper == math.inf:
             rough = {name for edge in self.edges for name, _ in edge.free}
-        if found.remainder is not None:
-            spare = allowed - log2(found.remainder) + (found.order + 1) // len(moving)
-            change = max(found.order // 3, 1) if spare < 0 else -min(spare // 5, found.order // 2)
-            self.order = max(2, min(found.order + change, MAX_ORDER[len(moving)]))
+        self._adapt_order(found, len(moving), allowed)
         if found.peak is not None:
             noise = sum(map(arb.rad, found.peak.shape.values()), noise)
         if (noise.is_finite() and log2(noise) > allowed) or not moving:
             self.sharpen()
         if len(moving) > 1:
-            weights = _bends(output.frame, found.peak) or (None if rough else output.reaches())
+            reaches = output.reaches()
+            steep = found.peak is None and reaches is not None and max(reaches) > 100
+            self.shear_depth = len(moving) * (0 if steep else 3 if rough else 7)
+            weights = _bends(output.frame, found.peak) or (None if rough else reaches)
             blamed = [j for j, x in enumerate(self.cell.box) if x.name in rough and j in moving]
             if weights is not None:
                 blamed = [j for j in moving if not 1.5 * weights[j] < max(weights)]

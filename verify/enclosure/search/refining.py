@@ -14,7 +14,7 @@ from attnproof.verify.enclosure.arithmetic.rounding import LARGEST
 from attnproof.verify.enclosure.cover.cells import Cover
 from attnproof.verify.enclosure.points import approximately
 from attnproof.verify.enclosure.problem import Goal
-from attnproof.verify.enclosure.search.best_first import Search
+from attnproof.verify.enclosure.search.best_first import BestFirst
 from attnproof.verify.enclosure.search.nodes import Node
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _ROUND = 128  # steps between reports, and before any work is shared; fewer for 
 
 def refine(cover: Cover, goal: Goal, executor: Executor | None = None, progress: Progress | None = None) -> str:
     """Work on the cover until the goal is met or its deadline passes. The answer says why the goal was not met."""
-    search, steps = Search(cover, goal), max(_ROUND * 100 // (100 + len(cover.problem.context or ())), 2)
+    search, steps = BestFirst(cover, goal), max(_ROUND * 100 // (100 + len(cover.problem.context or ())), 2)
     with suppress(TimeoutError):
         search.start()
         search.run(steps)
@@ -46,7 +46,7 @@ def refine(cover: Cover, goal: Goal, executor: Executor | None = None, progress:
     return "" if search.settles(cover.upper) else _obstacle(search)
 
 
-def _obstacle(search: Search) -> str:
+def _obstacle(search: BestFirst) -> str:
     """Why the goal was not met, and what to try."""
     nodes = [*search.stuck, *(entry[-1] for entry in search.waiting[:1])]
     if magnitude(search.cover.lower) >= LARGEST - 1:
@@ -58,7 +58,9 @@ def _obstacle(search: Search) -> str:
     if search.cover.best is None and search.cover.problem.domain.conditions:
         return f"{start}no point that satisfies the conditions was found: check that there is one"
     if worst.undefined is not None:
-        advice = "if it is defined there, factor it or guard it with a condition"
+        advice = "if it is defined there, guard it with a condition that says why"
+        if worst.undefined.op == "undefined":
+            return f"{start}it may be that no branch applies near {_place(worst)}; end with a branch that always does"
         return f"{start}{worst.undefined!r:.200} may be undefined near {_place(worst)}; {advice}"
     if worst.cell.upper == math.inf and not late:
         return f"no finite bound was found near {_place(worst)}; the function may be unbounded there"
@@ -70,4 +72,5 @@ def _obstacle(search: Search) -> str:
 
 
 def _place(node: Node) -> str:
-    return ", ".join(f"{x} = {approximately(number(side[0])):.10g}" for x, side in node.cell.box.items())
+    corner = node.cell.original(tuple(low for low, _ in node.cell.box.values()))
+    return ", ".join(f"{x} = {approximately(number(at)):.10g}" for x, at in zip(node.cell.box, corner, strict=True))

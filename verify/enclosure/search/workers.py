@@ -12,7 +12,7 @@ from functools import partial
 
 from attnproof.verify.enclosure.cover.cells import Cover
 from attnproof.verify.enclosure.problem import Goal
-from attnproof.verify.enclosure.search.best_first import Search
+from attnproof.verify.enclosure.search.best_first import BestFirst
 from attnproof.verify.enclosure.search.nodes import Node
 
 _BATCH = 500
@@ -29,14 +29,14 @@ class _Batch:
 
 def _work(batch: _Batch, goal: Goal, steps: int, left: float) -> _Batch:
     batch.cover.deadline = time.monotonic() + left  # another machine has another clock
-    search = Search(batch.cover, goal)
+    search = BestFirst(batch.cover, goal)
     search.add(batch.waiting)
     with suppress(TimeoutError):
         search.run(steps)
     return _Batch(batch.cover.portable(), [entry[-1] for entry in search.waiting], search.stuck)
 
 
-def share(search: Search, executor: Executor, steps: int) -> None:
+def share(search: BestFirst, executor: Executor, steps: int) -> None:
     """One round. Cells whose worker does not answer by the deadline go back on the list as they were."""
     cover, workers = search.cover, getattr(executor, "_max_workers", None) or os.cpu_count() or 1
     nodes = [heapq.heappop(search.waiting)[-1] for _ in range(min(len(search.waiting), _BATCH * workers))]

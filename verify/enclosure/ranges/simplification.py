@@ -1,0 +1,107 @@
+"""A shorter term that equals a given one on a box, and is defined at the same points of it.
+
+Branches and kinks that go one way on the whole box are resolved, and sums are collected. Without this, a formula of n
+pieces would cost n on each of n boxes.
+"""
+
+from fractions import Fraction
+from functools import lru_cache, partial
+
+from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, apply, expect, make, number, prop, subterms
+from attnproof.spec.syntax.vocabulary import balanced
+from attnproof.verify.enclosure.arithmetic import intervals
+from attnproof.verify.enclosure.ranges.scope import Scope
+from attnproof.verify.enclosure.ranges.signs import RELATIONS, PossiblyUndefined, difference
+
+Sum = dict[Term, Fraction]  # a coefficient for each summand
+
+_ONE, _ZERO = number(1), number(0)
+_KINKS = ("abs", "relu", "min", "max")
+
+
+@lru_cache(maxsize=1024)
+def switch_terms(term: Term) -> list[Real]:
+    """The terms on whose signs the branches and kinks turn."""
+    return [
+        difference(part.args[0], part.args[1] if len(part.args) > 1 else _ZERO)
+        for part in subterms(term)
+        if part.op in RELATIONS or part.op in _KINKS or part.op == "sign"
+    ]
+
+
+class Simplifier:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._sums: dict[Term, Sum] = {}
+        self._conditions: dict[Term, tuple[Term, bool]] = {}
+
+    def value(self, term: Term) -> Real:
+        parts = [
+            _scaled(expect(Real, part), c) for part, c in self._sum(term).items() if c or part.op not in ("var", "num")
+        ]
+        return balanced(partial(apply, "add"), parts or [_ZERO])
+
+    def _sum(self, term: Term) -> Sum:
+        if term not in self._sums:
+            self._sums[term] = self._collected(term)
+        return self._sums[term]
+
+    def _collected(self, term: Term) -> Sum:
+        op, args = term.op, term.args
+        if not args:
+            return {_ONE: term.value} if op == "num" else {term: Fraction(1)}
+        if op == "ite":
+            condition, _ = self._condition(args[0])
+            if condition is TRUE or condition is FALSE:
+                return self._sum(args[1 if condition is TRUE else 2])
+            return {make("ite", (condition, self.value(args[1]), self.value(args[2]))): Fraction(1)}
+        if op in _KINKS and (sign := self._sign(args[0], args[1] if op in ("min", "max") else _ZERO)):
+            other = {"abs": -expect(Real, args[0]), "relu": _ZERO}.get(op, args[-1])
+            return self._sum(args[0] if (sign > 0) != (op == "min") else other)
+        a, b = self._sum(args[0]), self._sum(args[-1])
+        if op in ("add", "sub"):
+            return a | {part: a.get(part, 0) + (c if op == "add" else -c) for part, c in b.items()}
+        if op == "neg":
+            return {part: -c for part, c in a.items()}
+        if op == "mul" and a.keys() == {_ONE}:
+            return {part: a[_ONE] * c for part, c in b.items()}
+        if op in ("mul", "div") and b.keys() == {_ONE} and b[_ONE]:
+            return {part: c * b[_ONE] if op == "mul" else c / b[_ONE] for part, c in a.items()}
+        return {apply(op, *map(self.value, args)): Fraction(1)}
+
+    def _sign(self, u: Term, v: Term) -> int | None:
+        """±1 if u − v has that sign throughout; 0 if it is only known to be defined; otherwise None."""
+        try:
+            lo, hi = intervals.sub(self._scope.range(u), self._scope.range(v))
+        except PossiblyUndefined:
+            return None
+        return 1 if lo > 0 else -1 if hi < 0 else 0
+
+    def _condition(self, p: Term) -> tuple[Term, bool]:
+        """A shorter condition, and whether it is known to be defined throughout."""
+        if p not in self._conditions:
+            self._conditions[p] = self._shortened(p)
+        return self._conditions[p]
+
+    def _shortened(self, p: Term) -> tuple[Term, bool]:
+        if p.op in ("lt", "le", "eq"):
+            if sign := self._sign(*p.args):
+                return TRUE if sign < 0 and p.op != "eq" else FALSE, True
+            return prop(p.op, *map(self.value, p.args)), sign is not None
+        if p.op == "not":
+            inner, defined = self._condition(p.args[0])
+            return FALSE if inner is TRUE else TRUE if inner is FALSE else prop("not", inner), defined
+        if p.op not in ("and", "or"):
+            return p, False
+        (neutral, decisive), kept, defined = (TRUE, FALSE) if p.op == "and" else (FALSE, TRUE), [], True
+        for part, is_defined in map(self._condition, p.args):
+            if part is decisive and defined:
+                return decisive, True
+            if part is not neutral:
+                kept.append(part)
+                defined = defined and is_defined
+        return kept[0] if len(kept) == 1 else prop(p.op, *kept), defined
+
+
+def _scaled(part: Real, c: Fraction) -> Real:
+    return number(c) if part is _ONE else part if c == 1 else number(c) * part
