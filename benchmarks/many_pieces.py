@@ -1,8 +1,10 @@
-"""CPU seconds that `continuity` takes as the number of pieces grows: python benchmarks/continuity.py [PIECES]..."""
+"""CPU seconds that `continuity` takes as the number of pieces grows: python benchmarks/many_pieces.py [PIECES]..."""
 
 import math
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 from attnproof.api.piecewise import read_question
 from attnproof.verify.continuity.isolation import analysed, gathered
@@ -27,12 +29,16 @@ FAMILIES = {
     "a jump at the end": lambda n: "".join(f"{chord(k)} if x < {k} + 1 else " for k in range(n - 1)) + "-1",
 }
 
+
+def measured(name: str, n: int) -> str:
+    gathered(analysed(*read_question("sign(x)", None, None, ()), math.inf))  # loads the solvers
+    start = time.process_time()
+    found, _ = gathered(analysed(*read_question(FAMILIES[name](n), {"x": (0, n)}, None, ()), math.inf))
+    return f"{n}: {found.verdict} in {time.process_time() - start:.2f} s"
+
+
 if __name__ == "__main__":
     sizes = [int(n) for n in sys.argv[1:]] or [100, 1000]
-    for name, formula in FAMILIES.items():
-        cells = []
-        for n in sizes:
-            start = time.process_time()
-            found, _ = gathered(analysed(*read_question(formula(n), {"x": (0, n)}, None, ()), math.inf))
-            cells.append(f"{n}: {found.verdict} in {time.process_time() - start:.2f} s")
-        print(f"{name:<20}", "   ".join(cells), flush=True)
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # so that no run finds the caches of another
+        for name in FAMILIES:
+            print(f"{name:<20}", "   ".join(fresh.map(partial(measured, name), sizes)), flush=True)

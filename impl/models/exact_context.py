@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from attnproof.spec.errors import InputError
@@ -81,12 +81,18 @@ class Context:
     def largest_value(self) -> Fraction:
         return _largest(self.values)
 
+    def sigma(self, xp: Arithmetic[S], score: S) -> S:
+        """The elementwise σ at a score, in any number system."""
+        if self.activation is None:
+            raise InputError("softmax is not applied to one score at a time")
+        return evaluate(self.activation, xp, {SCORE: score})
+
     def definition(self, xp: Arithmetic[S]) -> Callable[[Vec[S]], Vec[S]]:
         """x ↦ T(x) in any number system, by the definition of attention that the lemmas speak of."""
-        tokens, sigma = tokens_in(xp, self), self.activation
-        if sigma is None:
+        tokens = tokens_in(xp, self)
+        if self.activation is None:
             return lambda x: t_softmax(xp, tokens, query(xp, x))
-        return lambda x: t_sigma(xp, lambda score: evaluate(sigma, xp, {SCORE: score}), tokens, query(xp, x))
+        return lambda x: t_sigma(xp, partial(self.sigma, xp), tokens, query(xp, x))
 
     def terms(self, variables: Sequence[Real]) -> tuple[Real, ...]:
         """Each coordinate of T as a formula."""

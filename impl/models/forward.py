@@ -5,16 +5,17 @@ The float passes are a faster form of `Context.definition`, with which the tests
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from attnproof.impl.models.exact_context import SCORE, Context, Rows
 from attnproof.impl.numbers.floats import Batch, Floats, numpy_function
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.vectors import Vec
 
 Wide = NDArray[np.floating]
@@ -23,22 +24,40 @@ _TOLERANCE, _ENTRIES = 1e-13, 1 << 20
 _LONG_DOUBLE = ("softmax", "relu", "sigmoid", "softplus", "tanh", "exp")  # the attentions that NumPy has in that type
 
 
-def forward(context: Context, queries: ArrayLike) -> Batch:
+class ExactAttention(Protocol):
+    """What is needed here of a `Context`."""
+
+    @property
+    def keys(self) -> Sequence[Sequence[Fraction]]: ...
+    @property
+    def values(self) -> Sequence[Sequence[Fraction]]: ...
+    @property
+    def attention(self) -> str: ...
+    @property
+    def largest_key(self) -> Fraction: ...
+    @property
+    def largest_value(self) -> Fraction: ...
+    def sigma(self, xp: Arithmetic[S], score: S) -> S: ...
+    def definition(self, xp: Arithmetic[S]) -> Callable[[Vec[S]], Vec[S]]: ...
+
+
+def forward(context: ExactAttention, queries: ArrayLike) -> Batch:
+    inputs, outputs = len(context.keys[0]) - 1, len(context.values[0])
     try:
         given = np.asarray(queries, dtype=np.float64)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"the queries must be an array of real numbers: {error}") from None
-    flat = context.inputs == 1 and (given.ndim < 2 or given.shape[-1] != 1)
+    flat = inputs == 1 and (given.ndim < 2 or given.shape[-1] != 1)
     points = given[..., None] if flat else given
-    if points.shape[-1:] != (context.inputs,):
-        raise InputError(f"the queries must have the shape (..., {context.inputs}), not {given.shape}")
-    outputs = _rows(context, points.reshape(-1, context.inputs)).reshape(*points.shape[:-1], context.outputs)
-    return outputs[..., 0] if flat and context.outputs == 1 else outputs
+    if points.shape[-1:] != (inputs,):
+        raise InputError(f"the queries must have the shape (..., {inputs}), not {given.shape}")
+    results = _rows(context, points.reshape(-1, inputs)).reshape(*points.shape[:-1], outputs)
+    return results[..., 0] if flat and outputs == 1 else results
 
 
-def _rows(context: Context, points: Batch) -> Batch:
-    outputs = np.full((len(points), context.outputs), np.nan)
-    todo, step = np.flatnonzero(np.isfinite(points).all(axis=1)), max(1, _ENTRIES // len(context))
+def _rows(context: ExactAttention, points: Batch) -> Batch:
+    outputs = np.full((len(points), len(context.values[0])), np.nan)
+    todo, step = np.flatnonzero(np.isfinite(points).all(axis=1)), max(1, _ENTRIES // len(context.keys))
     fits = max(context.largest_key, context.largest_value) < 2**1023
     for kind in (np.float64, np.longdouble) if fits else ():
         if not len(todo) or (kind is np.longdouble and context.attention not in _LONG_DOUBLE):
@@ -56,7 +75,7 @@ def _rows(context: Context, points: Batch) -> Batch:
     return outputs
 
 
-def _array(rows: Rows, kind: type[np.floating]) -> Wide:
+def _array(rows: Sequence[Sequence[Fraction]], kind: type[np.floating]) -> Wide:
     high = np.array(rows, dtype=np.float64)
     if kind is np.float64:
         return high
@@ -64,15 +83,15 @@ def _array(rows: Rows, kind: type[np.floating]) -> Wide:
     return high.astype(kind) + low
 
 
-def _pass(context: Context, keys: Wide, values: Wide, points: Batch) -> tuple[Wide, Wide]:
+def _pass(context: ExactAttention, keys: Wide, values: Wide, points: Batch) -> tuple[Wide, Wide]:
     """The outputs, and an estimate of their error in units of the type's precision."""
     scores = points @ keys[:, :-1].T + keys[:, -1]
     sizes, largest = np.abs(points) @ np.abs(keys[:, :-1].T) + np.abs(keys[:, -1]), np.abs(values).max(axis=1)
-    if context.activation is not None:
+    if context.attention != "softmax":
         if context.attention in _LONG_DOUBLE:
             weights = np.asarray(numpy_function(context.attention)(scores))
         else:
-            weights = evaluate(context.activation, Floats(), {SCORE: scores.astype(np.float64)}) + 0 * scores
+            weights = context.sigma(Floats(), scores.astype(np.float64)) + 0 * scores
         return weights @ values, (np.abs(weights) * (1 + sizes) + sizes) @ largest
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
     weights /= weights.sum(axis=1, keepdims=True)
@@ -81,11 +100,11 @@ def _pass(context: Context, keys: Wide, values: Wide, points: Batch) -> tuple[Wi
     return outputs, weights @ largest + np.max(moved, axis=0)
 
 
-def _precisely(context: Context, points: Batch) -> Batch:
+def _precisely(context: ExactAttention, points: Batch) -> Batch:
     from attnproof.impl.numbers.multiprecision import Multiprecision
 
     xp = Multiprecision(128 + int(context.largest_key).bit_length() + int(context.largest_value).bit_length())
-    attention, outputs = context.definition(xp), np.full((len(points), context.outputs), np.nan)
+    attention, outputs = context.definition(xp), np.full((len(points), len(context.values[0])), np.nan)
     for i, point in enumerate(points):
         with suppress(ArithmeticError):
             outputs[i] = [float(t) for t in attention(Vec.of(xp.number(Fraction(x)) for x in point))]

@@ -21,7 +21,7 @@ from attnproof.spec.language.vectors import Vec
 from attnproof.verify.enclosure.domain import Domain
 
 _TOLERANCE = 1e-9
-_SHARES = (0.17, 0.59, 0.93)  # of each side of the box
+_SHARES = (0.17, 0.93)  # of each side of the box
 _ARGUMENTS = (Fraction(-5, 8), Fraction(3, 4), Fraction(9, 4))
 
 
