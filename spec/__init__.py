@@ -2,7 +2,9 @@
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import compact, continuous
-from attnproof.spec.language.arithmetic import TERMS, Arithmetic, distance, dot, greatest, norm, product, total
+from attnproof.spec.language.arithmetic import TERMS, Arithmetic
+from attnproof.spec.language.definitions import definition, iterate
+from attnproof.spec.language.folds import count, distance, dot, greatest, least, norm, norm1, norm2, product, total
 from attnproof.spec.language.operators import (
     acos,
     acosh,
@@ -30,21 +32,23 @@ from attnproof.spec.language.operators import (
     tan,
     tanh,
 )
-from attnproof.spec.language.quantifiers import (
+from attnproof.spec.language.quantifiers import equal, every, exists, forall, some
+from attnproof.spec.language.terms import Int, Prop, Real, all_of, any_of, iff, implies, number, pi, real, where
+from attnproof.spec.language.variables import (
+    boolean_vector,
     dimension,
-    equal,
-    every,
-    exists,
-    forall,
     function,
+    integer,
+    integer_vector,
+    matrices,
     matrix,
+    permutation,
     reals,
-    some,
+    scalar_field,
     subset,
     vector,
     vector_field,
 )
-from attnproof.spec.language.terms import Int, Prop, Real, all_of, any_of, implies, number, pi, real, where
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import (
     Affine,
@@ -77,11 +81,14 @@ __all__ = [
     "asinh",
     "atan",
     "atanh",
+    "boolean_vector",
     "cbrt",
     "compact",
     "continuous",
     "cos",
     "cosh",
+    "count",
+    "definition",
     "dimension",
     "distance",
     "dot",
@@ -95,14 +102,23 @@ __all__ = [
     "function",
     "gelu",
     "greatest",
+    "iff",
     "implies",
+    "integer",
+    "integer_vector",
+    "iterate",
+    "least",
     "log",
+    "matrices",
     "matrix",
     "maximum",
     "minimum",
     "network",
     "norm",
+    "norm1",
+    "norm2",
     "number",
+    "permutation",
     "pi",
     "product",
     "query",
@@ -110,6 +126,7 @@ __all__ = [
     "reals",
     "relu",
     "relu_network",
+    "scalar_field",
     "sigmoid",
     "sign",
     "sin",

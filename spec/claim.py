@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.binders import instance, plain
-from attnproof.spec.language.quantifiers import Variable, forall, index_range, symbol_of
-from attnproof.spec.language.terms import Prop, Real, Term, all_of, as_sort, implies, make
+from attnproof.spec.language.binders import plain
+from attnproof.spec.language.quantifiers import forall, index_range
+from attnproof.spec.language.terms import TRUE, Identity, Prop, Term, all_of, implies
+from attnproof.spec.language.variables import Variable, symbol_of
 from attnproof.spec.syntax import printer as printing
 from attnproof.spec.verdict import Verdict
 
@@ -23,6 +25,13 @@ class Claim:
 
     `says` is the claim in words. `notation` names subterms, which shortens how the claim prints and changes
     nothing else. A claim that is known to be false has ``expected="refuted"`` and may name its repair.
+
+    >>> from attnproof.spec import real
+    >>> x = real("x")
+    >>> print(Claim("square", [x], hypotheses=[x > 1], conclusion=x * x > x).text())
+     for all x ∈ ℝ
+          if 1 < x
+        then x < x*x
     """
 
     id: str
@@ -44,6 +53,9 @@ class Claim:
                 raise InputError(f"the {name} of {self.id} must be a list")
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for part in (*self.hypotheses, self.conclusion):
+            given: object = part
+            if isinstance(given, Identity):
+                raise InputError(f"{self.id}: {given.advice}")
             if not isinstance(part, Prop):
                 raise InputError(f"{self.id} needs a symbolic proposition such as x > 0, not {part!r}")
         if self.expected not in ("proved", "certified", "refuted", "cited"):
@@ -60,33 +72,33 @@ class Claim:
     def body(self) -> Prop:
         return implies(all_of(*self.hypotheses), self.conclusion) if self.hypotheses else self.conclusion
 
-    @property
+    @cached_property
     def statement(self) -> Prop:
         """The closed proposition that a proof must arrive at."""
         return forall(self.variables, self.body)
 
     def lines(self, tex: bool = False) -> list[tuple[str, str]]:
         """The statement, as pairs of a leading word and a formula in text or LaTeX."""
-        show = printing.latex if tex else printing.text
-        declared = [
-            printing.declaration(symbol_of(v), () if isinstance(v, Real) else v.shape, tex) for v in self.variables
-        ]
-        conclusion: Term = self.conclusion
-        sought, taken = [], {name for name, _ in conclusion.free}
-        while conclusion.op == "exists" and index_range(conclusion) is None and conclusion.hint not in taken:
-            taken.add(conclusion.hint)
-            symbol = make("var", (), (conclusion.hint, as_sort(conclusion.data)))
-            sought.append(printing.declaration(symbol, conclusion.args[1:], tex))
-            conclusion = instance(conclusion, symbol)
-            conclusion = conclusion.args[1] if symbol.sort == "int" else conclusion  # past "n ≥ 1"
-        parts = conclusion.args if conclusion.op == "and" and conclusion.args else [conclusion]
+        printer = printing.Printer(tex, self.statement, self.notation)
+        rest: Term = self.statement
+        declared, sought = [], []
+        for _ in self.variables:
+            printer, declaration, rest = printer.declare(rest, typed=True)
+            declared.append(declaration)
+        given, rest = (rest.args[0], rest.args[1]) if self.hypotheses else (TRUE, rest)
+        hypotheses = [printer.show(h) for h in ([given] if len(self.hypotheses) == 1 else given.args)]
+        while rest.op == "exists" and index_range(rest) is None:
+            printer, declaration, rest = printer.declare(rest, typed=True)
+            sought.append(declaration)
         comma = r",\; " if tex else ", "
         groups = {
-            "for all": [comma.join(declared)] * bool(declared),
-            "if": [show(h, self.notation) for h in self.hypotheses],
-            "there is": [comma.join(sought)] * bool(sought),
-            "with" if sought else "then": [show(part, self.notation) for part in parts],
-            "where": list(printing.definitions(self.notation, tex)),
+            "for all": [comma.join(declared)] if declared else [],
+            "if": hypotheses,
+            "there is": [comma.join(sought)] if sought else [],
+            "with" if sought else "then": list(
+                map(printer.show, rest.args if rest.op == "and" and rest.args else [rest])
+            ),
+            "where": list(printer.definitions()),
         }
         return [("and" if k else word, line) for word, lines in groups.items() for k, line in enumerate(lines)]
 

@@ -18,25 +18,25 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from attnproof.verify.judge.arguments import Argument, counterexample, proves, refutes
-    from attnproof.verify.judge.findings import Finding
-    from attnproof.verify.judge.refuting import holds
+    from attnproof.verify.arguments import Argument, counterexample, proves, refutes
+    from attnproof.verify.findings import Finding
     from attnproof.verify.kernel.rules import Theorem, Unproved
     from attnproof.verify.tactics.derived import upto
+    from attnproof.verify.tactics.possibilities import holds
     from attnproof.verify.tactics.scripts import Proof
 else:
     __getattr__ = on_demand(
         __name__,
         {
-            "Argument": "judge.arguments",
-            "proves": "judge.arguments",
-            "refutes": "judge.arguments",
-            "counterexample": "judge.arguments",
+            "Argument": "arguments",
+            "proves": "arguments",
+            "refutes": "arguments",
+            "counterexample": "arguments",
             "Proof": "tactics.scripts",
             "Theorem": "kernel.rules",
             "Unproved": "kernel.rules",
             "upto": "tactics.derived",
-            "holds": "judge.refuting",
-            "Finding": "judge.findings",
+            "holds": "tactics.possibilities",
+            "Finding": "findings",
         },
     )

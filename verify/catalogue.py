@@ -1,6 +1,6 @@
 """Every claim of the two sources, in reading order."""
 
-from attnproof.verify.judge.arguments import Argument
+from attnproof.verify.arguments import Argument
 from attnproof.verify.proofs import direct, elementwise, mlp, relu, softmax, weights
 
 

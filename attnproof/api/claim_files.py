@@ -9,8 +9,8 @@ from types import ModuleType
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
-from attnproof.verify.judge.arguments import Argument
-from attnproof.verify.judge.derivations import line_of
+from attnproof.verify.arguments import Argument
+from attnproof.verify.derivations import line_of
 
 _KEEP = "__attnproof_keep__"
 

@@ -19,9 +19,9 @@ from attnproof.formulas import read_timeout
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
 from attnproof.verify import catalogue
-from attnproof.verify.judge.arguments import Argument
-from attnproof.verify.judge.findings import Finding
-from attnproof.verify.judge.judging import Judge
+from attnproof.verify.arguments import Argument
+from attnproof.verify.deciding import Run
+from attnproof.verify.findings import Finding
 from attnproof.verify.synthesis.examples import EXAMPLES, Example
 
 Subject: TypeAlias = "str | os.PathLike[str] | Claim | Argument | Iterable[Subject]"
@@ -91,12 +91,12 @@ def verify_claims(
         require(report)
     ours = catalogue.arguments()
     own, chosen = _select(list(_flat(claims)), {**ours, **{example.id: example for example in EXAMPLES}})
-    judge, found = Judge({**ours, **own}, seconds), []
+    run, found = Run({**ours, **own}, seconds), []
     for position, (name, subject) in enumerate(chosen.items(), 1):
         if progress is not None:
             progress(f"{position}/{len(chosen)} {name}")
         with redirect_stdout(sys.stderr):  # a user's script may print
-            found.append(judge.decide(subject))
+            found.append(run.decide(subject))
     findings = Findings(tuple(found), allow_assumed)
     if report is not None:
         from attnproof.report.site import write_report

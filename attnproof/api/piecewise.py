@@ -128,7 +128,8 @@ def _kernel_proof(f: Real, region: ContinuityDomain, deadline: float) -> tuple[s
         return None
     from attnproof.verify.kernel.definedness import defined
     from attnproof.verify.kernel.rules import Unproved
-    from attnproof.verify.tactics.auto import Prover
+    from attnproof.verify.tactics.auto import automatic
+    from attnproof.verify.tactics.prover import Effort
 
     def placed(term: T, x: Vec[Real]) -> T:
         return cast("T", substitute(term, dict(zip(region.variables, x, strict=True))))
@@ -136,10 +137,10 @@ def _kernel_proof(f: Real, region: ContinuityDomain, deadline: float) -> tuple[s
     statement = continuous(len(region.variables), lambda x: placed(f, x), lambda x: placed(all_of(*region.facts), x))
     goal = defined(statement) & statement
     try:
-        theorem = Prover(deadline=deadline, patient=False, may_induct=False).prove(goal)
+        theorem = automatic(deadline, Effort.SIDE).prove(goal)
     except Unproved:
         return None
-    return tuple(sorted(theorem.cites)) if theorem.conclusion is goal and not theorem.hypotheses else None
+    return tuple(sorted(theorem.cites)) if theorem.conclusion is goal.bare and not theorem.hypotheses else None
 
 
 def read_question(

@@ -15,7 +15,7 @@ from attnproof.cli import common
 from attnproof.cli.console import printable
 from attnproof.spec.numerals import outward
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.judge.findings import Finding
+from attnproof.verify.findings import Finding
 
 
 @click.command("verify")

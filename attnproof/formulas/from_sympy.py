@@ -23,6 +23,7 @@ from attnproof.spec.language.terms import (
     real,
     where,
 )
+from attnproof.spec.language.vectors import balanced
 from attnproof.spec.syntax import vocabulary
 from attnproof.spec.syntax.lexer import decimal
 from attnproof.spec.syntax.parser import MAX_DEPTH, reserved
@@ -79,7 +80,7 @@ def from_sympy(given: object, depth: int = 0) -> Term:
     conditions = [arg for arg in args if isinstance(arg, Prop)]
     result: Term | None = None
     if name == "Add":
-        result = vocabulary.balanced(partial(apply, "add"), values)
+        result = balanced(partial(apply, "add"), values)
     elif name == "Mul":
         result = _fraction(values)
     elif name == "Pow":
@@ -116,7 +117,7 @@ def _fraction(factors: list[Real]) -> Real:
     below = [f for f in factors if f.op == "div" and f.args[0] is number(1)]
     above = [f for f in factors if all(f is not g for g in below)] or [number(1)]
     sides = (above, [expect(Real, f.args[1]) for f in below])
-    return reduce(operator.truediv, (vocabulary.balanced(partial(apply, "mul"), side) for side in sides if side))
+    return reduce(operator.truediv, (balanced(partial(apply, "mul"), side) for side in sides if side))
 
 
 def sympy_assumptions(given: object) -> dict[Real, Prop]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from attnproof.verify.judge.findings import Finding
+from attnproof.verify.findings import Finding
 
 _ROW, _CHARACTER, _PADDING, _GAP, _ARCS = 30, 7.3, 18, 110, 110
 

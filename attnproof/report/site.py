@@ -14,7 +14,7 @@ from attnproof.report.prose import typeset
 from attnproof.report.table import latex_table
 from attnproof.spec.errors import InputError
 from attnproof.spec.lemmas.sources import CREDITS
-from attnproof.verify.kernel.facts import FAMILIES
+from attnproof.verify.kernel.facts import described
 
 _LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy")
 
@@ -71,7 +71,7 @@ def write_report(findings: Findings, folder: Path, catalogue: bool) -> None:
         errata=[f for f in findings if f.verdict == "refuted"],
         graph=layout(findings.claims),
         figures=figures,
-        facts={family: meaning for family, meaning in FAMILIES.items() if family in cited},
+        facts={family: described(family) for family in sorted(cited) if described(family)},
         credits=CREDITS if catalogue else {},
         versions=versions(),
         mathml=mathml,

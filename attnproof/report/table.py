@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from attnproof.report.prose import typeset
 from attnproof.spec.syntax.printer import TEX_SPECIALS
-from attnproof.verify.judge.findings import Finding
+from attnproof.verify.findings import Finding
 
 _SYMBOLS = {
     **dict(zip("<>|−′", "<>|-'", strict=True)),

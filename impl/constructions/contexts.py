@@ -1,6 +1,7 @@
 """Contexts from networks and back, the Gaussian context, and softmax attention that cannot overflow."""
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.literals import exact_arguments
 from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.transformer.attention import Network, Tokens, mix, scores, softmax
 
@@ -16,6 +17,7 @@ def context_to_network(context: Tokens[S]) -> Network[S]:
     return Network(keys.map(lambda key: key.without_last()), keys.map(lambda key: key.last), context.values)
 
 
+@exact_arguments
 def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     """keyᵢ = (aᵢ, bᵢ − C) and valueᵢ = exp(C)·cᵢ, as the note prints it. Softmax turns it into N/z, not N."""
     gain = xp.exp(shift)
@@ -23,6 +25,7 @@ def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     return network_to_context(Network(net.a, net.b.map(lambda b: b - shift), values))
 
 
+@exact_arguments
 def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     """The note's context and one more token, with key 0 and value 0. Softmax turns it into N/(1 + z)."""
     context = printed_context(xp, net, shift)
@@ -33,11 +36,13 @@ def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     return Tokens(with_zero_row(context.keys), with_zero_row(context.values))
 
 
+@exact_arguments
 def anchor_shift(xp: Arithmetic[S], m: S, s: S, eps: S) -> S:
     """C = ln(2(M + 1)S/ε), which brings the anchored context within ε/2 of N if ‖N‖ ≤ M and Σ exp ≤ S."""
     return xp.log(2 * (m + 1) * s / eps)
 
 
+@exact_arguments
 def gaussian_context(xp: Arithmetic[S], centres: Matrix[S], values: Matrix[S], beta: S) -> Tokens[S]:
     """keyᵢ = (2β·cᵢ, −β|cᵢ|²), so that token i weighs in proportion to exp(−β|x − cᵢ|²)."""
     return Tokens(centres.map(lambda c: c.map(lambda t: 2 * beta * t).append(-beta * xp.dot(c, c))), values)

@@ -1,14 +1,16 @@
 """Lemmas D.1 and D.2 as ReLU networks with explicit weights. Run them with `spec.relu_network`."""
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
-from attnproof.spec.language.vectors import Index, Matrix, Vec, choose
+from attnproof.spec.language.literals import exact_arguments
+from attnproof.spec.language.vectors import Index, Matrix, Vec, choose, tabulated
 from attnproof.spec.transformer.attention import Affine
 
 
 def _identity(xp: Arithmetic[S], n: Index) -> Matrix[S]:
-    return Vec(n, lambda i: Vec(n, lambda k: choose(i == k, lambda: xp.number(1), lambda: xp.number(0))))
+    return tabulated(n, lambda i: tabulated(n, lambda k: choose(i == k, lambda: xp.number(1), lambda: xp.number(0))))
 
 
+@exact_arguments
 def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S]]:
     """1 − relu(1 − Σ g(xᵢ)), with g(t) = (relu(t − a) − relu(t − b))/(b − a).
 
@@ -22,6 +24,7 @@ def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S
     ]
 
 
+@exact_arguments
 def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None) -> list[Affine[S]]:
     """relu((x, 1) + B − 2B·r) + relu((0, x) + B − 2B·(1 − r)) − B, where r ramps from x_ℓ = 1 to τ.
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from attnproof.spec.language.quantifiers import every, exists, forall, of_real, of_vector, reals, vector
-from attnproof.spec.language.terms import TRUE, Prop, Real, Term, expect, implies, make
+from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.quantifiers import every, exists, forall
+from attnproof.spec.language.terms import TRUE, Number, Prop, Real, Term, expect, implies, make, number
+from attnproof.spec.language.variables import of_real, of_vector, vector
 from attnproof.spec.language.vectors import Index, Vec, as_int
 
 Set: TypeAlias = Callable[[Vec[Real]], Prop]
@@ -20,7 +22,11 @@ def everywhere(_: Vec[Real]) -> Prop:
 
 
 def continuous(d: Index, f: Callable[[Vec[Real]], Real | Vec[Real]], on: Set = everywhere) -> Prop:
-    """f, or each of its coordinates, is continuous on the subset `on` of ℝ^d."""
+    """f, or each of its coordinates, is continuous on the subset `on` of ℝ^d.
+
+    >>> continuous(1, lambda x: abs(x[0]))
+    continuous(1, x ↦ abs(x[0]))
+    """
     value = f(vector("x", d))
     if isinstance(value, Vec):
         return every(value.length, lambda j: continuous(d, lambda x: _coordinate(f(x), j), on))
@@ -32,7 +38,17 @@ def _coordinate(value: Real | Vec[Real], j: Index) -> Real:
 
 
 def compact(d: Index, region: Set) -> Prop:
+    """The region is a compact subset of ℝ^d.
+
+    >>> compact(1, lambda x: abs(x[0]) <= 1)
+    compact(1, x ↦ abs(x[0]) <= 1)
+    """
     return named("compact", as_int(d), of_vector(d, region))
+
+
+def derivative(f: Activation, at: Number, slope: Number) -> Prop:
+    """f is differentiable at this point, with this slope."""
+    return named("derivative", of_real(f), number(at), number(slope))
 
 
 def polynomial(sigma: Activation) -> Prop:
@@ -44,5 +60,5 @@ def piecewise_continuous(sigma: Activation) -> Prop:
 
 
 def locally_bounded(sigma: Activation) -> Prop:
-    radius, bound, t = reals("R M t")
+    radius, bound, t = (expect(Real, fresh(name, "real")) for name in "RMt")
     return forall([radius], exists([bound], forall([t], implies(abs(t) <= radius, abs(sigma(t)) <= bound))))

@@ -7,35 +7,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
-from typing import Generic, Literal, Protocol, Self, TypeAlias, TypeVar
+from typing import Generic, Literal, TypeAlias
 
-from attnproof.spec.language.binders import bind, fresh
-from attnproof.spec.language.terms import Int, Real, apply, expect, make, number, prop, where
-from attnproof.spec.language.vectors import Vec
-from attnproof.spec.syntax.vocabulary import balanced
+from attnproof.spec.language.terms import Real, apply, number, prop, where
+from attnproof.spec.language.vectors import S, Scalar, Vec, fold
+
+__all__ = ["TERMS", "Arithmetic", "Relation", "S", "Scalar", "Terms"]
 
 Relation: TypeAlias = Literal["lt", "le", "eq"]
 
 
-class Scalar(Protocol):
-    """What a number of any system offers by itself."""
-
-    def __add__(self, other: Self | int, /) -> Self: ...
-    def __radd__(self, other: int, /) -> Self: ...
-    def __sub__(self, other: Self | int, /) -> Self: ...
-    def __rsub__(self, other: int, /) -> Self: ...
-    def __mul__(self, other: Self | int, /) -> Self: ...
-    def __rmul__(self, other: int, /) -> Self: ...
-    def __truediv__(self, other: Self | int, /) -> Self: ...
-    def __rtruediv__(self, other: int, /) -> Self: ...
-    def __neg__(self) -> Self: ...
-
-
-S = TypeVar("S", bound=Scalar)
-
-
 class Arithmetic(ABC, Generic[S]):
-    """A number system. A new one supplies `number`, `apply` and `branch`."""
+    """A number system. A new one supplies `number`, `apply` and `branch`.
+
+    >>> def mean(xp, v):
+    ...     return xp.sum(v) / v.length
+    >>> from attnproof.spec import vector
+    >>> mean(TERMS, vector("v", 2))
+    (v[0] + v[1])/2
+    """
 
     @abstractmethod
     def number(self, value: Fraction | int) -> S:
@@ -101,15 +91,16 @@ class Terms(Arithmetic[Real]):
     def branch(
         self, u: Real, relation: Relation, v: Real, then: Callable[[], Real], otherwise: Callable[[], Real]
     ) -> Real:
-        return where(prop(relation, u, v), then(), otherwise())
+        return where(prop(relation, number(u), number(v)), then(), otherwise())
 
     def fold(self, op: str, v: Vec[Real]) -> Real:
-        if isinstance(v.length, int):
-            return balanced(lambda s, t: Arithmetic.fold(self, op, Vec.of([s, t])), [number(t) for t in v])
-        i = expect(Int, fresh("i", "int"))
-        return expect(Real, make(op, (bind("lam", i, number(v[i])), v.length)))
+        return fold(op, v)
+
+    def dot(self, u: Vec[Real], v: Vec[Real]) -> Real:
+        return super().dot(u.map(number), v.map(number))
+
+    def distance(self, u: Vec[Real], v: Vec[Real]) -> Real:
+        return super().distance(u.map(number), v.map(number))
 
 
 TERMS = Terms()
-total, product, greatest = TERMS.sum, TERMS.prod, TERMS.greatest
-dot, norm, distance = TERMS.dot, TERMS.norm, TERMS.distance

@@ -1,10 +1,25 @@
 """Binding and substitution. Bound variables are de Bruijn indices, and applications reduce at once."""
 
-from collections.abc import Callable, Mapping
-from itertools import count
+from collections.abc import Callable, Collection, Mapping
+from itertools import chain, count
 from typing import cast, overload
 
-from attnproof.spec.language.terms import BINDERS, Prop, Real, Sort, T, Term, as_sort, fits, make, subterms
+from attnproof.spec.language.terms import (
+    BINDERS,
+    Int,
+    Prop,
+    Real,
+    Sort,
+    T,
+    Term,
+    as_sort,
+    below,
+    expect,
+    fits,
+    make,
+    subterms,
+    where,
+)
 
 _serial = count()
 
@@ -14,26 +29,45 @@ def fresh(name: str, sort: Sort) -> Term:
     return make("var", (), (f"{plain(name)}#{next(_serial)}", sort))
 
 
+def fresh_index(name: str = "i") -> Int:
+    return expect(Int, fresh(name, "int"))
+
+
 def plain(name: str) -> str:
     """A variable's name without the serial number that `fresh` adds."""
     return name.partition("#")[0]
 
 
+def unused_name(binder: Term, taken: Collection[str]) -> str:
+    """The name under which a binder's variable is shown: its own, or for an index i, j, k, …, if that is free."""
+    own = [binder.hint] if binder.hint else {"int": "ijklpqr", "real": "tsuw"}.get(str(binder.data), "xyzuvw")
+    primed = (own[0] + "'" * k for k in count(1))
+    return next(name for name in chain(own, primed) if name not in taken)
+
+
 def call(function: Term, *arguments: Term) -> Term:
+    """The function's value at the arguments, one after the other."""
     for argument in arguments:
-        applied = make("app", (function, argument))
-        function = instance(function, argument) if function.op == "lam" else applied
+        if function.op == "lam":
+            function = instance(function, argument)
+        elif function.op == "cut":
+            vector, n = function.args
+            function = expect(Real, call(vector, argument))
+            if not (argument.op == n.op == "num" and 0 <= argument.value < n.value):
+                function = where(below(expect(Int, argument), expect(Int, n)), function, 0)
+        else:
+            function = make("app", (function, argument))
     return function
 
 
-def bind(op: str, variable: Term, body: Term, shape: tuple[Term, ...] = ()) -> Term:
-    """The binder `op` of `variable` over `body`."""
+def bind(op: str, variable: Term, body: Term, lengths: tuple[Term, ...] = (), name: str = "") -> Term:
+    """The binder `op` of `variable` over `body`. `lengths` and `name` are annotations."""
     if variable.op != "var":
         raise TypeError(f"only a variable can be bound, not {variable}")
     closed = _rewrite(
         body, lambda t, _: variable.free <= t.free, lambda _, depth: make("bound", (), (depth, variable.sort))
     )
-    return make(op, (closed, *shape), variable.sort, plain(variable.name))
+    return make(op, (closed, *lengths), variable.sort, name)
 
 
 def instance(binder: Term, value: Term) -> Term:
@@ -53,7 +87,7 @@ def instance(binder: Term, value: Term) -> Term:
 
 def opened(binder: Term) -> tuple[Term, Term]:
     """A fresh variable, and the body of `binder` at it."""
-    variable = fresh(binder.hint or "x", as_sort(binder.data))
+    variable = fresh(binder.hint or ("i" if binder.data == "int" else "x"), as_sort(binder.data))
     return variable, instance(binder, variable)
 
 
@@ -69,7 +103,8 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         if variable.op != "var" or value.loose or not fits(value.sort, variable.sort):
             raise TypeError(f"{value} cannot stand for {variable}")
     names = frozenset().union(*(variable.free for variable in values))
-    return _rewrite(term, lambda t, _: not names.isdisjoint(t.free), lambda leaf, _: values[leaf])
+    by_variable = {variable.bare: value for variable, value in values.items()}
+    return _rewrite(term, lambda t, _: not names.isdisjoint(t.free), lambda leaf, _: by_variable[leaf.bare])
 
 
 def rebuild(term: Term, args: tuple[Term, ...]) -> Term:
@@ -93,18 +128,23 @@ def _shift(term: Term, by: int) -> Term:
 
 def _rewrite(root: Term, affected: Callable[[Term, int], bool], leaf: Callable[[Term, int], Term]) -> Term:
     """Replace the affected leaves; both callbacks learn under how many binders a subterm lies."""
+    if not affected(root, 0):
+        return root
     done: dict[tuple[int, int], Term] = {}
-
-    def visit(term: Term, depth: int) -> Term:
-        if not affected(term, depth):
-            return term
+    stack = [(root, 0, False)]
+    while stack:
+        term, depth, has_arguments_done = stack.pop()
+        if (id(term), depth) in done:
+            continue
         if not term.args:
-            return leaf(term, depth)
-        key = (id(term), depth)
-        if key not in done:
-            binds = term.op in BINDERS
-            args = [visit(arg, depth + (binds and i == 0)) for i, arg in enumerate(term.args)]
-            done[key] = rebuild(term, tuple(args))
-        return done[key]
-
-    return visit(root, 0)
+            done[id(term), depth] = leaf(term, depth)
+            continue
+        inside = [(arg, depth) for arg in term.args]
+        if term.op in BINDERS:
+            inside[0] = (term.args[0], depth + 1)
+        if has_arguments_done:
+            done[id(term), depth] = rebuild(term, tuple([done.get((id(arg), at), arg) for arg, at in inside]))
+        else:
+            stack.append((term, depth, True))
+            stack += [(arg, at, False) for arg, at in inside if affected(arg, at)]
+    return done[id(root), 0]

@@ -1,194 +1,165 @@
-"""Typed variables, and the quantifiers that bind them."""
+"""The quantifiers: over variables, and over the indices of a vector."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Generic, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator, Sequence
 
-from attnproof.spec.language.binders import bind, call, fresh
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.binders import bind, call, fresh_index, opened, plain
 from attnproof.spec.language.terms import (
+    BINDERS,
+    TRUE,
+    VECTOR,
     Int,
-    Number,
     Prop,
     Real,
-    Sort,
     Term,
     all_of,
+    below,
     expect,
+    iff,
     implies,
     make,
-    number,
-    real,
+    prop,
+    proposition,
+    subterms,
 )
-from attnproof.spec.language.vectors import E, Index, Matrix, Vec, as_int
-
-VECTOR: Sort = ("int", "real")
-MATRIX: Sort = ("int", VECTOR)
-A = TypeVar("A")
-
-
-class Array(Vec[E]):
-    """A variable that ranges over vectors or matrices."""
-
-    def __init__(self, symbol: Term, shape: tuple[Index, ...], entry: Callable[[Index], E]) -> None:
-        super().__init__(shape[0], entry)
-        self.symbol = symbol
-        self.shape: tuple[Term, ...] = tuple(map(as_int, shape))
-
-
-class Function(Generic[A, E]):
-    """A variable that ranges over functions, or over sets as their membership tests."""
-
-    shape: tuple[Term, ...] = ()
-
-    def __init__(self, symbol: Term, at: Callable[[A], E]) -> None:
-        self.symbol = symbol
-        self._at = at
-
-    def __call__(self, argument: A) -> E:
-        return self._at(argument)
-
-
-Variable: TypeAlias = (
-    "Real | Array[Real] | Array[Vec[Real]] | Function[Number, Real] | Function[Vec[Real], Real]"
-    " | Function[Vec[Real], Vec[Real]] | Function[Vec[Real], Prop]"
-)
-
-
-def as_vector(function: Term, length: Index) -> Vec[Real]:
-    return Vec(length, lambda i: expect(Real, call(function, as_int(i))))
-
-
-def as_matrix(function: Term, rows: Index, columns: Index) -> Matrix[Real]:
-    return Vec(rows, lambda i: as_vector(call(function, as_int(i)), columns))
-
-
-def as_term(value: Term | Number | Vec[Real] | Matrix[Real]) -> Term:
-    """A number as a term, and a vector or matrix as its map from indices."""
-    if isinstance(value, Vec):
-        i = expect(Int, fresh("i", "int"))
-        return bind("lam", i, as_term(value[i]))
-    return value if isinstance(value, Term) else number(value)
-
-
-def of_vector(length: Index, body: Callable[[Vec[Real]], Term | Number | Vec[Real]]) -> Term:
-    """A Python function of a vector, as a term."""
-    x = fresh("x", VECTOR)
-    return bind("lam", x, as_term(body(as_vector(x, length))))
-
-
-def of_real(body: Callable[[Real], Term | Number]) -> Term:
-    """A Python function of a real number, as a term."""
-    t = expect(Real, fresh("t", "real"))
-    return bind("lam", t, as_term(body(t)))
-
-
-def _symbol(name: str, sort: Sort) -> Term:
-    return make("var", (), (name, sort))
-
-
-def reals(names: str) -> list[Real]:
-    """Real variables, from names separated by spaces or commas."""
-    return [real(name) for name in names.replace(",", " ").split()]
-
-
-def dimension(name: str) -> Int:
-    """A variable that ranges over 1, 2, 3, …"""
-    return expect(Int, _symbol(name, "int"))
-
-
-def vector(name: str, length: Index) -> Array[Real]:
-    """A variable that ranges over ℝ^length."""
-    symbol = _symbol(name, VECTOR)
-    return Array(symbol, (length,), as_vector(symbol, length).__getitem__)
-
-
-def matrix(name: str, rows: Index, columns: Index) -> Array[Vec[Real]]:
-    """A variable that ranges over ℝ^(rows × columns)."""
-    symbol = _symbol(name, MATRIX)
-    return Array(symbol, (rows, columns), as_matrix(symbol, rows, columns).__getitem__)
-
-
-def function(name: str) -> Function[Number, Real]:
-    """A variable that ranges over the functions ℝ → ℝ."""
-    symbol = _symbol(name, ("real", "real"))
-    return Function(symbol, lambda t: expect(Real, call(symbol, number(t))))
-
-
-def scalar_field(name: str) -> Function[Vec[Real], Real]:
-    """A variable that ranges over the real functions of a vector."""
-    symbol = _symbol(name, (VECTOR, "real"))
-    return Function(symbol, lambda x: expect(Real, call(symbol, as_term(x))))
-
-
-def vector_field(name: str, outputs: Index) -> Function[Vec[Real], Vec[Real]]:
-    """A variable that ranges over the functions from vectors to ℝ^outputs."""
-    symbol = _symbol(name, (VECTOR, VECTOR))
-    return Function(symbol, lambda x: as_vector(call(symbol, as_term(x)), outputs))
-
-
-def subset(name: str) -> Function[Vec[Real], Prop]:
-    """A variable that ranges over the sets of vectors."""
-    symbol = _symbol(name, (VECTOR, "prop"))
-    return Function(symbol, lambda x: expect(Prop, call(symbol, as_term(x))))
-
-
-def symbol_of(variable: Variable) -> Term:
-    if isinstance(variable, Array | Function):
-        return variable.symbol
-    if isinstance(variable, Real) and variable.op == "var":
-        return variable
-    raise TypeError(f"{variable!r} is not a variable; make one with real(), dimension(), vector() or matrix()")
-
-
-def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
-    for variable in reversed(variables):
-        symbol = symbol_of(variable)
-        if isinstance(variable, Int):
-            body = implies(variable >= 1, body) if op == "forall" else (variable >= 1) & body
-        body = expect(Prop, bind(op, symbol, expect(Prop, body), () if isinstance(variable, Real) else variable.shape))
-    return body
+from attnproof.spec.language.variables import ANY_SIGN, Array, Variable, as_vector, symbol_of
+from attnproof.spec.language.vectors import E, Index, Vec, as_int, as_term, expect_vector, same_length
 
 
 def forall(variables: Sequence[Variable], body: Prop) -> Prop:
+    """The body holds for all values of the variables.
+
+    >>> from attnproof.spec import real
+    >>> forall([real("x")], real("x") ** 2 >= 0)
+    ∀x. 0 <= x^2
+    """
     return _quantify("forall", variables, body)
 
 
 def exists(variables: Sequence[Variable], body: Prop) -> Prop:
+    """The body holds for some values of the variables.
+
+    >>> from attnproof.spec import dimension
+    >>> exists([dimension("n")], dimension("n") ** 2 == 4)
+    ∃n ∈ ℤ⁺. n^2 == 4
+    """
     return _quantify("exists", variables, body)
 
 
-def below(i: Int, n: Index) -> Prop:
-    """0 ≤ i < n."""
-    return all_of(i >= 0, i < n)
+def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
+    body = expect(Prop, body)
+    for variable in reversed(variables):
+        symbol = symbol_of(variable)
+        if not isinstance(variable, Real):
+            _require_one_shape(variable.occurrence, body)
+        if (limits := range_of(variable)) is not TRUE:
+            body = implies(limits, body) if op == "forall" else limits & body
+        lengths: tuple[Term, ...] = () if isinstance(variable, Real) else variable.shape
+        if isinstance(symbol.sort, tuple) and symbol.sort[0] == VECTOR:
+            lengths = (_input_length(symbol, getattr(variable, "inputs", None), body), *lengths)
+        body = expect(Prop, bind(op, symbol, body, lengths, plain(symbol.name)))
+    return body
+
+
+def _require_one_shape(declared: Term, body: Prop) -> None:
+    for term in subterms(body, enter=lambda t: declared.free <= t.free):
+        if term.bare is declared.bare and term.hint not in ("", declared.hint):
+            raise InputError(f"two variables are called {term}, of shapes {declared.hint} and {term.hint}")
+
+
+def range_of(variable: Variable) -> Prop:
+    """What a variable's kind says beyond its sort: a dimension is positive, and a permutation is a bijection."""
+    if isinstance(variable, Int) and variable.hint != ANY_SIGN:
+        return variable >= 1
+    if isinstance(variable, Array) and variable.is_permutation:
+        return is_permutation(as_vector(variable.symbol, variable.length))
+    return TRUE
+
+
+def is_permutation(p: Vec[Real]) -> Prop:
+    n = p.length
+    return all_of(
+        every(n, lambda i: below(expect(Int, p[i]), n)),
+        every(n, lambda i: every(n, lambda j: implies(p[i] == p[j], i == j))),
+        every(n, lambda j: some(n, lambda i: p[i] == j)),
+    )
+
+
+def _input_length(symbol: Term, declared: Index | None, body: Prop) -> Int:
+    """The one length of the vectors that a function or a set is applied to."""
+    lengths = [] if declared is None else [as_int(declared)]
+    for length in _argument_lengths(symbol, body):
+        if not length.free <= body.free:
+            raise InputError(f"{symbol} is applied to vectors whose length varies, {length}; it takes one length")
+        if lengths and not same_length(length, lengths[0]):
+            raise InputError(f"{symbol} is applied to vectors of lengths {lengths[0]} and {length}; it takes one")
+        lengths.append(length)
+    return lengths[0] if lengths else as_int(1)
+
+
+def _argument_lengths(symbol: Term, root: Term) -> Iterator[Int]:
+    """A definition is opened first, since its body speaks of its arguments' lengths by names of its own."""
+    for term in subterms(root, enter=lambda t: symbol.free <= t.free and t.op not in (*BINDERS, "definition")):
+        if term.op == "app" and term.args[0].bare is symbol:
+            yield expect(Int, term.args[1].args[1])
+        elif symbol.free <= term.free and term.op in BINDERS:
+            yield from _argument_lengths(symbol, opened(term)[1])
+        elif symbol.free <= term.free and term.op == "definition":
+            for part in [call(*term.args)] if symbol.free <= term.args[0].free else term.args[1:]:
+                yield from _argument_lengths(symbol, part)
 
 
 def every(n: Index, body: Callable[[Int], Prop]) -> Prop:
-    """body(i) holds for every index 0 ≤ i < n."""
-    i = expect(Int, fresh("i", "int"))
-    return expect(Prop, bind("forall", i, implies(below(i, n), body(i))))
+    """body(i) holds for every index 0 ≤ i < n.
+
+    >>> from attnproof.spec import dimension, vector
+    >>> n = dimension("n")
+    >>> every(n, lambda i: vector("v", n)[i] > 0)
+    ∀i < n. 0 < v[i]
+    """
+    i = fresh_index()
+    return expect(Prop, bind("forall", i, implies(below(i, as_int(n)), body(i))))
 
 
 def some(n: Index, body: Callable[[Int], Prop]) -> Prop:
-    """body(i) holds for some index 0 ≤ i < n."""
-    i = expect(Int, fresh("i", "int"))
-    return expect(Prop, bind("exists", i, below(i, n) & body(i)))
+    """body(i) holds for some index 0 ≤ i < n.
+
+    >>> some(10, lambda i: i * i == 49)
+    ∃i < 10. i*i == 49
+    """
+    i = fresh_index()
+    return expect(Prop, bind("exists", i, below(i, as_int(n)) & body(i)))
 
 
-def equal(u: Vec[Real], v: Vec[Real]) -> Prop:
-    """u = v, entry by entry."""
-    entries = u.zip(v, lambda s, t: s == t)
-    return every(entries.length, entries.__getitem__)
+def equal(u: Vec[E], v: Vec[E]) -> Prop:
+    """Two vectors or matrices are equal, entry by entry.
+
+    >>> from attnproof.spec import dimension, vector
+    >>> equal(vector("u", dimension("n")), vector("v", dimension("n")))
+    ∀i < n. u[i] == v[i]
+    """
+    entries = expect_vector(u).zip(v, _agree)
+    return every(entries.length, entries._at)
+
+
+def _agree(s: object, t: object) -> Prop:
+    if isinstance(s, Vec) and isinstance(t, Vec):
+        return equal(s, t)
+    if isinstance(s, Prop | bool) and isinstance(t, Prop | bool):
+        return iff(proposition(s), proposition(t))
+    return prop("eq", as_term(s), as_term(t))
 
 
 def index_range(binder: Term) -> Term | None:
-    """The n of a quantifier that `every` or `some` made."""
+    """The n of a quantifier over 0 ≤ i < n."""
     body = binder.args[0]
     if binder.data != "int" or body.op != ("implies" if binder.op == "forall" else "and") or len(body.args) != 2:
         return None
-    i = expect(Int, fresh("i", "int"))
+    i = fresh_index()
     guard = call(make("lam", (body.args[0],), "int"), i)
     if guard.op != "and" or len(guard.args) != 2 or guard.args[1].op != "lt":
         return None
     n = guard.args[1].args[1]
-    return n if isinstance(n, Int) and guard is below(i, n) and not i.free <= n.free else None
+    return n if isinstance(n, Int) and guard.bare is below(i, n).bare and not i.free <= n.free else None

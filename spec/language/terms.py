@@ -10,27 +10,37 @@ add, sub, mul, div, pow, neg   arithmetic
 min, max, exp, log, …          functions; `operators` has their table
 ite                            (condition, then, otherwise); only the chosen branch must be defined
 lt, le, eq                     comparisons
-and, or, not, implies          read from the left and only as far as needed; ``and`` of nothing is true
-lam, app, forall, exists       binders hold (body, *shape); the shape only says which indices are in range
-sum, prod, greatest            folds (lam, n) over the indices 0 ≤ i < n
+and, or, not, implies, iff     ``and`` of nothing is true, and ``or`` of nothing is false
+lam, app, forall, exists       binders and application; a vector is a map from all integers
+sum, prod, greatest            folds (vector, n) over the indices 0 ≤ i < n
+cut                            (vector, n): its first n entries, and 0 elsewhere
+definition                     (function, *arguments): the function's value, under a name
+iterate                        (step, start, k): start if k ≤ 0, else step(k − 1)(iterate(step, start, k − 1))
 named                          a predicate such as "continuous", whose meaning named facts give
+guard                          (condition, value): the value, which is defined only under the condition
 =============================  ==========================================================================
+
+Guards, hints and the lengths that follow a binder's body are annotations. They say how a term prints and where
+it is defined, and never what it equals. ``term.bare`` is the term without them, which is all that the kernel sees.
 """
 
 from __future__ import annotations
 
 import math
 import numbers
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal, NoReturn, TypeAlias, TypeVar, overload
+from threading import Lock
+from typing import ClassVar, Literal, NoReturn, Self, TypeAlias, TypeVar, cast, overload
 from weakref import WeakValueDictionary
 
 from attnproof.spec.errors import InputError
 
 Sort: TypeAlias = "Literal['real', 'int', 'prop'] | tuple[Sort, Sort]"
-Data: TypeAlias = "Fraction | str | tuple[str, Sort] | tuple[int, Sort] | Sort | None"
+Data: TypeAlias = "Fraction | str | tuple[str, Sort] | tuple[int, Sort] | tuple[str, int] | Sort | None"
 Number: TypeAlias = "Real | Fraction | int | float"
 
 BINDERS = frozenset({"lam", "forall", "exists"})
@@ -40,17 +50,24 @@ FOLDS = frozenset({"sum", "prod", "greatest"})
 class Term:
     """A node of the syntax graph. Build one with operators, the functions of this package, or `make`."""
 
-    __slots__ = ("__weakref__", "args", "data", "free", "hint", "loose", "op", "sort")
+    __slots__ = ("__weakref__", "_bare", "args", "data", "free", "hint", "loose", "op", "sort")
     op: str
     args: tuple[Term, ...]
     data: Data
     sort: Sort
     free: frozenset[tuple[str, Sort]]  # the (name, sort) of each free variable
     loose: int  # one more than the largest de Bruijn index that points outside this term
-    hint: str  # the name under which a binder's variable prints; no part of the term's identity
+    hint: str  # a bound variable's name, an integer's range, or the line of a rounded float
+    _bare: Self | None
+    _printer: ClassVar[list[Callable[[Term], str]]] = []  # the printer enters itself here
 
     def __init__(self, *_: object) -> None:
         raise TypeError("make a variable with real(), dimension() or vector(), and a constant with number()")
+
+    @property
+    def bare(self) -> Self:
+        """The same term without annotations. Terms that differ only in bound names have one bare form."""
+        return self if self._bare is None else self._bare
 
     @property
     def value(self) -> Fraction:
@@ -61,7 +78,7 @@ class Term:
     @property
     def name(self) -> str:
         name = self.data[0] if isinstance(self.data, tuple) else self.data
-        if self.op not in ("var", "named") or not isinstance(name, str):
+        if self.op not in ("var", "named", "definition") or not isinstance(name, str):
             raise TypeError(f"{self} has no name")
         return name
 
@@ -78,28 +95,76 @@ class Term:
         return make, (self.op, self.args, self.data, self.hint)
 
     def __repr__(self) -> str:
-        from attnproof.spec.syntax.printer import text
-
-        return text(self)
+        return self._printer[0](self)
 
 
-class Prop(Term):
-    """A proposition. Combine with ``&``, ``|``, ``~`` and `implies`."""
+class Identity:
+    """What ``==`` gives on propositions or vectors: whether they are one object. No statement accepts it."""
+
+    def __init__(self, answer: bool, advice: str) -> None:
+        self.answer, self.advice = answer, advice
+
+    def __bool__(self) -> bool:
+        return self.answer
+
+    def __invert__(self) -> NoReturn:
+        raise TypeError(self.advice)
+
+    def __and__(self, _: object) -> NoReturn:
+        raise TypeError(self.advice)
+
+    __or__ = __and__
+
+
+class Constant(ABC):
+    """A Python number that remembers its exact value."""
 
     __slots__ = ()
 
-    def __and__(self, other: Prop) -> Prop:
-        return prop("and", self, other)
+    @abstractmethod
+    def term(self) -> Real:
+        """The exact value."""
 
-    def __or__(self, other: Prop) -> Prop:
-        return prop("or", self, other)
+
+class Prop(Term):
+    """A proposition. Combine with ``&``, ``|``, ``~``, `implies` and `iff`.
+
+    >>> x = real("x")
+    >>> (x > 0) & ~(x == 1)
+    0 < x and x != 1
+    """
+
+    __slots__ = ()
+    __hash__ = object.__hash__
+
+    def __and__(self, other: Prop | bool) -> Prop:
+        return prop("and", self, proposition(other))
+
+    def __rand__(self, other: bool) -> Prop:
+        return prop("and", proposition(other), self)
+
+    def __or__(self, other: Prop | bool) -> Prop:
+        return prop("or", self, proposition(other))
+
+    def __ror__(self, other: bool) -> Prop:
+        return prop("or", proposition(other), self)
 
     def __invert__(self) -> Prop:
         return prop("not", self)
 
+    def __eq__(self, other: object) -> bool:
+        return cast("bool", Identity(self is other, "for p == q on propositions, write iff(p, q)"))
+
+    def __ne__(self, other: object) -> bool:
+        return cast("bool", Identity(self is not other, "for p != q on propositions, write ~iff(p, q)"))
+
 
 class Real(Term):
-    """A real number. A Python float beside one stands for the decimal that it prints as."""
+    """A real number. A Python float beside one stands for the decimal that it prints as.
+
+    >>> abs(real("x") - 0.1) ** 2
+    abs(x - 0.1)^2
+    """
 
     __slots__ = ()
     __hash__ = object.__hash__
@@ -117,6 +182,8 @@ class Real(Term):
         return apply("sub", other, self)
 
     def __mul__(self, other: Number) -> Real:
+        if hasattr(other, "length"):  # a vector scales itself
+            return NotImplemented
         return apply("mul", self, other)
 
     def __rmul__(self, other: Number) -> Real:
@@ -134,11 +201,23 @@ class Real(Term):
     def __rpow__(self, other: Number) -> Real:
         return apply("pow", other, self)
 
-    def __neg__(self) -> Real:
-        return apply("neg", self)
+    def __floordiv__(self, other: Number) -> Int:
+        return expect(Int, apply("floor", self / other))
 
-    def __abs__(self) -> Real:
-        return apply("abs", self)
+    def __rfloordiv__(self, other: Number) -> Int:
+        return number(other) // self
+
+    def __mod__(self, other: Number) -> Real:
+        return self - other * (self // other)
+
+    def __rmod__(self, other: Number) -> Real:
+        return number(other) % self
+
+    def __neg__(self) -> Self:
+        return cast("Self", apply("neg", self))
+
+    def __abs__(self) -> Self:
+        return cast("Self", apply("abs", self))
 
     def __lt__(self, other: Number) -> Prop:
         return prop("lt", self, number(other))
@@ -162,7 +241,12 @@ class Real(Term):
 
 
 class Int(Real):
-    """An integer, such as an index or a dimension."""
+    """An integer, such as an index or a dimension. Sums, products, ``//`` and ``%`` of integers are integers.
+
+    >>> from attnproof.spec import integer
+    >>> isinstance((2 * integer("k") + 1) % 3, Int)
+    True
+    """
 
     __slots__ = ()
 
@@ -171,14 +255,49 @@ class Int(Real):
     @overload
     def __add__(self, other: Number) -> Real: ...
     def __add__(self, other: Number) -> Real:
-        return apply("add", self, other)
+        return super().__add__(other)
+
+    @overload
+    def __radd__(self, other: Int | int) -> Int: ...
+    @overload
+    def __radd__(self, other: Number) -> Real: ...
+    def __radd__(self, other: Number) -> Real:
+        return super().__radd__(other)
 
     @overload
     def __sub__(self, other: Int | int) -> Int: ...
     @overload
     def __sub__(self, other: Number) -> Real: ...
     def __sub__(self, other: Number) -> Real:
-        return apply("sub", self, other)
+        return super().__sub__(other)
+
+    @overload
+    def __rsub__(self, other: Int | int) -> Int: ...
+    @overload
+    def __rsub__(self, other: Number) -> Real: ...
+    def __rsub__(self, other: Number) -> Real:
+        return super().__rsub__(other)
+
+    @overload
+    def __mul__(self, other: Int | int) -> Int: ...
+    @overload
+    def __mul__(self, other: Number) -> Real: ...
+    def __mul__(self, other: Number) -> Real:
+        return super().__mul__(other)
+
+    @overload
+    def __rmul__(self, other: Int | int) -> Int: ...
+    @overload
+    def __rmul__(self, other: Number) -> Real: ...
+    def __rmul__(self, other: Number) -> Real:
+        return super().__rmul__(other)
+
+    @overload
+    def __mod__(self, other: Int | int) -> Int: ...
+    @overload
+    def __mod__(self, other: Number) -> Real: ...
+    def __mod__(self, other: Number) -> Real:
+        return super().__mod__(other)
 
 
 def fits(actual: Sort, wanted: Sort) -> bool:
@@ -188,6 +307,8 @@ def fits(actual: Sort, wanted: Sort) -> bool:
     return actual == wanted or (actual, wanted) == ("int", "real")
 
 
+VECTOR: Sort = ("int", "real")
+MATRIX: Sort = ("int", VECTOR)
 _PROP: tuple[Sort, ...] = ("prop",)
 _INT: tuple[Sort, ...] = ("int",)
 SIGNATURES: dict[str, tuple[tuple[Sort, ...], Sort]] = {
@@ -195,11 +316,14 @@ SIGNATURES: dict[str, tuple[tuple[Sort, ...], Sort]] = {
     "neg": (("real",), "real"),
     **dict.fromkeys(("add", "sub", "mul", "div", "pow", "min", "max"), (("real", "real"), "real")),
     **dict.fromkeys(("lt", "le", "eq"), (("real", "real"), "prop")),
-    **dict.fromkeys(FOLDS, ((("int", "real"), "int"), "real")),
+    **dict.fromkeys(FOLDS, ((VECTOR, "int"), "real")),
     "ite": (("prop", "real", "real"), "real"),
     "not": (("prop",), "prop"),
     "implies": (("prop", "prop"), "prop"),
+    "iff": (("prop", "prop"), "prop"),
+    "cut": ((VECTOR, "int"), VECTOR),
 }
+_KEEP_INTEGERS = frozenset({"add", "sub", "mul", "neg", "abs", "min", "max", "ite", *FOLDS})
 
 
 def as_sort(data: object) -> Sort:
@@ -217,7 +341,7 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
     result: Sort
     if op in SIGNATURES and data is None:
         wanted, result = SIGNATURES[op]
-        if op in ("add", "sub", "mul", "neg", "ite") and all(a.sort != "real" for a in args):
+        if op == "floor" or (op in _KEEP_INTEGERS and all(a.sort not in ("real", VECTOR) for a in args)):
             result = "int"
     elif op == "num" and isinstance(data, Fraction):
         wanted, result = (), "int" if data.denominator == 1 else "real"
@@ -228,7 +352,16 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
     elif op == "named":
         wanted, result = tuple(a.sort for a in args), "prop"
     elif op == "lam":
-        wanted, result = (args[0].sort,), (as_sort(data), args[0].sort)
+        wanted, result = (args[0].sort, *_INT * len(args[1:])), (as_sort(data), args[0].sort)
+    elif op == "guard" and not isinstance(args[1].sort, tuple):
+        wanted, result = ("prop", args[1].sort), args[1].sort
+    elif op == "definition":
+        wanted, result = (args[0].sort,), args[0].sort
+        while isinstance(result, tuple) and len(wanted) < len(args):
+            wanted, result = (*wanted, result[0]), result[1]
+    elif op == "iterate" and isinstance(args[0].sort, tuple) and isinstance(args[0].sort[1], tuple):
+        result = args[0].sort[1][0]
+        wanted = (("int", (result, result)), result, "int")
     elif op in BINDERS:
         wanted, result = _PROP + _INT * len(args[1:]), "prop"
     elif op == "app" and isinstance(args[0].sort, tuple):
@@ -241,12 +374,13 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
 
 
 _INTERNED: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+_INTERNING = Lock()
 _CLASSES: dict[Sort, type[Term]] = {"real": Real, "int": Int, "prop": Prop}
 
 
 def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = "") -> Term:
     """The one term with this operator, arguments and data. An ill-sorted one raises TypeError."""
-    key = (op, data, *map(id, args))
+    key = (op, data, hint, *map(id, args))
     term = _INTERNED.get(key)
     if term is not None:
         return term
@@ -263,9 +397,20 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
             loose = index + 1
     term = object.__new__(_CLASSES.get(sort, Term))
     fields = {"op": op, "args": args, "data": data, "sort": sort, "free": free, "loose": max(loose, 0)}
-    for field, content in {**fields, "hint": hint}.items():
+    for field, content in {**fields, "hint": hint, "_bare": _without_annotations(op, args, data, hint)}.items():
         object.__setattr__(term, field, content)
-    return _INTERNED.setdefault(key, term)
+    with _INTERNING:
+        return _INTERNED.setdefault(key, term)
+
+
+def _without_annotations(op: str, args: tuple[Term, ...], data: Data, hint: str) -> Term | None:
+    """The bare form of this term, or None if it is bare already."""
+    if op == "guard":
+        return args[1].bare
+    kept = args[:1] if op in BINDERS else args
+    if not hint and len(kept) == len(args) and all(arg._bare is None for arg in args):
+        return None
+    return make(op, tuple(arg.bare for arg in kept), data)
 
 
 T = TypeVar("T", bound=Term)
@@ -273,23 +418,49 @@ T = TypeVar("T", bound=Term)
 
 def expect(kind: type[T], term: object) -> T:
     """`term`, checked to be of the given kind."""
+    if isinstance(term, Identity):
+        raise TypeError(term.advice)
     if not isinstance(term, kind):
         raise TypeError(f"expected a symbolic {kind.__name__}, not {type(term).__name__} {term!r}")
     return term
 
 
 def number(value: Number) -> Real:
-    """An exact constant. A float means its decimal form, so 0.1 is 1/10."""
+    """An exact constant. A float means the decimal that it prints as.
+
+    >>> number(0.1).value, number(1) / 3
+    (Fraction(1, 10), 1/3)
+    """
     if isinstance(value, Real):
         return value
     given: object = value
+    if isinstance(given, Constant):
+        return given.term()
     if isinstance(given, numbers.Rational) and not isinstance(given, bool):
         return expect(Real, make("num", (), Fraction(int(given.numerator), int(given.denominator))))
     if isinstance(given, float | Decimal):
         if not math.isfinite(given):
             raise InputError(f"{given} is not a finite number")
-        return expect(Real, make("num", (), Fraction(str(given))))
+        origin = origin_if_rounded(given) if isinstance(given, float) else ""
+        return expect(Real, make("num", (), Fraction(str(given)), origin))
     raise TypeError(f"expected a number or a symbolic Real, not {type(given).__name__} {given!r}")
+
+
+def origin_if_rounded(value: float) -> str:
+    """ "file:line: digits" for a float of 14 digits or more, which Python has probably rounded; else ""."""
+    if float(f"{value:.13g}") == value:
+        return ""
+    frame = sys._getframe()
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("attnproof."):
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}: {float(value)!r}"
+
+
+def proposition(value: Prop | bool) -> Prop:
+    """A proposition, or a truth value as one: comparing two known indices gives a bool."""
+    if isinstance(value, bool):
+        return TRUE if value else FALSE
+    return expect(Prop, value)
 
 
 def apply(op: str, *args: Number) -> Real:
@@ -301,25 +472,66 @@ def prop(op: str, *args: Term) -> Prop:
 
 
 def real(name: str) -> Real:
-    """The real variable of this name."""
+    """The real variable of this name.
+
+    >>> real("x") + 1
+    x + 1
+    """
     return expect(Real, make("var", (), (name, "real")))
 
 
-def where(condition: Prop, then: Number, otherwise: Number) -> Real:
-    """`then` if the condition holds, else `otherwise`."""
-    return expect(Real, make("ite", (condition, number(then), number(otherwise))))
+@overload
+def where(condition: Prop | bool, then: Int | int, otherwise: Int | int) -> Int: ...
+@overload
+def where(condition: Prop | bool, then: Number, otherwise: Number) -> Real: ...
+def where(condition: Prop | bool, then: Number, otherwise: Number) -> Real:
+    """`then` if the condition holds, else `otherwise`. Only the chosen one must be defined.
+
+    >>> where(real("x") > 0, 1, 0)
+    1 if 0 < x else 0
+    """
+    return expect(Real, make("ite", (proposition(condition), number(then), number(otherwise))))
 
 
-def all_of(*parts: Prop) -> Prop:
-    return expect(Prop, parts[0]) if len(parts) == 1 else prop("and", *parts)
+def all_of(*parts: Prop | bool) -> Prop:
+    """The conjunction of any number of propositions.
+
+    >>> all_of(real("x") > 0, real("x") < 1)
+    0 < x and x < 1
+    """
+    return proposition(parts[0]) if len(parts) == 1 else prop("and", *map(proposition, parts))
 
 
-def any_of(*parts: Prop) -> Prop:
-    return expect(Prop, parts[0]) if len(parts) == 1 else prop("or", *parts)
+def any_of(*parts: Prop | bool) -> Prop:
+    """The disjunction of any number of propositions.
+
+    >>> any_of(real("x") == 0, real("x") == 1)
+    x == 0 or x == 1
+    """
+    return proposition(parts[0]) if len(parts) == 1 else prop("or", *map(proposition, parts))
 
 
-def implies(premise: Prop, conclusion: Prop) -> Prop:
-    return prop("implies", premise, conclusion)
+def implies(premise: Prop | bool, conclusion: Prop | bool) -> Prop:
+    """If the premise, then the conclusion, which need be defined only then.
+
+    >>> implies(real("x") > 1, 1 / real("x") < 1)
+    1 < x ⇒ 1/x < 1
+    """
+    return prop("implies", proposition(premise), proposition(conclusion))
+
+
+def iff(left: Prop | bool, right: Prop | bool) -> Prop:
+    """Both hold, or neither.
+
+    >>> iff(real("x") == 0, -real("x") == 0)
+    x == 0 ⇔ -x == 0
+    """
+    return prop("iff", proposition(left), proposition(right))
+
+
+def below(i: Int, n: Int | int) -> Prop:
+    """0 ≤ i < n."""
+    return all_of(i >= 0, i < n)
 
 
 def subterms(*roots: Term, enter: Callable[[Term], bool] = lambda _: True) -> Iterator[Term]:

@@ -1,1 +1,24 @@
-"""One file for each lemma or corollary, as printed and as repaired."""
+"""The statements, in a file for each source or topic. Files are found by discovery, and loaded on demand."""
+
+import pkgutil
+from importlib import import_module
+from importlib.resources import files
+
+from attnproof.spec.claim import Claim
+
+
+def topics(stating: str | None = None) -> list[str]:
+    """The names of the files here; with an id, of those in which it stands in quotes."""
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    if stating is None:
+        return names
+    return [name for name in names if f'"{stating}"' in (files(__name__) / f"{name}.py").read_text("utf-8")]
+
+
+def cited(name: str) -> Claim | None:
+    """The theorem of this id that a file here takes from the literature, as a constant with expected="cited"."""
+    for topic in topics(name):
+        for value in vars(import_module(f"{__name__}.{topic}")).values():
+            if isinstance(value, Claim) and value.id == name and value.expected == "cited":
+                return value
+    return None

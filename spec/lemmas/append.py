@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import continuous
-from attnproof.spec.language.quantifiers import dimension, equal, every, exists, forall, reals, vector, vector_field
+from attnproof.spec.language.quantifiers import equal, every, exists, forall
 from attnproof.spec.language.terms import TRUE, Prop, Real, all_of, implies, number
+from attnproof.spec.language.variables import dimension, reals, vector, vector_field
 from attnproof.spec.language.vectors import Vec
 
 ell = dimension("ℓ")

@@ -6,10 +6,12 @@ h, δ and the modulus of continuity ω use Euclidean distance; in the maximum no
 from collections.abc import Callable
 
 from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS, distance, norm, total
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import distance, norm, total
 from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import every, forall, matrix, reals, some, vector
+from attnproof.spec.language.quantifiers import every, forall, some
 from attnproof.spec.language.terms import Real, all_of, implies
+from attnproof.spec.language.variables import matrix, reals, vector
 from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.lemmas.leshno import K, d, d_out, f, n, q, x
 from attnproof.spec.transformer.attention import Tokens, scores, t_softmax

@@ -2,18 +2,11 @@
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import compact, continuous, locally_bounded, piecewise_continuous, polynomial
-from attnproof.spec.language.arithmetic import TERMS, distance
-from attnproof.spec.language.quantifiers import (
-    dimension,
-    exists,
-    forall,
-    function,
-    matrix,
-    subset,
-    vector,
-    vector_field,
-)
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import distance
+from attnproof.spec.language.quantifiers import exists, forall
 from attnproof.spec.language.terms import Prop, Real, implies, real
+from attnproof.spec.language.variables import dimension, function, matrix, subset, vector, vector_field
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Network, Tokens, network, query
 

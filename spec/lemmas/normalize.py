@@ -5,7 +5,7 @@ The printed index d is unbound, and is read as ℓ.
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import continuous
-from attnproof.spec.language.arithmetic import total
+from attnproof.spec.language.folds import total
 from attnproof.spec.language.quantifiers import exists
 from attnproof.spec.language.terms import Prop, Real, all_of, real
 from attnproof.spec.language.vectors import Vec

@@ -6,10 +6,12 @@ N is the network with σ = exp, and z = Σ exp(aⱼ·x + bⱼ − C). A candidat
 from collections.abc import Callable
 
 from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS, distance, norm, total
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import distance, norm, total
 from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import equal, every, exists, reals
+from attnproof.spec.language.quantifiers import equal, every, exists
 from attnproof.spec.language.terms import Real
+from attnproof.spec.language.variables import reals
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.leshno import (
     TARGET,

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import continuous
-from attnproof.spec.language.quantifiers import dimension, every, forall, reals, some, vector
+from attnproof.spec.language.quantifiers import every, forall, some
 from attnproof.spec.language.terms import Real, all_of, implies
+from attnproof.spec.language.variables import dimension, reals, vector
 from attnproof.spec.language.vectors import Vec
 
 ell = dimension("ℓ")

@@ -4,10 +4,12 @@ The head has width m and head size h. The token u asks the query G·(x, 1), and 
 """
 
 from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import distance, dot, total
 from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import dimension, equal, every, matrix, reals, vector
+from attnproof.spec.language.quantifiers import equal, every
 from attnproof.spec.language.terms import Real
+from attnproof.spec.language.variables import dimension, matrix, reals, vector
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.leshno import context, d, d_out, keys, n, q, values, x
 from attnproof.spec.transformer.attention import Affine, Projections, head, mix, scores, softmax, t_softmax

@@ -3,34 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import chain, count, permutations
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from itertools import permutations
 from typing import TypeAlias
 
-from attnproof.spec.language.binders import instance, plain
-from attnproof.spec.language.quantifiers import VECTOR, dimension, index_range
-from attnproof.spec.language.terms import FOLDS, TRUE, Int, Real, Sort, Term, as_sort, make
-from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.language.binders import call, fresh, instance, plain, unused_name
+from attnproof.spec.language.quantifiers import index_range, is_permutation
+from attnproof.spec.language.terms import BINDERS, FOLDS, TRUE, VECTOR, Int, Real, Sort, Term, as_sort, make, subterms
+from attnproof.spec.language.variables import as_vector
+from attnproof.spec.language.vectors import Matrix, Vec, as_int, as_term, same_length
 from attnproof.spec.numerals import numeral
+from attnproof.spec.syntax.names import TEX_SPECIALS, in_latex, in_text
+
+__all__ = ["TEX_SPECIALS", "Notation", "Printer", "latex", "text"]
 
 Notation: TypeAlias = "Mapping[str, Real | Vec[Real] | Matrix[Real]]"
-BINDER, IF, IMPLIES, OR, AND, NOT, COMPARE, ADD, MUL, NEG, POW, ATOM = range(12)
+BINDER, IF, OR, AND, NOT, COMPARE, FOLD, ADD, MUL, NEG, POW, ATOM = range(12)
 
 # operator: (text, LaTeX, its precedence, the precedence that each argument needs)
 _FORMS: dict[str, tuple[str, str, int, tuple[int, ...]]] = {
-    "add": ("{} + {}", "{} + {}", ADD, (ADD, ADD)),
-    "sub": ("{} - {}", "{} - {}", ADD, (ADD, MUL)),
     "mul": ("{}*{}", r"{} \cdot {}", MUL, (MUL, NEG)),
     "div": ("{}/{}", r"\frac{{{}}}{{{}}}", MUL, (MUL, POW)),
     "neg": ("-{}", "-{}", NEG, (POW,)),
     "pow": ("{}^{}", "{{{}}}^{{{}}}", POW, (ATOM, ATOM)),
-    "lt": ("{} < {}", "{} < {}", COMPARE, (ADD, ADD)),
-    "le": ("{} <= {}", r"{} \le {}", COMPARE, (ADD, ADD)),
-    "eq": ("{} == {}", "{} = {}", COMPARE, (ADD, ADD)),
-    "ne": ("{} != {}", r"{} \ne {}", COMPARE, (ADD, ADD)),
+    "lt": ("{} < {}", "{} < {}", COMPARE, (FOLD, FOLD)),
+    "le": ("{} <= {}", r"{} \le {}", COMPARE, (FOLD, FOLD)),
+    "eq": ("{} == {}", "{} = {}", COMPARE, (FOLD, FOLD)),
+    "ne": ("{} != {}", r"{} \ne {}", COMPARE, (FOLD, FOLD)),
     "not": ("not {}", r"\neg {}", NOT, (ATOM,)),
-    "implies": ("{} ⇒ {}", r"{} \Rightarrow {}", IMPLIES, (OR, BINDER)),
+    "implies": ("{} ⇒ {}", r"{} \Rightarrow {}", IF, (OR, BINDER)),
+    "iff": ("{} ⇔ {}", r"{} \Leftrightarrow {}", IF, (OR, OR)),
+    "floor": ("floor({})", r"\left\lfloor {}\right\rfloor ", ATOM, (BINDER,)),
+    "mod": ("mod({}, {})", r"\operatorname{{mod}}\left({}, {}\right)", ATOM, (BINDER, BINDER)),
     "abs": ("abs({})", r"\left|{}\right|", ATOM, (BINDER,)),
     "sqrt": ("sqrt({})", r"\sqrt{{{}}}", ATOM, (BINDER,)),
     "pi": ("pi", r"\pi", ATOM, ()),
@@ -46,196 +51,328 @@ _WORDS = {
     "prod": ("Π", r"\prod"),
     "greatest": ("max", r"\max"),
 }
-_RANGES: dict[Sort, tuple[str, str]] = {
-    "int": (" >= 1", r" \ge 1"),
-    "real": (" ∈ ℝ", r" \in \mathbb{R}"),
-    ("real", "real"): (": ℝ → ℝ", r": \mathbb{R} \to \mathbb{R}"),
-    (VECTOR, "prop"): (" a set", r" \text{ a set}"),
-    (VECTOR, VECTOR): (" a map", r" \text{ a map}"),
+_SYMBOLS = {
+    "∈": r"\in",
+    "→": r"\to",
+    "↦": r"\mapsto",
+    "×": r"\times",
+    "⊆": r"\subseteq",
+    "ℝ": r"\mathbb{R}",
+    "ℤ": r"\mathbb{Z}",
+    "ℤ⁺": r"\mathbb{Z}^{+}",
+    "Bool": r"\text{Bool}",
+    "a permutation of": r"\text{ a permutation of }",
 }
-_GREEK = dict(
-    zip(
-        "αβγδεθλμρστφωℓ",
-        "alpha beta gamma delta varepsilon theta lambda mu rho sigma tau phi omega ell".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
-TEX_SPECIALS = {c: "\\" + c for c in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-}
+_NORMS = {"‖·‖₁": "1", "‖·‖₂": "2"}
 
 
 def text(term: Term, notation: Notation | None = None) -> str:
-    return _Printer(False, notation or {}).show(term)
+    return Printer(False, term, notation).show(term)
 
 
 def latex(term: Term, notation: Notation | None = None) -> str:
-    return _Printer(True, notation or {}).show(term)
+    return Printer(True, term, notation).show(term)
 
 
-def definitions(notation: Notation, tex: bool) -> Iterator[str]:
-    """Each abbreviation with its meaning, in which the earlier ones may occur."""
-    earlier: dict[str, Real | Vec[Real] | Matrix[Real]] = {}
-    for name, meaning in notation.items():
-        indices: list[Int] = []
-        entry = meaning
-        while isinstance(entry, Vec):
-            indices.append(dimension("ij"[len(indices)]))
-            entry = entry[indices[-1]]
-        printer = _Printer(tex, earlier, tuple(indices))
-        yield f"{printer.indexed(printer.name(name), list(indices))} = {printer.show(entry)}"
-        earlier[name] = meaning
+Term._printer.append(text)
 
 
-@dataclass(frozen=True)
-class _Printer:
-    tex: bool
-    notation: Notation
-    indices: tuple[Int, ...] = ()
-    _short: dict[Term, str] = field(default_factory=dict, init=False)
+class Printer:
+    """Prints the parts of one term, with a name of its own for each variable and each definition."""
 
-    def __post_init__(self) -> None:
-        for name, meaning in self.notation.items():
-            for chosen in [(), *((i,) for i in self.indices), *permutations(self.indices, 2)]:
-                entry: object = meaning
-                for i in chosen:
-                    entry = entry[i] if isinstance(entry, Vec) else None
-                if isinstance(entry, Term) and entry.args:
-                    self._short.setdefault(entry, self.indexed(self.name(name), list(chosen)))
+    def __init__(self, tex: bool, root: Term, notation: Notation | None = None) -> None:
+        self._tex = tex
+        self._names: dict[Term, str] = {}  # of the variables in scope
+        self._indices: tuple[Term, ...] = ()
+        self._defined: dict[Term, tuple[str, Term, Printer]] = {}  # by each definition's function
+        self._notation = {name: as_term(meaning) for name, meaning in (notation or {}).items()}
+        self._short: dict[Term, tuple[str, Sequence[Term]]] = {}
+        self._all_names = {t.hint for t in subterms(root) if t.op in BINDERS} | set(self._notation) | set("ijklpqr")
+        for name, sort in sorted(root.free, key=lambda v: ("#" in v[0], len(v[0]), str(v))):
+            self._names[make("var", (), (name, sort))] = self._unused(plain(name))
+        self._all_names.update(self._names.values())
+        self._abbreviate()
 
     def show(self, term: Term, needs: int = BINDER) -> str:
-        shown, precedence = (self._short[term], ATOM) if term in self._short else self._form(term)
+        while term.op == "guard":
+            term = term.args[1]
+        if term.bare in self._short:
+            name, indices = self._short[term.bare]
+            return self._indexed(self._name(self._unused(name)), indices)
+        shown, precedence = self._form(term)
         return shown if precedence >= needs else self._brackets(shown)
 
-    def name(self, name: str) -> str:
-        name = plain(name)
-        if not self.tex:
-            return name
-        if name in _GREEK.values():
-            return "\\" + name + " "
-        if parts := re.fullmatch(r"([^\W\d_])_?([A-Z]|\d*)('*)", name):
-            letter = "\\" + _GREEK[parts[1]] + " " if parts[1] in _GREEK else parts[1]
-            return letter + (f"_{{{parts[2]}}}" if parts[2] else "") + parts[3]
-        return r"\text{" + "".join(TEX_SPECIALS.get(c, c) for c in name) + "}"
+    def declare(self, binder: Term, typed: bool = False) -> tuple[Printer, str, Term]:
+        """A printer that knows the binder's variable, its declaration, and what the binder says of it."""
+        inner, variable, body = self._open(binder)
+        head, lengths = inner.show(variable), binder.args[1:]
+        joint = {"forall": "implies", "exists": "and"}.get(binder.op)
+        limits = body.args[0].bare if body.op == joint and len(body.args) == 2 else None
+        if binder.op != "lam" and (n := index_range(binder)) is not None:
+            return inner, f"{head} < {self.show(n, FOLD)}", body.args[1]
+        if isinstance(variable, Int) and limits is (variable >= 1):
+            return inner, f"{head} {self._symbols('∈', 'ℤ⁺')}", body.args[1]
+        is_whole = variable.sort == ("int", "int") and len(lengths) == 1
+        if is_whole and limits is is_permutation(as_vector(variable, as_int(lengths[0]))).bare:
+            return inner, f"{head} {self._symbols('a permutation of')} {self.show(lengths[0])}", body.args[1]
+        if variable.sort == "real" and not typed:
+            return inner, head, body
+        return inner, head + self._range(variable.sort, lengths), body
 
-    def indexed(self, base: str, indices: list[Term]) -> str:
+    def definitions(self) -> Iterator[str]:
+        """The meaning of each abbreviation, and of each definition that has been shown."""
+        earlier = copy(self)
+        earlier._notation, earlier._short = {}, {}
+        for name, meaning in self._notation.items():
+            yield earlier._equation(self._name(self._unused(name)), meaning)
+            earlier._notation = {**earlier._notation, name: meaning}
+            earlier._abbreviate()
+        told = 0
+        while told < len(self._defined):  # the meaning of one may bring in another
+            name, applied, printer = list(self._defined.values())[told]
+            told += 1
+            body, parameters, declarations = applied.args[0], [], []
+            for _ in applied.args[1:]:
+                printer, declaration, body = printer.declare(body, typed=True)
+                parameters.append(printer.show(list(printer._names)[-1]))
+                declarations.append(declaration)
+            line = printer._equation(self._called(name, parameters[_hidden(applied) :]), body)
+            yield (r" \quad\text{for } " if self._tex else "  for ").join(filter(None, [line, ", ".join(declarations)]))
+
+    def _equation(self, head: str, meaning: Term) -> str:
+        printer, indices = self, []
+        while meaning.op == "lam":
+            printer, index, meaning = printer._open(meaning)
+            indices.append(index)
+        return f"{printer._indexed(head, indices)} = {printer.show(meaning, FOLD)}"
+
+    def _abbreviate(self) -> None:
+        self._short = {}
+        for name, meaning in self._notation.items():
+            rank, sort = 0, meaning.sort
+            while isinstance(sort, tuple):
+                rank, sort = rank + 1, sort[1]
+            for indices in permutations(self._indices, rank):
+                if (entry := call(meaning.bare, *indices)).args:
+                    self._short.setdefault(entry, (name, indices))
+
+    def _unused(self, name: str) -> str:
+        while name in self._names.values():
+            name += "'"
+        return name
+
+    def _name(self, name: str) -> str:
+        return in_latex(name, self._all_names) if self._tex else in_text(name)
+
+    def _symbols(self, *symbols: str) -> str:
+        return " ".join(_SYMBOLS[symbol] if self._tex else symbol for symbol in symbols)
+
+    def _indexed(self, base: str, indices: Sequence[Term]) -> str:
         if not indices:
             return base
-        inside = ", ".join(map(_Printer(self.tex, {}).show, indices))
-        return f"{{{base}}}_{{{inside}}}" if self.tex else f"{base}[{inside}]"
+        inside = ", ".join(self.show(index, FOLD) for index in indices)
+        return f"{{{base}}}_{{{inside}}}" if self._tex else f"{base}[{inside}]"
 
     def _brackets(self, inside: str) -> str:
-        return rf"\left({inside}\right)" if self.tex else f"({inside})"
+        return rf"\left({inside}\right)" if self._tex else f"({inside})"
+
+    def _open(self, binder: Term) -> tuple[Printer, Term, Term]:
+        """Give the bound variable a name that no variable in scope has."""
+        taken = {*self._names.values(), *(() if binder.hint else self._notation)}
+        name = unused_name(binder, taken)
+        variable = make("var", (), (name, as_sort(binder.data)))
+        if variable in self._names:
+            variable = fresh(name, variable.sort)
+        inner = copy(self)
+        inner._names = {**self._names, variable: name}
+        if variable.sort == "int" and not binder.hint:
+            inner._indices = (*self._indices, variable)
+            inner._abbreviate()
+        return inner, variable, instance(binder, variable)
 
     def _form(self, term: Term) -> tuple[str, int]:
         op, args = term.op, term.args
         if op == "not" and args[0].op == "eq":
             op, args = "ne", args[0].args
-        if op == "ite" and self.tex:
-            rows: list[str] = []
-            while term.op == "ite" and (not rows or term not in self._short):
-                word = r"\text{else if }" if rows else r"\text{if }"
-                rows.append(f"{self.show(term.args[1])} & {word} {self.show(term.args[0])}")
-                term = term.args[2]
-            rows.append(rf"{self.show(term)} & \text{{otherwise}}")
-            return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}", ADD
+        if op == "sub" and (divisor := _modulus(term)) is not None:
+            op, args = "mod", (args[0], divisor)
+        if op in ("add", "sub"):
+            return self._sum(term), ADD
+        if op == "ite" and self._tex:
+            return self._cases(term), FOLD
         if op in _FORMS:
             plain_form, tex_form, precedence, needs = _FORMS[op]
-            if self.tex and op in ("div", "pow"):
+            if self._tex and op in ("div", "pow"):
                 needs = (ATOM, BINDER) if op == "pow" else (BINDER,) * len(args)
                 precedence = POW
-            if op == "implies" and args[1].op in ("forall", "exists"):
+            if op == "implies" and args[1].op in BINDERS:
                 precedence = BINDER
             shown = [self.show(arg, need) for arg, need in zip(args, needs, strict=True)]
-            return (tex_form if self.tex else plain_form).format(*shown), precedence
+            return (tex_form if self._tex else plain_form).format(*shown), precedence
         if op == "num":
             digits = numeral(term.value)
             precedence = MUL if "/" in digits else NEG if term.value < 0 else ATOM
-            if self.tex and "e" in digits:
+            if self._tex and "e" in digits:
                 return re.sub(r"e(.*)", r" \\cdot 10^{\1}", digits), MUL
             return digits, precedence
         if op == "var":
-            return self.name(term.name), ATOM
+            return self._name(self._names.get(term.bare, plain(term.name))), ATOM
         if op == "bound":
             return f"·{term.loose - 1}", ATOM
         if op in ("and", "or"):
             if not args:
-                return self.name("True" if op == "and" else "False"), ATOM
+                return self._word("True" if op == "and" else "False"), ATOM
             level = AND if op == "and" else OR
-            return _WORDS[op][self.tex].join(self.show(arg, level) for arg in args), level
-        if op == "app":
-            return self._application(term), ATOM
-        if op in FOLDS or op in ("lam", "forall", "exists"):
-            return self._binder(term)
-        if op == "named" and term.name == "continuous" and args[1].op == "lam" and args[1].args[0] is TRUE:
-            args = (args[0], args[2])
-        head = term.name if op == "named" else op
-        head = (self.name(head) if op == "named" else rf"\operatorname{{{head}}}") if self.tex else head
-        return head + self._brackets(", ".join(map(self.show, args))), ATOM
+            return _WORDS[op][self._tex].join(self.show(arg, level) for arg in args), level
+        if op in FOLDS:
+            return self._fold(term)
+        if op == "lam":
+            return self._function(term)
+        if op in BINDERS:
+            inner, declaration, body = self.declare(term)
+            return _WORDS[op][self._tex] + declaration + (r".\; " if self._tex else ". ") + inner.show(body), BINDER
+        if op == "cut":
+            return self._function(make("lam", (self._as_lambda(args[0]).args[0], args[1]), "int"))
+        return self._application(term), ATOM
+
+    def _sum(self, term: Term) -> str:
+        """A chain of + and −, without recursion."""
+        tail: list[str] = []
+        while term.op in ("add", "sub") and (not tail or (term.bare not in self._short and _modulus(term) is None)):
+            tail.append(
+                f" + {self.show(term.args[1], ADD)}" if term.op == "add" else f" - {self.show(term.args[1], MUL)}"
+            )
+            term = term.args[0]
+        return self.show(term, ADD) + "".join(reversed(tail))
+
+    def _cases(self, term: Term) -> str:
+        rows: list[str] = []
+        while term.op == "ite" and (not rows or term.bare not in self._short):
+            word = r"\text{else if }" if rows else r"\text{if }"
+            rows.append(f"{self.show(term.args[1])} & {word} {self.show(term.args[0])}")
+            term = term.args[2]
+        rows.append(rf"{self.show(term)} & \text{{otherwise}}")
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+    def _word(self, word: str) -> str:
+        return r"\text{" + "".join(TEX_SPECIALS.get(c, c) for c in word) + "}" if self._tex else word
+
+    def _called(self, name: str, arguments: Sequence[str]) -> str:
+        inside, stem = ", ".join(arguments), name.rstrip("'")
+        if stem in _NORMS:
+            norm = rf"\left\|{inside}\right\|_{{{_NORMS[stem]}}}" if self._tex else stem.replace("·", inside)
+            return norm + name[len(stem) :]
+        return self._word(name) + self._brackets(inside)
 
     def _application(self, term: Term) -> str:
-        indices: list[Term] = []
-        while term.op == "app" and isinstance(term.args[0].sort, tuple) and term.args[0].sort[0] == "int":
-            indices.insert(0, term.args[1])
-            term = term.args[0]
-        if term.op != "app":
-            return self.indexed(self.show(term, ATOM), indices)
-        return self.indexed(self.show(term.args[0], ATOM) + self._brackets(self.show(term.args[1])), indices)
+        op, args = term.op, term.args
+        if op == "app":
+            indices: list[Term] = []
+            while term.op == "app" and isinstance(term.args[0].sort, tuple) and term.args[0].sort[0] == "int":
+                indices.insert(0, term.args[1])
+                term = term.args[0]
+            if indices:
+                return self._indexed(self.show(term, ATOM), indices)
+            return self.show(args[0], ATOM) + self._brackets(self.show(args[1]))
+        if op == "definition":
+            if args[0].bare not in self._defined:
+                name = term.name
+                while name in (other for other, _, _ in self._defined.values()) or name in self._names.values():
+                    name += "'"
+                name = name if name in _NORMS or name.rstrip("'") in _NORMS else in_text(name)
+                self._defined[args[0].bare] = (name, term, self)
+            return self._called(self._defined[args[0].bare][0], [self.show(a) for a in args[1 + _hidden(term) :]])
+        if op == "iterate" and args[0].op == args[0].args[0].op == "lam":
+            outer, k, step = self._open(args[0])
+            inner, state, after = outer._open(step)
+            head = f"{inner.show(k)}, {inner.show(state)} {self._symbols('↦')} {inner.show(after, IF)}"
+            return self._word(op) + self._brackets("; ".join([head, *map(self.show, args[1:])]))
+        if op == "named" and term.name == "continuous" and args[1].op == "lam" and args[1].args[0] is TRUE:
+            args = (args[0], args[2])
+        head = self._word(term.name) if op == "named" else rf"\operatorname{{{op}}}" if self._tex else op
+        return head + self._brackets(", ".join(map(self.show, args)))
 
-    def _open(self, binder: Term) -> tuple[_Printer, Term, Term]:
-        """Give the bound variable a name that nothing free in the body has."""
-        taken = {plain(name) for name, _ in binder.free} | {i.name for i in self.indices}
-        hint = binder.hint or "x"
-        names = chain("ijklpqr" if hint == "i" else [hint], (f"{hint}{k}" for k in count(1)))
-        variable = make("var", (), (next(n for n in names if n not in taken), as_sort(binder.data)))
-        inner = self
-        if hint == "i" and isinstance(variable, Int):
-            inner = replace(self, indices=(*self.indices, variable))
-        return inner, variable, instance(binder, variable)
+    def _as_lambda(self, vector: Term) -> Term:
+        return vector if vector.op == "lam" else make("lam", (call(vector, make("bound", (), (0, "int"))),), "int")
 
-    def _binder(self, term: Term) -> tuple[str, int]:
-        if term.op in FOLDS:
-            word, n = _WORDS[term.op][self.tex], self.show(term.args[1])
-            if term.args[0].op != "lam":
-                return f"{word}({self.show(term.args[0])}, {n})", ATOM
-            inner, i, body = self._open(term.args[0])
-            if self.tex:
-                return rf"{word}_{{{self.show(i)} < {n}}} {inner.show(body, MUL)}", ADD
-            return f"{word}[{self.show(i)} < {n}]({inner.show(body)})", ATOM
+    def _fold(self, term: Term) -> tuple[str, int]:
+        word, n = _WORDS[term.op][self._tex], self.show(term.args[1], FOLD)
+        inner, i, body = self._open(self._as_lambda(term.args[0]))
+        if self._tex:
+            return rf"{word}_{{{inner.show(i)} < {n}}} {inner.show(body, MUL)}", FOLD
+        return f"{word}[{inner.show(i)} < {n}]({inner.show(body)})", ATOM
+
+    def _function(self, term: Term) -> tuple[str, int]:
+        """i ↦ v[i] is shown as v, and as v[:k] if it is known to stop at another length than v."""
         inner, variable, body = self._open(term)
-        head = self.show(variable)
-        if term.op == "lam":
-            if body.op == "app" and _names(body.args[1], variable) and not variable.free <= body.args[0].free:
-                return self.show(body.args[0]), ATOM
-            return head + (r" \mapsto " if self.tex else " ↦ ") + inner.show(body), BINDER
-        if (n_term := index_range(term)) is not None:
-            head, body = f"{head} < {self.show(n_term)}", body.args[1]
-        elif isinstance(variable, Int) and len(body.args) == 2 and body.args[0] is (variable >= 1):
-            if body.op == ("implies" if term.op == "forall" else "and"):
-                head, body = head + (r" \ge 1" if self.tex else " >= 1"), body.args[1]
-        elif term.args[1:]:
-            head += self.space(term.args[1:])
-        return _WORDS[term.op][self.tex] + head + (r".\; " if self.tex else ". ") + inner.show(body), BINDER
+        lengths = term.args[1:] if variable.sort == "int" else ()
+        whole = _without_argument(body, variable)
+        if whole is not None:
+            if lengths and whole.op == "var" and whole.hint.split(" × ")[0] not in ("", text(lengths[0])):
+                return f"{self.show(whole)}[:{self.show(lengths[0])}]", ATOM
+            return self.show(whole), ATOM
+        for name, meaning in self._notation.items():
+            if meaning.bare is term.bare and all(same_length(as_int(n), as_int(meaning.args[1])) for n in lengths):
+                return self._name(self._unused(name)), ATOM
+        head = inner.show(variable) + "".join(f" < {self.show(n, FOLD)}" for n in lengths)
+        return f"{head} {self._symbols('↦')} {inner.show(body)}", BINDER
 
-    def space(self, shape: tuple[Term, ...]) -> str:
-        if self.tex:
-            return r" \in \mathbb{R}^{" + r" \times ".join(self.show(n, MUL) for n in shape) + "}"
-        inside = " × ".join(self.show(n, MUL) for n in shape)
-        return f" ∈ ℝ^({inside})" if len(shape) > 1 else f" ∈ ℝ^{inside}"
+    def _range(self, sort: Sort, lengths: Sequence[Term]) -> str:
+        if not isinstance(sort, tuple) or sort[0] == "int":
+            return f" {self._symbols('∈')} {self._space(sort, lengths)}"
+        inputs, outputs = (lengths[:1], lengths[1:]) if sort[0] == VECTOR else ((), ())
+        if sort[1] == "prop":
+            return f" {self._symbols('⊆')} {self._space(sort[0], inputs)}"
+        return f": {self._space(sort[0], inputs)} {self._symbols('→')} {self._space(sort[1], outputs)}"
+
+    def _space(self, sort: Sort, lengths: Sequence[Term]) -> str:
+        sizes = [self.show(n, MUL) for n in lengths]
+        rank = 0
+        while isinstance(sort, tuple):
+            rank, sort = rank + 1, sort[1]
+        base = self._symbols({"real": "ℝ", "int": "ℤ", "prop": "Bool"}[sort])
+        inside = f" {self._symbols('×')} ".join(sizes or [self._symbols("ℤ")] * rank)
+        if not rank or self._tex:
+            return f"{base}^{{{inside}}}" if rank else base
+        return f"{base}^{inside}" if rank == 1 and "*" not in inside else f"{base}^({inside})"
 
 
-def _names(argument: Term, variable: Term) -> bool:
-    """Whether `argument` is the variable, perhaps written as i ↦ variable[i]."""
-    if argument.op == "lam" and argument.data == "int" and isinstance(variable.sort, tuple):
-        return argument.args[0] is make("app", (variable, make("bound", (), (0, "int"))))
-    return argument is variable
+def _hidden(definition: Term) -> int:
+    """How many of a definition's first arguments are lengths, which the others show."""
+    match definition.data:
+        case (str(), int(lengths)):
+            return lengths
+    return 0
 
 
-def declaration(symbol: Term, shape: tuple[Term, ...], tex: bool) -> str:
-    """A variable with the set that it ranges over."""
-    printer = _Printer(tex, {})
-    if shape:
-        return printer.show(symbol) + printer.space(shape)
-    return printer.show(symbol) + _RANGES.get(symbol.sort, ("", ""))[tex]
+def _modulus(term: Term) -> Term | None:
+    """The b of a − b·floor(a/b)."""
+    a, product = term.bare.args
+    if term.op == "sub" and product.op == "mul" and product.args[1].op == "floor":
+        b = product.args[0]
+        return b if product.args[1].args[0] is make("div", (a, b)) else None
+    return None
+
+
+def _without_argument(body: Term, variable: Term) -> Term | None:
+    """The f of f(variable), where rows and arguments may be written as maps from their indices."""
+    while body.op == "guard":
+        body = body.args[1]
+    if body.op == "lam":
+        index = fresh("j", as_sort(body.data))
+        row = _without_argument(instance(body, index), index)
+        if row is not None and row.op == "app" and row.args[0].hint.split(" × ")[1:2] not in ([], _lengths(body)):
+            return None  # only a part of each row
+        return None if row is None else _without_argument(row, variable)
+    if body.op != "app" or variable.free <= body.args[0].free:
+        return None
+    argument = body.args[1].args[0] if body.args[1].op == "cut" else body.args[1]
+    if argument.op == "lam":
+        index = fresh("j", as_sort(argument.data))
+        whole = _without_argument(instance(argument, index), index)
+        argument = argument if whole is None else whole
+    return body.args[0] if argument.bare is variable else None
+
+
+def _lengths(vector: Term) -> list[str]:
+    return [text(n) for n in vector.args[1:]]

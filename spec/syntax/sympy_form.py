@@ -12,7 +12,7 @@ from typing import Protocol, cast
 import sympy
 
 from attnproof.spec.language.arithmetic import Scalar
-from attnproof.spec.language.binders import instance, plain
+from attnproof.spec.language.binders import instance, plain, unused_name
 from attnproof.spec.language.terms import BINDERS, FOLDS, Term, as_sort, make, number, subterms
 
 
@@ -39,6 +39,7 @@ _FUNCTIONS: dict[str, Callable[..., object]] = {
     "gelu": lambda t: t * (1 + sympy.erf(t / sympy.sqrt(2))) / 2,
     **{op: getattr(sympy, op.title()) for op in ("abs", "min", "max", "lt", "le", "eq", "and", "or", "not")},
     "implies": sympy.Implies,
+    "iff": sympy.Equivalent,
 }
 
 
@@ -63,14 +64,17 @@ def _binds(term: Term) -> bool:
 
 
 def _open(binder: Term) -> tuple[object, object]:
-    taken = {plain(name) for name, _ in binder.free}
-    stem = binder.hint or "x"
-    name = next(n for n in (stem, *(f"{stem}{k}" for k in range(1, len(taken) + 2))) if n not in taken)
+    name = unused_name(binder, {plain(name) for name, _ in binder.free})
     variable = make("var", (), (name, as_sort(binder.data)))
     return _convert(variable), _convert(instance(binder, variable))
 
 
 def _convert(term: Term) -> object:
+    if term.op in ("guard", "cut"):
+        return _convert(term.args[term.op == "guard"])
+    if term.op in ("definition", "iterate"):
+        name, arguments = (term.name, term.args[1:]) if term.op == "definition" else (term.op, term.args)
+        return (_predicate(name) if term.sort == "prop" else sympy.Function(name))(*map(_convert, arguments))
     if term.op == "num":
         return sympy.Rational(term.value.numerator, term.value.denominator)
     if term.op == "var":
@@ -89,11 +93,14 @@ def _convert(term: Term) -> object:
     if term.op == "named":
         return _predicate(term.name)(*map(_convert, term.args))
     if term.op == "app":
-        head, arguments = term, list[Term]()
+        head, arguments = term, ()
         while head.op == "app":
-            head, arguments = head.args[0], [head.args[1], *arguments]
-        name, converted = plain(head.name), [_convert(a) for a in arguments]
-        if all(a.sort == "int" for a in arguments) and head.sort != ("real", "real"):
+            head, arguments = head.args[0], (head.args[1], *arguments)
+        converted = [_convert(a) for a in arguments]
+        if head.op != "var":
+            return (_predicate if term.sort == "prop" else sympy.Function)("entry")(_convert(head), *converted)
+        name = plain(head.name)
+        if term.sort != "prop" and all(a.sort == "int" for a in arguments) and head.sort != ("real", "real"):
             return sympy.IndexedBase(sympy.Symbol(name))[tuple(converted)]
         return (_predicate(name) if term.sort == "prop" else sympy.Function(name))(*converted)
     return sympy_function(term.op)(*map(_convert, term.args))

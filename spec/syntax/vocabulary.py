@@ -44,6 +44,7 @@ from attnproof.spec.language.terms import (
     pi,
     where,
 )
+from attnproof.spec.language.vectors import balanced
 
 E = TypeVar("E")
 _SHORT = 12  # longer chains become balanced trees, so that no term is deep merely for being long
@@ -70,13 +71,6 @@ RELATIONS: dict[str, Callable[[Real, Real], Prop]] = {
     "!=": lambda u, v: u != v,
 }
 RELATION_NAMES = {"Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">=", "Eq": "==", "Ne": "!="}
-
-
-def balanced(join: Callable[[E, E], E], items: Sequence[E]) -> E:
-    if len(items) <= _SHORT:
-        return reduce(join, items)
-    half = len(items) // 2
-    return join(balanced(join, items[:half]), balanced(join, items[half:]))
 
 
 def chain(direct: str, inverse: str, items: Sequence[tuple[bool, Real]]) -> Real:

@@ -1,1 +1,1 @@
-"""Trusted: the comparison of evidence with a claim, from which every verdict on a claim comes."""
+"""Trusted: the cases of a claim, the kinds of evidence, and the verdicts."""

@@ -1,85 +1,154 @@
 """The condition under which a term means something.
 
 The kernel's logic gives 1/0 some unspecified value, so a theorem about a quotient is worth nothing until its
-divisor is shown to be nonzero. `defined` collects every such condition, each under the guards that lead to
-it: branches, the left side of "and", "or" and "implies", the range of a fold, and the set on which a
-function is said to be continuous. Indices must also lie within the shape that their vector was bound with.
+divisor is shown to be nonzero. `defined` collects every such condition, and every guard on an index, each under
+what leads to it: branches, premises, the range of a vector, and the set on which a function is said to be
+continuous. A function's arguments must be defined whether or not it looks at them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
-from attnproof.spec.language.binders import bind, call, fresh, opened
+from attnproof.spec.language.binders import bind, call, fresh, fresh_index, opened, substitute
 from attnproof.spec.language.operators import own_domain
-from attnproof.spec.language.quantifiers import VECTOR, below
-from attnproof.spec.language.terms import FOLDS, TRUE, Int, Prop, Term, all_of, expect, implies
+from attnproof.spec.language.terms import (
+    BINDERS,
+    FOLDS,
+    TRUE,
+    VECTOR,
+    Int,
+    Prop,
+    Term,
+    all_of,
+    below,
+    expect,
+    implies,
+    make,
+    subterms,
+)
 
 
-def defined(root: Term, shapes: Mapping[Term, tuple[Term, ...]] | None = None) -> Prop:
-    """The proposition that `root` is defined; it is `TRUE` itself if there is nothing to show."""
-    known = dict(shapes or {})
-    done: dict[Term, Prop] = {}
+def defined(root: Term, any_order: bool = False) -> Prop:
+    """The proposition that `root` is defined; it is `TRUE` itself if there is nothing to show.
 
-    def visit(term: Term) -> Prop:
-        if term not in done:
-            done[term] = conditions(term)
-        return done[term]
+    "And" and "or" are read from the left, and only as far as needed. With `any_order` they are Kleene's: a part
+    may be undefined where another, wherever it stands, settles the matter. The first reading implies the second.
+    """
+    return _Definedness(any_order).of(root)
 
-    def conditions(term: Term) -> Prop:
+
+class _Definedness:
+    def __init__(self, any_order: bool) -> None:
+        self._any_order = any_order
+        self._done: dict[Term, Prop] = {}
+        self._bodies: dict[Term, tuple[list[Term], Prop]] = {}
+
+    def of(self, root: Term) -> Prop:
+        """Arithmetic is visited from the inside, so that a long sum needs no deep recursion."""
+        for term in subterms(root, enter=lambda t: t not in self._done and t.op in ("add", "sub", "mul", "div")):
+            if term not in self._done:
+                self._done[term] = self._conditions(term)
+        return self._done[root]
+
+    def _conditions(self, term: Term) -> Prop:
         op, args = term.op, term.args
+        if op == "guard":
+            condition = expect(Prop, args[0])
+            return _both(self.of(condition), condition, self.of(args[1]))
         if op == "ite":
-            guard = expect(Prop, args[0])
-            return _both(visit(guard), _given(guard, visit(args[1])), _given(~guard, visit(args[2])))
-        if op in ("and", "or", "implies"):
-            rest = TRUE
-            for part in (expect(Prop, arg) for arg in reversed(args)):
-                rest = _both(visit(part), _given(~part if op == "or" else part, rest))
-            return rest
-        if op in ("lam", "forall", "exists"):
+            test = expect(Prop, args[0])
+            return _both(self.of(test), _given(test, self.of(args[1])), _given(~test, self.of(args[2])))
+        if op in ("and", "or"):
+            return self._junction([expect(Prop, arg) if op == "and" else ~expect(Prop, arg) for arg in args])
+        if op == "implies":
+            premises = [expect(Prop, args[0])]
+            while self._any_order and args[1].op == "implies":
+                args = args[1].args
+                premises.append(expect(Prop, args[0]))
+            return _both(self.of(all_of(*premises)), _given(all_of(*premises), self.of(args[1])))
+        if op in (*FOLDS, "cut"):
+            return _both(self._entries(args[0], args[1]), own_domain(term))
+        if op == "lam" and term.data == "int" and args[1:]:
+            return self._entries(term, args[1])
+        if op in BINDERS:
             variable, body = opened(term)
-            known[variable] = args[1:]
-            return _for_all(variable, visit(body), args[1:])
-        if op in FOLDS:
-            i, n = expect(Int, fresh("i", "int")), expect(Int, args[1])
-            return _both(visit(n), own_domain(term), _for_all(i, _given(below(i, n), visit(call(args[0], i)))))
+            return _both(*map(self.of, args[1:]), _for_all(variable, self.of(body), args[1:], term.hint))
+        if op == "definition":
+            return _both(*map(self.of, args[1:]), self._applied(args[0], args[1:]))
+        if op == "iterate":
+            k = fresh_index()
+            step = self._applied(args[0], [k, make("iterate", (args[0], args[1], k))])
+            return _both(*map(self.of, args[1:]), _for_all(k, _given(below(k, expect(Int, args[2])), step)))
         if op == "named" and term.name in ("continuous", "compact"):
-            x = fresh("x", VECTOR)
-            known[x] = (args[0],)
+            d, x = expect(Int, args[0]), fresh("x", VECTOR)
             inside = expect(Prop, call(args[1], x))
-            values = [_given(inside, visit(call(f, x))) for f in args[2:]]
-            return _for_all(x, _both(visit(inside), *values), (args[0],))
-        if op == "app":
-            return _both(visit(args[0]), argument(args[1]), in_range(term))
-        return _both(*[visit(arg) for arg in args], own_domain(term))
+            values = [_given(inside, self.of(call(f, x))) for f in args[2:]]
+            size = TRUE if d.op == "num" and d.value >= 0 else d >= 0
+            return _both(self.of(d), size, _for_all(x, _both(self.of(inside), *values), (d,), "x"))
+        return _both(*map(self.of, args), own_domain(term))
 
-    def argument(term: Term) -> Prop:
-        """A vector handed whole to an unknown function carries no length, so its indices are not checked."""
-        return defined(term) if isinstance(term.sort, tuple) else visit(term)
+    def _junction(self, parts: Sequence[Prop]) -> Prop:
+        """Each part must be defined unless another is false, or with the left-to-right reading an earlier one."""
+        if not self._any_order:
+            rest = TRUE
+            for part in reversed(parts):
+                rest = _both(self.of(part), _given(part, rest))
+            return rest
+        parts = [expect(Prop, piece) for part in parts for piece in _conjuncts(part)]
+        not_false = [part if self.of(part) is TRUE else implies(self.of(part), part) for part in parts]
+        return _both(*(_given(all_of(*not_false[:k], *not_false[k + 1 :]), self.of(p)) for k, p in enumerate(parts)))
 
-    def in_range(term: Term) -> Prop:
-        head, position = term.args[0], 0
-        while head.op == "app":
-            head, position = head.args[0], position + 1
-        shape = known.get(head, ())
-        if position >= len(shape):
-            return TRUE
-        return below(expect(Int, term.args[1]), expect(Int, shape[position]))
+    def _entries(self, vector: Term, length: Term) -> Prop:
+        i = fresh_index()
+        return _both(self.of(length), _for_all(i, _given(below(i, expect(Int, length)), self.of(call(vector, i)))))
 
-    return visit(root)
+    def _applied(self, function: Term, arguments: Sequence[Term]) -> Prop:
+        """That the function's body is defined at the arguments, found once for each function."""
+        if function not in self._bodies:
+            parameters, body = [], function
+            for _ in arguments:
+                parameter, body = opened(body)
+                parameters.append(parameter)
+            self._bodies[function] = parameters, self.of(body)
+        parameters, condition = self._bodies[function]
+        return substitute(condition, dict(zip(parameters, arguments, strict=True)))
+
+
+def _conjuncts(p: Term) -> list[Term]:
+    return [piece for part in p.args for piece in _conjuncts(part)] if p.op == "and" else [p]
 
 
 def _both(*parts: Prop) -> Prop:
-    flat = (expect(Prop, p) for part in parts for p in (part.args if part.op == "and" else (part,)))
-    return all_of(*dict.fromkeys(flat))
+    distinct = {piece.bare: expect(Prop, piece) for part in parts for piece in _conjuncts(part)}
+    return all_of(*distinct.values())
 
 
-def _given(guard: Prop, condition: Prop) -> Prop:
-    known = {guard, *(guard.args if guard.op == "and" else ())}
-    parts = condition.args if condition.op == "and" else (condition,)
-    rest = all_of(*(expect(Prop, p) for p in parts if p not in known))
-    return rest if rest is TRUE or guard is TRUE else implies(guard, rest)
+def _given(premise: Prop, condition: Prop) -> Prop:
+    if condition is TRUE or premise is TRUE:
+        return condition
+    rest = _without(condition, {part.bare for part in _conjuncts(premise)}, {})
+    return TRUE if rest is TRUE else implies(premise, rest)
 
 
-def _for_all(variable: Term, condition: Prop, shape: tuple[Term, ...] = ()) -> Prop:
+def _without(condition: Prop, known: set[Term], done: dict[Term, Prop]) -> Prop:
+    """The condition, less those of its demands that are known word for word."""
+    if condition not in done:
+        op, args = condition.op, condition.args
+        result = condition
+        if condition.bare in known:
+            result = TRUE
+        elif op == "and":
+            result = _both(*(_without(expect(Prop, part), known, done) for part in args))
+        elif op == "implies":
+            rest = _without(expect(Prop, args[1]), known, done)
+            result = TRUE if rest is TRUE else implies(expect(Prop, args[0]), rest)
+        elif op == "forall":
+            rest = _without(expect(Prop, args[0]), known, done)
+            result = TRUE if rest is TRUE else expect(Prop, make(op, (rest, *args[1:]), condition.data, condition.hint))
+        done[condition] = result
+    return done[condition]
+
+
+def _for_all(variable: Term, condition: Prop, lengths: tuple[Term, ...] = (), name: str = "") -> Prop:
     if not variable.free <= condition.free:
         return condition
-    return expect(Prop, bind("forall", variable, condition, shape))
+    return expect(Prop, bind("forall", variable, condition, lengths, name))

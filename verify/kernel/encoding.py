@@ -2,8 +2,9 @@
 
 Every model of the propositions is a model of the encoding, so "unsatisfiable" carries over. The converse
 fails: whatever is not algebraic (exp, π, a fold, a vector's entry, a quantified formula) is an unknown that
-only respects equal arguments, and an integer is a real that keeps a distance of 0 or at least 1 from the
-integers it is compared with. Division, roots and powers are constrained only where they are defined.
+only respects equal arguments. Division, roots and powers are constrained only where they are defined.
+An integer is a real that keeps a distance of 0 or at least 1 from the integers it is compared with, which
+suits the solver for polynomials; `integrality` says for the other solver that it is whole.
 All names are generated, so no text of a user's reaches the solver.
 """
 
@@ -25,6 +26,7 @@ _DIRECT = {
     "eq": "(= {0} {1})",
     "not": "(not {0})",
     "implies": "(=> {0} {1})",
+    "iff": "(= {0} {1})",
     "ite": "(ite {0} {1} {2})",
     "abs": "(ite (< {0} 0.0) (- {0}) {0})",
     "sign": "(ite (< {0} 0.0) (- 1.0) (ite (> {0} 0.0) 1.0 0.0))",
@@ -41,7 +43,7 @@ _LAWS = {
 
 def is_first_order(term: Term) -> bool:
     """Whether the encoding looks inside this term: it does not look under a binder or a named predicate."""
-    return term.op not in ("lam", "forall", "exists", "named")
+    return term.op not in ("lam", "forall", "exists", "named", "cut")
 
 
 def _rational(value: Fraction) -> str:
@@ -69,7 +71,7 @@ def _constant(term: Term) -> Fraction | None:
 
 
 class Encoding:
-    """`script` asserts the propositions; `unknowns` names each real or Boolean that the solver may choose."""
+    """`unknowns` names each real or Boolean that the solver may choose."""
 
     def __init__(self, *propositions: Prop) -> None:
         self.unknowns: dict[Term, str] = {}
@@ -78,14 +80,20 @@ class Encoding:
         self._definitions: list[str] = []
         self._assertions: list[str] = []
         self._applications: dict[tuple[object, ...], list[tuple[str, list[Term]]]] = defaultdict(list)
-        for proposition in propositions:
-            self._assertions.append(self._name(expect(Prop, proposition)))
+        self._asserted = [self._name(expect(Prop, proposition).bare) for proposition in propositions]
+
+    def script(self, switched: bool = False) -> str:
+        """It asserts the propositions; if `switched`, the k-th only where the Boolean "pk" is true."""
+        switches = [f"(declare-const p{k} Bool)\n" for k in range(len(self._asserted) if switched else 0)]
+        asserted = [f"(=> p{k} {name})" if switched else name for k, name in enumerate(self._asserted)]
+        lets = "".join(f"(let ({definition})\n" for definition in self._definitions)
+        body = f"(and true true {' '.join([*self._assertions, *asserted])})"
+        return f"{''.join([*self._declarations, *switches])}(assert {lets}{body}{')' * len(self._definitions)})"
 
     @property
-    def script(self) -> str:
-        lets = "".join(f"(let ({definition})\n" for definition in self._definitions)
-        body = f"(and true true {' '.join(self._assertions)})"
-        return f"{''.join(self._declarations)}(assert {lets}{body}{')' * len(self._definitions)})"
+    def integrality(self) -> str:
+        names = [name for term, name in self.unknowns.items() if term.sort == "int"]
+        return "".join(f"(declare-const k{name} Int)(assert (= {name} (to_real k{name})))\n" for name in names)
 
     def _name(self, root: Term) -> str:
         if root.loose:
@@ -106,7 +114,7 @@ class Encoding:
             return _rational(value)
         if op in ("var", "pi", "undefined") or not is_first_order(term):
             return self._unknown(term)
-        if op in FOLDS or op == "app":
+        if op in FOLDS or op in ("app", "definition", "iterate"):
             return self._application(term)
         args = [self._names[arg] for arg in term.args]
         if op in UNFOLDINGS:
@@ -154,7 +162,7 @@ class Encoding:
         parts = list(term.args)
         while parts[0].op == "app" and isinstance(parts[0].sort, tuple):
             parts[:1] = parts[0].args
-        head = (term.op, *(id(p) if isinstance(p.sort, tuple) else None for p in parts))
+        head = (term.op, term.data, *(id(p) if isinstance(p.sort, tuple) else p.sort == "prop" for p in parts))
         arguments = [p for p in parts if not isinstance(p.sort, tuple)]
         name = self._unknown(term)
         for other, others in self._applications[head]:

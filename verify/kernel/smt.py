@@ -1,7 +1,8 @@
 """The adapter to Z3. Only "unsat" is an answer; a model is a proposal, to be checked by evaluation."""
 
+import math
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -16,7 +17,8 @@ BUDGETS = (30_000, 300_000, 3_000_000)
 """Z3's resource limits for successive rounds. Unlike seconds, they give the same answer on every machine."""
 
 
-_REFUTED: set[str] = set()  # small steps recur, and starting Z3 costs more than they do
+_LINEARISATIONS = ({"arith.nl.nra": False}, {"arith.solver": 2})  # nra would call nlsat, and outrun the limit
+_REMEMBERED = 4000  # so many small steps are remembered: they recur, and starting Z3 costs more than they do
 
 
 @dataclass(frozen=True)
@@ -31,41 +33,75 @@ class Root:
 class Answer:
     status: Literal["unsat", "sat", "unknown"]
     model: Mapping[Term, Fraction | Root] = field(default_factory=dict)
+    core: Container[int] = ()  # the positions of propositions that are unsatisfiable by themselves
 
     def __bool__(self) -> bool:
         raise TypeError("compare the answer's status; 'unknown' is neither yes nor no")
 
 
-def solve(*propositions: Prop, budgets: tuple[int, ...] = BUDGETS, deadline: float | None = None) -> Answer:
-    """Whether the propositions can hold together. `deadline` is a reading of `time.monotonic`."""
+_ANSWERS: dict[tuple[str, tuple[int, ...]], Answer] = {}
+
+
+def solve(
+    *propositions: Prop, budgets: tuple[int, ...] = BUDGETS, deadline: float | None = None, core: bool = False
+) -> Answer:
+    """Whether the propositions can hold together: with a `core` if not, or else with a model if so.
+
+    `deadline` is a reading of `time.monotonic`, and the only way in which the clock matters.
+    """
     encoding = Encoding(*propositions)
-    script = encoding.script
-    if script in _REFUTED:
-        return Answer("unsat")
+    script = encoding.script(switched=core) + encoding.integrality
+    if (script, budgets) in _ANSWERS:
+        return _ANSWERS[script, budgets]
+    answer = _search(encoding, script, len(propositions) if core else 0, budgets, deadline)
+    in_time = deadline is None or time.monotonic() < deadline
+    if not answer.model and in_time and len(script) < 4000 and len(_ANSWERS) < _REMEMBERED:
+        _ANSWERS[script, budgets] = answer
+    return answer
+
+
+def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, ...], deadline: float | None) -> Answer:
+    """Linearisation is quick on case splits and integers, and nlsat on polynomials. They take turns."""
     context = z3.Context()
-    assertions = z3.parse_smt2_string(script, ctx=context)
-    for budget in budgets:
-        for complete in (False, True):  # linearisation is quick on case splits, and nlsat on polynomials
-            seconds = 20.0 if deadline is None else min(20.0, deadline - time.monotonic())
-            if seconds <= 0:
+    on = [z3.Bool(f"p{k}", context) for k in range(switches)]
+
+    def run(solver: z3.Solver, text: str, budget: int, switched: bool) -> Answer:
+        solver.set(rlimit=budget, ctrl_c=False, unsat_core=switched)
+        if deadline is not None and deadline < math.inf:
+            if time.monotonic() >= deadline:
                 return Answer("unknown")
-            solver = _nlsat(context) if complete else z3.SimpleSolver(context)
-            solver.set(rlimit=budget, timeout=int(1000 * seconds) + 1, ctrl_c=False)
-            solver.add(assertions)
-            result = solver.check()
-            if result == z3.unsat:
-                if len(script) < 4000 and len(_REFUTED) < 4000:
-                    _REFUTED.add(script)
-                return Answer("unsat")
-            if result == z3.sat:
-                model = solver.model()
-                values = {
-                    term: _value(model.eval(z3.Real(name, context), model_completion=True))
-                    for term, name in encoding.unknowns.items()
-                    if term.op == "var" and term.sort != "prop"
-                }
-                return Answer("sat", values)
+            solver.set(timeout=min(int(1000 * (deadline - time.monotonic())) + 2, 2**31))
+        solver.from_string(text)
+        result = solver.check(*on) if switched else solver.check()
+        if result == z3.unsat:
+            used = {int(switch.decl().name()[1:]) for switch in solver.unsat_core()} if switched else range(switches)
+            return Answer("unsat", core=used)
+        if result == z3.sat:
+            return Answer("sat", {} if switches else _model(solver.model(), encoding))
+        return Answer("unknown")
+
+    for budget in budgets:
+        for options in _LINEARISATIONS:
+            solver = z3.SimpleSolver(context)
+            solver.set(**options)
+            if (answer := run(solver, script, budget, bool(switches))).status != "unknown":
+                break
+        else:
+            answer = run(_nlsat(context), encoding.script(), budget, False)
+            if answer.status == "unsat" and switches > 2:  # switches hamper nlsat, so they come second
+                smaller = run(_nlsat(context), encoding.script(switched=True), budget, True)
+                answer = smaller if smaller.status == "unsat" else answer
+        if answer.status != "unknown":
+            return answer
     return Answer("unknown")
+
+
+def _model(model: z3.ModelRef, encoding: Encoding) -> dict[Term, Fraction | Root]:
+    return {
+        term: _value(model.eval(z3.Real(name, model.ctx), model_completion=True))
+        for term, name in encoding.unknowns.items()
+        if term.op == "var" and term.sort != "prop"
+    }
 
 
 def _nlsat(context: z3.Context) -> z3.Solver:

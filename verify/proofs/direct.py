@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from attnproof.impl.constructions import contexts
-from attnproof.spec.language.arithmetic import TERMS, dot, total
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import dot, total
 from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import as_term, below, dimension, every
-from attnproof.spec.language.terms import Int, all_of, implies
+from attnproof.spec.language.quantifiers import every
+from attnproof.spec.language.terms import Int, all_of, below, implies
+from attnproof.spec.language.variables import dimension
+from attnproof.spec.language.vectors import as_term
 from attnproof.spec.lemmas.direct import HYPOTHESES, M, beta, centres, delta, direct, h, leak, omega, squared_distance
 from attnproof.spec.lemmas.leshno import d, d_out, f, n, q, x
 from attnproof.spec.transformer.attention import scores, t_softmax
-from attnproof.verify.judge.arguments import Argument
+from attnproof.verify.arguments import Argument
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums
 from attnproof.verify.proofs.elementwise import IDENTITY_ON_UNIT_BOX

@@ -6,11 +6,13 @@ from functools import partial
 from attnproof.impl.constructions import contexts
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.analysis import locally_bounded, polynomial
-from attnproof.spec.language.arithmetic import TERMS, dot
+from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.folds import dot
 from attnproof.spec.language.operators import exp, minimum
-from attnproof.spec.language.quantifiers import every, exists, forall, reals, vector
+from attnproof.spec.language.quantifiers import every, exists, forall
 from attnproof.spec.language.terms import FALSE, Int, Prop, Real, all_of, expect, implies, number, real, where
+from attnproof.spec.language.variables import reals, vector
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas import elementwise
 from attnproof.spec.lemmas.leshno import (
@@ -34,7 +36,7 @@ from attnproof.spec.lemmas.leshno import (
     x,
 )
 from attnproof.spec.transformer.attention import Network, Tokens, network, scores, t_sigma
-from attnproof.verify.judge.arguments import Argument, proves, refutes
+from attnproof.verify.arguments import Argument, proves, refutes
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs.sums import split_bias

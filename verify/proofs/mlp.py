@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from attnproof.impl.constructions import mlp
 from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS, total
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import total
 from attnproof.spec.language.quantifiers import forall, some
 from attnproof.spec.language.terms import FALSE, Int, Real, implies, number, real, where
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.append import APPEND_PRINTED, append, tau, unknown
 from attnproof.spec.lemmas.normalize import NORMALIZE_PRINTED, normalize, rho
 from attnproof.spec.lemmas.threshold import a, b, ell, threshold, threshold_some, x
-from attnproof.verify.judge.arguments import Argument, refutes
+from attnproof.verify.arguments import Argument, refutes
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.tactics.derived import sides, upto

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from attnproof.impl.constructions import relu
 from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS, dot, total
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import dot, total
 from attnproof.spec.language.operators import maximum
-from attnproof.spec.language.quantifiers import below
-from attnproof.spec.language.terms import Int, Real, expect, where
+from attnproof.spec.language.terms import Int, Real, below, expect, where
 from attnproof.spec.language.vectors import Index, Matrix, Vec
 from attnproof.spec.lemmas.append import append_relu, radius, tau
 from attnproof.spec.lemmas.threshold import a, b, ell, threshold_relu, x
 from attnproof.spec.transformer.attention import Affine, relu_network
-from attnproof.verify.judge.arguments import Argument
+from attnproof.verify.arguments import Argument
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from attnproof.impl.constructions import contexts
-from attnproof.spec.language.arithmetic import TERMS, dot, greatest, norm, total
+from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.binders import bind
+from attnproof.spec.language.folds import dot, greatest, norm, total
 from attnproof.spec.language.operators import exp, log
 from attnproof.spec.language.quantifiers import every
 from attnproof.spec.language.terms import Int, Real, all_of, number, where
@@ -14,7 +15,7 @@ from attnproof.spec.lemmas import softmax as stated
 from attnproof.spec.lemmas.leshno import K, a, b, c, d, d_out, eps, f, keys, n, net, q, values, x
 from attnproof.spec.lemmas.softmax import C, M, N, S, z
 from attnproof.spec.transformer.attention import Tokens, scores, t_softmax
-from attnproof.verify.judge.arguments import Argument, counterexample
+from attnproof.verify.arguments import Argument, counterexample
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums

@@ -1,14 +1,16 @@
 """Lemmas on finite sums that several proofs share. Each is proved by induction, like the claims."""
 
 from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
+from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.folds import distance, dot, total
 from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import VECTOR, as_vector, below, dimension, every, matrix, reals, vector
-from attnproof.spec.language.terms import Int, Prop, Real, all_of, expect, implies, where
+from attnproof.spec.language.quantifiers import every
+from attnproof.spec.language.terms import VECTOR, Int, Prop, Real, all_of, below, expect, implies, where
+from attnproof.spec.language.variables import as_vector, dimension, matrix, reals, vector
 from attnproof.spec.language.vectors import Index, Vec, as_int
 from attnproof.spec.transformer.attention import mix, softmax
-from attnproof.verify.judge.arguments import Argument, proves
+from attnproof.verify.arguments import Argument, proves
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.tactics.derived import entries, upto

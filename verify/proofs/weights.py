@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from attnproof.spec.language.arithmetic import TERMS, distance, dot, total
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.folds import distance, dot, total
 from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import every
 from attnproof.spec.language.terms import Int
@@ -10,7 +11,7 @@ from attnproof.spec.lemmas import weights as stated
 from attnproof.spec.lemmas.leshno import d, d_out, keys, n, q, values
 from attnproof.spec.lemmas.weights import W_O, G, R, T, b_O, h, head_keys, head_values, m, scale, u, w
 from attnproof.spec.transformer.attention import mix, scores, softmax
-from attnproof.verify.judge.arguments import Argument, proves
+from attnproof.verify.arguments import Argument, proves
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs import sums
 from attnproof.verify.tactics.derived import law, upto

@@ -17,7 +17,7 @@ from attnproof.spec.numerals import magnitude, numeral
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.points import Point
 from attnproof.verify.enclosure.problem import Goal, Problem
-from attnproof.verify.judge.findings import Step
+from attnproof.verify.findings import Step
 from attnproof.verify.synthesis.fitting import Strategy, fitted, outcome
 from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most
 

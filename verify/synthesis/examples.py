@@ -17,7 +17,7 @@ from attnproof.spec.numerals import numeral
 from attnproof.spec.transformer.attention import network
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
-from attnproof.verify.judge.findings import Step
+from attnproof.verify.findings import Step
 from attnproof.verify.synthesis.anchoring import anchored, exp_network
 from attnproof.verify.synthesis.fitting import fitted
 from attnproof.verify.synthesis.spot_checks import disagreements

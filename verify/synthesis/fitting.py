@@ -16,7 +16,7 @@ from attnproof.spec.numerals import numeral
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.points import Point
 from attnproof.verify.enclosure.problem import Goal, Supremum
-from attnproof.verify.judge.findings import Step
+from attnproof.verify.findings import Step
 from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most, nearby
 
 Strategy: TypeAlias = Callable[[Search], Iterator[Proposal]]

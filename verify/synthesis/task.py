@@ -20,7 +20,7 @@ from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Enclosure, Point, value
 from attnproof.verify.enclosure.problem import Goal, Problem, Supremum
 from attnproof.verify.enclosure.supremum import Progress, supremum
-from attnproof.verify.judge.findings import Step
+from attnproof.verify.findings import Step
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -6,22 +6,22 @@ a divisor, which must be shown not to vanish. Only then do the pasting lemma and
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from dataclasses import replace
 
 from attnproof.spec.language.binders import bind, call, fresh
-from attnproof.spec.language.quantifiers import VECTOR
-from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, make, where
+from attnproof.spec.language.terms import FOLDS, VECTOR, Prop, Real, Term, expect, make, where
 from attnproof.verify.kernel import rules as kernel
-from attnproof.verify.kernel.facts import CLOSED_UNDER
 from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.kernel.topology import CLOSED_UNDER
 from attnproof.verify.tactics.derived import at, sides
-
-if TYPE_CHECKING:
-    from attnproof.verify.tactics.auto import Prover
+from attnproof.verify.tactics.prover import Allowance, Effort, Explained, Prover
 
 
-def by_closure(prover: Prover, goal: Prop) -> Theorem:
+def by_closure(prover: Prover, goal: Prop) -> Theorem | None:
     """Prove continuous(d, K, f) from the outermost operator of f."""
+    if goal.op != "named" or goal.name != "continuous":
+        return None
     d, region, f = goal.args
     x = fresh("x", VECTOR)
     body = call(f, x)
@@ -53,20 +53,30 @@ def by_closure(prover: Prover, goal: Prop) -> Theorem:
     elif op == "ite" and args[0].op in ("not", "and", "or", "eq") and args[0].args:
         name, values = "same values", of_x(body, _one_comparison_at_a_time(body))
     else:
-        return prover.search(goal)
+        return None
     rule = at(kernel.cite(f"continuous {name}"), d, region, *values)
     try:
-        premise = prover.prove(sides(rule.conclusion)[0])
+        premise = replace(prover, allowance=Allowance()).prove(sides(rule.conclusion)[0])
     except Unproved as failure:
-        if note and not str(failure).startswith("could not show that"):
-            raise Unproved(f"could not show that {note[0].lower()}{note[1:]}") from None
+        if note and not isinstance(failure, Explained):
+            raise Explained(f"could not show that {note[0].lower()}{note[1:]}") from None
         raise
     if note:
         prover.steps.append((note, premise.premises[-1] if premise.rule == "conjoin" else premise))
-    theorem = kernel.modus_ponens(rule, premise)
-    if theorem.conclusion is not goal:
-        raise Unproved(f"could not show {goal}")
-    return theorem
+    return kernel.modus_ponens(rule, premise)
+
+
+def by_same_predicate(prover: Prover, goal: Prop) -> Theorem | None:
+    """From the same predicate of arguments that agree with the goal's."""
+    wanted = sides(goal)[0] if goal.op == "not" else goal
+    for known in prover.known if wanted.op == "named" else ():
+        given = sides(known.conclusion)[0] if goal.op == known.conclusion.op == "not" else known.conclusion
+        if known.conclusion.op == goal.op and (given.op, given.data) == (wanted.op, wanted.data):
+            pairs = [(s, t) for s, t in zip(given.args, wanted.args, strict=True) if s is not t]
+            with suppress(Unproved):
+                equations = [prover.at_most(Effort.QUICK).prove(kernel.agree(s, t)) for s, t in pairs]
+                return kernel.modus_ponens(kernel.congruence(known.conclusion, goal, *equations), known)
+    return None
 
 
 def _one_comparison_at_a_time(branch: Term) -> Real:

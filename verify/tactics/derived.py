@@ -20,6 +20,22 @@ def law(name: str, *values: Number) -> Theorem:
     return at(kernel.cite(name), *map(number, values))
 
 
+def closed(theorem: Theorem, keeping: Iterable[Term] = ()) -> Theorem:
+    """The theorem with its hypotheses as premises, for all values of its variables but those to keep."""
+    for hypothesis in sorted(theorem.hypotheses, key=str):
+        theorem = kernel.discharge(hypothesis, theorem)
+    kept = frozenset().union(*(variable.free for variable in keeping))
+    for variable in sorted(theorem.conclusion.free - kept, key=str):
+        theorem = kernel.generalize(make("var", (), variable), theorem)
+    return theorem
+
+
+def flipped(equation: Theorem) -> Theorem:
+    """From s = t, or p ⇔ q, the same the other way round."""
+    left, right = equation.conclusion.args
+    return kernel.congruence(right, left, equation)
+
+
 def flatten(theorems: Iterable[Theorem]) -> Iterator[Theorem]:
     """The theorems, with conjunctions taken apart."""
     for theorem in theorems:
@@ -35,11 +51,17 @@ def sides(p: Prop) -> list[Prop]:
 
 def entries(fold: Real) -> Term:
     """The map from indices that a sum, product or maximum runs over."""
+    fold = fold.bare
     if fold.op not in ("sum", "prod", "greatest"):
         raise TypeError(f"{fold} is not a sum, product or maximum over a vector of unknown length")
     return fold.args[0]
 
 
 def upto(fold: Real, k: Index) -> Real:
-    """The same sum, product or maximum, over its first k entries."""
-    return expect(Real, make(fold.op, (entries(fold), number(k))))
+    """The same sum, product or maximum, over its first k entries.
+
+    >>> from attnproof.spec import dimension, total, vector
+    >>> upto(total(vector("v", dimension("n"))), dimension("k"))
+    Σ[i < k](v[i])
+    """
+    return expect(Real, make(fold.bare.op, (entries(fold), number(k))))

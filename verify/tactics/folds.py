@@ -2,10 +2,11 @@
 
 from functools import cache
 
-from attnproof.spec.language.arithmetic import greatest, total
 from attnproof.spec.language.binders import bind, opened, substitute
-from attnproof.spec.language.quantifiers import dimension, every, some, vector
+from attnproof.spec.language.folds import greatest, total
+from attnproof.spec.language.quantifiers import every, some
 from attnproof.spec.language.terms import Prop, Real, all_of, expect, implies, number, real
+from attnproof.spec.language.variables import dimension, vector
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.smt import BUDGETS

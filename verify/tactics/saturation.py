@@ -5,7 +5,6 @@ from itertools import combinations_with_replacement, permutations
 
 from attnproof.spec.language.binders import fresh
 from attnproof.spec.language.operators import UNFOLDINGS
-from attnproof.spec.language.quantifiers import as_term, as_vector, dimension
 from attnproof.spec.language.terms import (
     FOLDS,
     Int,
@@ -20,6 +19,8 @@ from attnproof.spec.language.terms import (
     number,
     subterms,
 )
+from attnproof.spec.language.variables import as_vector, dimension
+from attnproof.spec.language.vectors import as_term
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem
@@ -43,7 +44,7 @@ class Saturation:
     """A goal, and a growing list of premises from which Z3 may be able to derive it."""
 
     def __init__(self, goal: Prop, premises: Sequence[Theorem]) -> None:
-        self.goal = goal
+        self.goal = goal = goal.bare
         self.premises: dict[Prop, Theorem] = {p.conclusion: p for p in premises}
         self._named: dict[Prop, Term] = {}
         self._open: list[tuple[Prop, bool]] = []
@@ -75,7 +76,9 @@ class Saturation:
         for _ in range(3):
             for quantified, universal in self._open:  # the list grows as bodies are opened
                 if not universal and quantified not in self._named:
-                    name = self._named[quantified] = fresh(quantified.hint, as_sort(quantified.data))
+                    name = self._named[quantified] = fresh(
+                        "i" if quantified.data == "int" else "x", as_sort(quantified.data)
+                    )
                     self._add_instance(kernel.assume(kernel.choice(quantified, name)), quantified.op == "exists")
             candidates = self._candidates()
             for quantified, universal in list(self._open):
@@ -162,7 +165,7 @@ class Saturation:
         free = dict.fromkeys(v for p in (self.goal, *recent) for v in sorted(p.free, key=_in_order_made))
         wanted = (v for v in free if v[1] == "real" or (v in self.goal.free and v[1] != "int"))
         variables = [make("var", (), variable) for variable in wanted]
-        expanded = [as_term(as_vector(v, dimension("d"))) if v.sort == ("int", "real") else v for v in variables]
+        expanded = [as_term(as_vector(v, dimension("d"))).bare if v.sort == ("int", "real") else v for v in variables]
         return list(dict.fromkeys([*self._named.values(), *arguments, *expanded]))
 
 

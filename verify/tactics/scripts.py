@@ -7,24 +7,34 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-from attnproof.spec.language.binders import fresh, instance
-from attnproof.spec.language.grounding import value_of
-from attnproof.spec.language.quantifiers import Array, Function, Variable, as_term, symbol_of
-from attnproof.spec.language.terms import FALSE, Int, Prop, Real, Term, as_sort, expect
-from attnproof.spec.language.vectors import Vec
+from attnproof.spec.language.binders import fresh_index, instance, opened
+from attnproof.spec.language.terms import FALSE, VECTOR, Int, Prop, Real, Term, as_sort, expect, subterms
+from attnproof.spec.language.values import value_of
+from attnproof.spec.language.variables import Function, Variable, of_vector, symbol_of
+from attnproof.spec.language.vectors import as_int
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics.auto import Prover
 from attnproof.verify.tactics.derived import at, sides, upto
+from attnproof.verify.tactics.induction import induct
+from attnproof.verify.tactics.prover import Prover
 
 Hints: TypeAlias = Callable[["Proof", Int], Iterable[Theorem]]
 Script: TypeAlias = Callable[["Proof"], Theorem | None]
 
 
 def _term(value: object, binder: Prop) -> Term:
-    if isinstance(value, Array | Function):
-        return value.symbol
-    return as_term(value) if isinstance(value, Vec) else value_of(value, as_sort(binder.data))
+    """The value for a binder's variable. A function of a vector learns its input's length from the binder's body."""
+    sort = as_sort(binder.data)
+    if isinstance(sort, tuple) and sort[0] == VECTOR and callable(value):
+        variable, body = opened(binder.bare)
+        uses = [t for t in subterms(body) if variable.free <= t.free]
+        cuts = [t.args[1].args[1] for t in uses if t.op == "app" and t.args[0] is variable and t.args[1].op == "cut"]
+        dimensions = [t.args[0] for t in uses if t.op == "named"]
+        if cuts and not isinstance(value, Function) and not cuts[0].loose:
+            return value_of(value, sort, [as_int(cuts[0])])
+        if not cuts and dimensions and not dimensions[0].loose:  # a fact, whose functions see a vector uncut
+            return of_vector(as_int(dimensions[0]), value)
+    return value_of(value, sort)
 
 
 class Proof:
@@ -37,7 +47,7 @@ class Proof:
     def __init__(self, goal: Prop, prover: Prover, lemma: Callable[[object], Theorem]) -> None:
         self.goal = goal
         self._prover, self._lemma = prover, lemma
-        self._shown: list[Theorem] = []
+        self.shown: list[Theorem] = []
         self._closers: list[Callable[[Theorem], Theorem]] = []
 
     def show(self, goal: Prop, *using: Theorem, why: str = "") -> Theorem:
@@ -52,12 +62,12 @@ class Proof:
         self, n: Int, statement: Callable[[Int], Prop], hints: Hints = lambda *_: (), *, start: int = 0, why: str = ""
     ) -> Theorem:
         """Prove statement(n) by induction on k. ``hints(proof, k)`` may give theorems for the step to k + 1."""
-        theorem = self._prover.induct(n, statement, lambda inside, k: hints(self._within(inside), k), start)
+        theorem = induct(self._prover, n, statement, lambda inside, k: hints(self._within(inside), k), start)
         return self._record(why, theorem)
 
     def termwise(self, left: Real, right: Real, hints: Hints = lambda *_: (), *, why: str = "") -> Theorem:
         """Prove two sums or products of one length equal, entry by entry."""
-        n = expect(Int, left.args[1])
+        n = expect(Int, left.bare.args[1])
         return self.induct(n, lambda k: upto(left, k) == upto(right, k), hints, why=why)
 
     def nested(self, goal: Prop, script: Script, *using: Theorem, why: str = "") -> Theorem:
@@ -66,7 +76,7 @@ class Proof:
 
     def each(self, goal: Prop, hints: Hints, *using: Theorem, why: str = "") -> Theorem:
         """Prove what `every` states, with the theorems ``hints(proof, i)`` for the index i."""
-        i = expect(Int, fresh("i", "int"))
+        i = fresh_index()
 
         def script(inner: Proof) -> Theorem:
             inner.fix(i)
@@ -89,7 +99,7 @@ class Proof:
             if self.goal.op != "forall":
                 raise Unproved(f"cannot fix {symbol_of(variable)}: the goal is {self.goal}")
             symbol = symbol_of(variable)
-            self._closers.append(partial(kernel.generalize, symbol, shape=self.goal.args[1:]))
+            self._closers.append(partial(kernel.generalize, symbol))
             self.goal = expect(Prop, instance(self.goal, symbol))
             self.suppose()
 
@@ -103,8 +113,8 @@ class Proof:
     def set_aside(self, *hypotheses: Prop) -> list[Theorem]:
         """Hand over these hypotheses as theorems, and use them from here on only where they are passed."""
         theorems = [self._prover.prove(hypothesis) for hypothesis in hypotheses]
-        known = tuple(t for t in self._prover.known if t.conclusion not in hypotheses)
-        self._prover = replace(self._prover, known=known)
+        aside = {hypothesis.bare for hypothesis in hypotheses}
+        self._prover = self._prover.only(t for t in self._prover.known if t.conclusion not in aside)
         return theorems
 
     def obtain(self, theorem: Theorem, *variables: Variable) -> Theorem:
@@ -126,8 +136,8 @@ class Proof:
             ranged = self.goal.data == "int"
             introduction = kernel.instantiate(self.goal, _term(value, self.goal))
             self._closers.append(partial(kernel.modus_ponens, introduction))
-            self.goal = sides(introduction.conclusion)[0]
-            if ranged:
+            self.goal = expect(Prop, instance(self.goal, _term(value, self.goal)))
+            if ranged and self.goal.op == "and":
                 in_range, self.goal = sides(self.goal)
                 self._closers.append(partial(kernel.conjoin, self._prover.prove(in_range)))
 
@@ -154,21 +164,23 @@ class Proof:
         """Take a closed statement on trust. The verdict will show it."""
         return self._record(f"Assumed without proof: {name}", kernel.postulate(name, fact))
 
+    def finish(self) -> Theorem:
+        """Prove the goal from the hypotheses and all the steps so far."""
+        return self._prover.knowing(self.shown).prove(self.goal)
+
     def run(self, script: Script) -> Theorem:
         """Run the script, finish the goal, and undo `fix`, `suppose`, `obtain` and `exhibit`."""
         last = script(self)
         if last is not None and not isinstance(last, Theorem):
             raise TypeError(f"a proof script returns a theorem or nothing, not {last!r}")
-        theorem = self._prover.knowing([last] if last else self._shown).prove(self.goal)
+        theorem = self._prover.knowing([last] if last else self.shown).prove(self.goal)
         for close in reversed(self._closers):
             theorem = close(theorem)
         return theorem
 
     def _within(self, prover: Prover) -> Proof:
-        return Proof(self.goal, replace(prover, may_induct=True), self._lemma)
+        return Proof(self.goal, replace(prover, tactics=self._prover.tactics), self._lemma)
 
     def _record(self, why: str, theorem: Theorem) -> Theorem:
-        self._shown.append(theorem)
-        if why:
-            self._prover.steps.append((why, theorem))
-        return theorem
+        self.shown.append(theorem)
+        return self._prover.told(why, theorem)

@@ -8,7 +8,7 @@ import pytest
 from attnproof.spec import exp, forall, implies, number, real, tanh
 from attnproof.spec.language.binders import substitute
 from attnproof.verify.enclosure.points import truth
-from attnproof.verify.judge.instances import cases
+from attnproof.verify.judge.cases import cases
 from attnproof.verify.kernel.facts import FACTS
 
 NUMERICAL = [name for name, fact in FACTS.items() if fact.family in ("laws of exp", "ranges of functions")]

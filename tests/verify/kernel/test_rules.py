@@ -7,8 +7,8 @@ import pytest
 
 from attnproof.spec import dimension, every, exists, exp, forall, implies, matrix, number, reals, sqrt, total, vector
 from attnproof.spec.language.binders import bind, fresh, instance
-from attnproof.spec.language.quantifiers import as_term
 from attnproof.spec.language.terms import FALSE, TRUE, make
+from attnproof.spec.language.vectors import as_term
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel import smt
 from attnproof.verify.kernel.facts import FACTS, FAMILIES
@@ -66,7 +66,7 @@ def test_generalize_needs_an_arbitrary_variable():
         kernel.generalize(number(1), kernel.decide(number(1) > 0))
     with pytest.raises(Unproved):
         kernel.generalize(n, kernel.assume(total(v) > 0))
-    assert kernel.generalize(x, kernel.decide(x * x >= 0)).conclusion is forall([y], y * y >= 0)
+    assert kernel.generalize(x, kernel.decide(x * x >= 0)).conclusion is forall([y], y * y >= 0).bare
 
 
 def test_an_integer_theorem_is_not_instantiated_at_a_fraction():
@@ -81,8 +81,8 @@ def test_an_integer_theorem_is_not_instantiated_at_a_fraction():
 
 def test_instantiation_captures_no_variable():
     larger = instance(forall([x], exists([y], y > x)), y)
-    assert larger is exists([c], c > y)
-    assert larger is not exists([y], y > y)
+    assert larger.bare is exists([c], c > y).bare
+    assert larger.bare is not exists([y], y > y).bare
 
 
 def test_an_existential_gives_no_instance():
@@ -117,7 +117,8 @@ def test_a_witness_does_not_escape():
         kernel.eliminate(above, c, kernel.decide(FALSE, clash))
     with pytest.raises(Unproved):  # as an integer, where a real was promised
         kernel.choice(exists([x], (x > 0) & (x < 1)), k)
-    assert kernel.eliminate(positive, c, kernel.decide(TRUE, named[0])).hypotheses == {positive}
+    true = kernel.conjuncts(kernel.conjoin(kernel.decide(TRUE), named[0]))[0]
+    assert kernel.eliminate(positive, c, true).hypotheses == {positive.bare}
 
 
 def test_induction_needs_its_base_its_step_and_a_fresh_integer():
@@ -199,7 +200,8 @@ def test_an_irrational_model_is_not_passed_off_as_rational():
 
 
 def test_trust_is_collected():
-    positive = kernel.decide(exp(x) != 0, at(kernel.cite("exp positive"), x), kernel.postulate("mine", TRUE))
+    positive = kernel.decide(exp(x) != 0, at(kernel.cite("exp positive"), x))
+    positive = kernel.conjoin(positive, kernel.postulate("mine", TRUE))
     assert positive.cites == {"laws of exp"}
     assert positive.postulates == {("mine", TRUE)}
     with pytest.raises(Unproved):

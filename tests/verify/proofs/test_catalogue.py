@@ -8,7 +8,8 @@ import attnproof as ap
 from attnproof.cli import run
 from attnproof.spec import dimension, forall, log
 from attnproof.verify import catalogue, holds
-from attnproof.verify.judge.instances import cases, instances
+from attnproof.verify.judge.cases import cases
+from attnproof.verify.tactics.instances import instances
 
 EXP, CLOSURE, PASTING = "laws of exp", "closure of continuity", "pasting lemma"
 SPIKE = {"Heine-Borel", "a removable jump is piecewise continuous", CLOSURE, "polynomials"}

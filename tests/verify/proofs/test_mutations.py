@@ -12,13 +12,13 @@ from attnproof.spec.language.binders import rebuild
 from attnproof.spec.language.terms import subterms
 from attnproof.spec.lemmas import append, direct, leshno, normalize, softmax, threshold, weights
 from attnproof.verify import Argument, catalogue, counterexample, proves, refutes
-from attnproof.verify.judge.judging import Judge
+from attnproof.verify.deciding import Run
 
 GENEROUS = 300  # seconds; no verdict below may come from running out of time
 
 
 def decide(name, named):
-    finding = Judge(named, GENEROUS).decide(named[name])
+    finding = Run(named, GENEROUS).decide(named[name])
     assert "time limit" not in finding.reason
     return finding
 
@@ -59,7 +59,7 @@ def decide(name, named):
 def test_a_broken_construction(monkeypatch, function, old, new, claim, verdict):
     source, scope = inspect.getsource(function), {}
     assert old in source
-    exec(source.replace(old, new), function.__globals__, scope)
+    exec(source.replace(old, new), inspect.unwrap(function).__globals__, scope)
     monkeypatch.setattr(inspect.getmodule(function), function.__name__, scope[function.__name__])
     assert decide(claim, catalogue.arguments()).verdict == verdict
 
@@ -78,7 +78,7 @@ def swapping(old, new):
     def swap(root):
         done = {}
         for term in subterms(root):
-            done[term] = new if term is old else rebuild(term, tuple(done[arg] for arg in term.args))
+            done[term] = new if term.bare is old.bare else rebuild(term, tuple(done[arg] for arg in term.args))
         return done[root]
 
     def change(claim):
@@ -141,15 +141,15 @@ def test_a_false_witness_refutes_nothing():
     (x,) = reals("x")
     claim = Claim("square", [x], hypotheses=[x > 1], conclusion=x * x > x, expected="refuted")
     for witness in (2, 0.5):  # the conclusion holds; the hypothesis fails
-        finding = Judge({}, GENEROUS).decide(counterexample(claim, {"x": witness}))
+        finding = Run({}, GENEROUS).decide(counterexample(claim, {"x": witness}))
         assert (finding.verdict, finding.exit_status()) == ("proved", 1)
-    assert Judge({}, GENEROUS).decide(refutes(claim, {"x": 2})(lambda p: None)).verdict == "undecided"
+    assert Run({}, GENEROUS).decide(refutes(claim, {"x": 2})(lambda p: None)).verdict == "undecided"
 
 
 def test_true_side_lemmas_are_no_proof():
     (x,) = reals("x")
     claim = Claim("false", [x], conclusion=x * x > 0)
-    assert Judge({}, GENEROUS).decide(proves(claim)(lambda p: p.show(x * x >= 0))).verdict == "refuted"
+    assert Run({}, GENEROUS).decide(proves(claim)(lambda p: p.show(x * x >= 0))).verdict == "refuted"
 
 
 def test_a_proof_cannot_cite_itself():

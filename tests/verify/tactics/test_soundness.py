@@ -19,7 +19,8 @@ from attnproof.spec import (
     where,
 )
 from attnproof.verify import Unproved, holds
-from attnproof.verify.tactics.auto import Prover
+from attnproof.verify.tactics.auto import automatic
+from attnproof.verify.tactics.prover import Effort
 
 n, x = dimension("n"), real("x")
 v = vector("v", n)
@@ -50,7 +51,7 @@ def test_proved_statements_hold(count=60):
     for _ in range(count):
         claim = Claim("random", [n, v, x], conclusion=statement(rng))
         try:
-            Prover(patient=False).prove(claim.statement)
+            automatic(effort=Effort.SOME).prove(claim.statement)
         except Unproved:
             continue
         proved += 1

@@ -1,16 +1,19 @@
 """What a run found out about one claim."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.numerals import outward
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.enclosure.problem import Problem
-from attnproof.verify.kernel.rules import Theorem
+
+if TYPE_CHECKING:
+    from attnproof.verify.enclosure.problem import Problem
+    from attnproof.verify.judge.verdicts import Ruling
 
 
 class Step(NamedTuple):
@@ -20,7 +23,12 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Finding:
-    """A verdict with its evidence. It has no truth value: compare `verdict`, or read `exit_status`."""
+    """A verdict with its evidence. It has no truth value: compare `verdict`, or read `exit_status`.
+
+    >>> from attnproof import verify_claims
+    >>> verify_claims("threshold.some")[0]
+    threshold.some: proved
+    """
 
     id: str
     statement: str
@@ -37,6 +45,11 @@ class Finding:
     steps: tuple[Step, ...] = ()
     bounds: tuple[Fraction, Fraction | float] | None = None
     certificate: tuple[Problem, Fraction] | None = None  # an example's context and target, and its ε
+    formal: str = ""  # the statement in symbols
+    undefined: bool = False  # whether "refuted" means that the statement has no value at the witness
+    warnings: tuple[str, ...] = ()
+    witness_checked: bool = True  # False for one that a script only names
+    ruling: Ruling | None = None
 
     @property
     def repaired_by(self) -> str | None:
@@ -56,6 +69,8 @@ class Finding:
     def headline(self) -> str:
         """The verdict, with what a reader must not miss about it."""
         notes = ["ON YOUR ASSUMPTIONS"] if self.assumed else []
+        if self.undefined:
+            notes.insert(0, "undefined somewhere")
         if self.contradicts_expectation:
             notes.append("NOT AS EXPECTED")
         elif self.verdict == Verdict.REFUTED:
@@ -75,7 +90,9 @@ class Finding:
 
     def details(self) -> list[tuple[str, str]]:
         rows = [("assumed", f"{name}: {fact}") for name, fact in self.assumed.items()]
-        rows += [("witness", self.witness_text), ("why", self.reason), ("repair", self.repaired_by or "")]
+        witness = self.witness_text if self.witness_checked else f"{self.witness_text} (unchecked)"
+        rows += [("witness", witness), ("why", self.reason), ("repair", self.repaired_by or "")]
+        rows += [("warning", warning) for warning in self.warnings]
         return [(name, text) for name, text in rows if text]
 
     def explain(self) -> str:
@@ -94,11 +111,15 @@ class Finding:
         return {
             "id": self.id,
             "statement": self.statement,
+            "formal": self.formal or None,
             "source": self.source or None,
             "verdict": str(self.verdict),
             "expected": str(self.expected),
             "assumes": self.all_assumptions,
             "witness": None if self.witness is None else dict(self.witness),
+            "witness_checked": None if self.witness is None else self.witness_checked,
+            "undefined": self.undefined,
+            "warnings": list(self.warnings),
             "repaired_by": self.repaired_by,
             "uses": list(self.uses),
             "reason": self.reason or None,
@@ -112,32 +133,3 @@ class Finding:
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.id}: {self.headline}", *(f"  {n:<9}{text}" for n, text in self.details())])
-
-
-def ancestors(theorem: Theorem, stop: Collection[Theorem]) -> Iterator[Theorem]:
-    """The theorem and all that it was derived from, without looking behind those in `stop`."""
-    seen, stack = {theorem}, [theorem]
-    while stack:
-        current = stack.pop()
-        yield current
-        if current is theorem or current not in stop:
-            new = [premise for premise in dict.fromkeys(current.premises) if premise not in seen]
-            seen.update(new)
-            stack += new
-
-
-def account(steps: Iterable[tuple[str, Theorem]], claims: Mapping[Theorem, str]) -> list[Step]:
-    """Each step once, with the rules and facts that the kernel used for it and for no earlier step."""
-    told: dict[str, Step] = {}
-    earlier = set(claims)
-    for established, theorem in steps:
-        behind = list(ancestors(theorem, earlier))
-        new = [t for t in behind if t is theorem or t not in earlier]
-        rules = Counter(t.rule for t in new)
-        means = [f"claim {claims[t]}" for t in behind if t in claims and t is not theorem]
-        means += sorted({family for t in new if t.rule == "cite" for family in t.cites})
-        means += ["your word"] * ("postulate" in rules) + ["induction"] * ("induction" in rules)
-        means += [f"Z3 ({rules['Z3']} step{'s' * (rules['Z3'] > 1)})"] * ("Z3" in rules)
-        told.setdefault(established, Step(established, ", ".join(means) or "the rules of logic"))
-        earlier.update(new)
-    return list(told.values())

@@ -1,0 +1,223 @@
+"""Typed variables: numbers, vectors, matrices, functions and sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Generic, TypeAlias, TypeVar, cast
+
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.binders import bind, call, fresh
+from attnproof.spec.language.definitions import as_value
+from attnproof.spec.language.terms import (
+    MATRIX,
+    VECTOR,
+    Int,
+    Number,
+    Prop,
+    Real,
+    Sort,
+    Term,
+    expect,
+    make,
+    number,
+    real,
+)
+from attnproof.spec.language.vectors import (
+    E_co,
+    Index,
+    LengthMismatch,
+    Vec,
+    as_int,
+    as_term,
+    expect_vector,
+    same_length,
+    tabulated,
+)
+
+A_contra = TypeVar("A_contra", contravariant=True)
+ANY_SIGN = "of any sign"  # the hint that tells an `integer` from a `dimension`
+
+
+class Array(Vec[E_co]):
+    """A variable that ranges over vectors or matrices. Each `occurrence` of it has its shape as a hint."""
+
+    def __init__(self, name: str, sort: Sort, *shape: Index, is_permutation: bool = False) -> None:
+        self.symbol, self.shape = _symbol(name, sort), tuple(map(as_int, shape))
+        self.is_permutation = is_permutation
+        self.occurrence = _symbol(name, sort, " × ".join(map(str, shape)))
+        self._hold(shape[0], lambda i: cast("E_co", as_value(call(self.occurrence, as_int(i)), shape[1:])))
+
+
+class Function(Generic[A_contra, E_co]):
+    """A variable that ranges over functions, or over sets as their membership tests.
+
+    `shape` holds the length of its values, if they are vectors.
+    """
+
+    def __init__(self, name: str, sort: Sort, inputs: Index | None = None, *shape: Index) -> None:
+        self.symbol, self.inputs, self.shape = _symbol(name, sort), inputs, tuple(map(as_int, shape))
+        self.occurrence = _symbol(name, sort, " × ".join(map(str, shape)))
+
+    def __call__(self, argument: A_contra) -> E_co:
+        if self.symbol.sort == ("real", "real"):
+            return cast("E_co", call(self.symbol, number(cast("Number", argument))))
+        x = expect_vector(cast("Vec[Real]", argument))
+        if self.inputs is not None and not same_length(x.length, self.inputs):
+            raise LengthMismatch(f"{self.symbol} takes vectors of length {self.inputs}, not {x.length}")
+        return cast("E_co", as_value(call(self.occurrence, as_argument(x)), self.shape))
+
+
+Variable: TypeAlias = "Real | Array[object] | Function[Number, Real] | Function[Vec[Real], object]"
+
+
+def as_argument(x: Vec[Real]) -> Term:
+    """A vector as a function sees it: with nothing past its end."""
+    return make("cut", (as_term(x.map(number)), as_int(x.length)))
+
+
+def as_vector(function: Term, length: Index) -> Vec[Real]:
+    return tabulated(length, lambda i: expect(Real, call(function, as_int(i))))
+
+
+def of_vector(length: Index, body: Callable[[Vec[Real]], object]) -> Term:
+    """A Python function of a vector, as a term."""
+    x = fresh("x", VECTOR)
+    return bind("lam", x, as_term(body(as_vector(x, length))), (as_int(length),))
+
+
+def of_real(body: Callable[[Real], object]) -> Term:
+    """A Python function of a real number, as a term."""
+    t = expect(Real, fresh("t", "real"))
+    return bind("lam", t, as_term(body(t)))
+
+
+def _symbol(name: str, sort: Sort, hint: str = "") -> Term:
+    if not isinstance(name, str) or not name.strip():
+        raise InputError(f"a variable's first argument is its name, such as 'x', not {name!r}")
+    return make("var", (), (name, sort), hint)
+
+
+def symbol_of(variable: Variable) -> Term:
+    if isinstance(variable, Array | Function):
+        return variable.symbol
+    if isinstance(variable, Real) and variable.op == "var":
+        return variable.bare
+    raise TypeError(f"{variable!r} is not a variable; make one with real(), dimension(), vector() or matrix()")
+
+
+def reals(names: str) -> list[Real]:
+    """Real variables, from names separated by spaces or commas.
+
+    >>> reals("x y")
+    [x, y]
+    """
+    return [real(name) for name in names.replace(",", " ").split()]
+
+
+def dimension(name: str) -> Int:
+    """A variable that ranges over 1, 2, 3, …
+
+    >>> dimension("n") - 1
+    n - 1
+    """
+    return expect(Int, _symbol(name, "int"))
+
+
+def integer(name: str) -> Int:
+    """A variable that ranges over the integers of any sign.
+
+    >>> integer("k") % 2
+    mod(k, 2)
+    """
+    return expect(Int, _symbol(name, "int", ANY_SIGN))
+
+
+def vector(name: str, length: Index) -> Array[Real]:
+    """A variable that ranges over ℝ^length.
+
+    >>> vector("x", 2)
+    Vec([x[0], x[1]])
+    """
+    return Array(name, VECTOR, length)
+
+
+def integer_vector(name: str, length: Index) -> Array[Int]:
+    """A variable that ranges over ℤ^length.
+
+    >>> isinstance(integer_vector("w", 2)[0], Int)
+    True
+    """
+    return Array(name, ("int", "int"), length)
+
+
+def boolean_vector(name: str, length: Index) -> Array[Prop]:
+    """A variable that ranges over the vectors of truth values.
+
+    >>> b = boolean_vector("b", 2)
+    >>> b[0] & ~b[1]
+    b[0] and not b[1]
+    """
+    return Array(name, ("int", "prop"), length)
+
+
+def permutation(name: str, length: Index) -> Array[Int]:
+    """A variable that ranges over the permutations of 0, …, length − 1.
+
+    >>> vector("x", 3)[permutation("p", 3)[0]]
+    x[p[0]]
+    """
+    return Array(name, ("int", "int"), length, is_permutation=True)
+
+
+def matrix(name: str, rows: Index, columns: Index) -> Array[Vec[Real]]:
+    """A variable that ranges over ℝ^(rows × columns).
+
+    >>> (matrix("A", 2, 2) @ vector("x", 2))[1]
+    A[1, 0]*x[0] + A[1, 1]*x[1]
+    """
+    return Array(name, MATRIX, rows, columns)
+
+
+def matrices(name: str, count: Index, rows: Index, columns: Index) -> Array[Vec[Vec[Real]]]:
+    """A variable that ranges over lists of matrices, such as one for each layer.
+
+    >>> matrices("W", dimension("L"), 2, 2)[0][1][1]
+    W[0, 1, 1]
+    """
+    return Array(name, ("int", MATRIX), count, rows, columns)
+
+
+def function(name: str) -> Function[Number, Real]:
+    """A variable that ranges over the functions ℝ → ℝ.
+
+    >>> function("σ")(2)
+    σ(2)
+    """
+    return Function(name, ("real", "real"))
+
+
+def scalar_field(name: str, inputs: Index | None = None) -> Function[Vec[Real], Real]:
+    """A variable that ranges over the functions ℝ^inputs → ℝ. Without `inputs`, the claim's use of it tells.
+
+    >>> scalar_field("g")(vector("x", dimension("n")))
+    g(x)
+    """
+    return Function(name, (VECTOR, "real"), inputs)
+
+
+def vector_field(name: str, outputs: Index, inputs: Index | None = None) -> Function[Vec[Real], Vec[Real]]:
+    """A variable that ranges over the functions ℝ^inputs → ℝ^outputs. Without `inputs`, the claim's use of it tells.
+
+    >>> vector_field("f", 2)(vector("x", dimension("n")))
+    Vec([f(x)[0], f(x)[1]])
+    """
+    return Function(name, (VECTOR, VECTOR), inputs, outputs)
+
+
+def subset(name: str, inputs: Index | None = None) -> Function[Vec[Real], Prop]:
+    """A variable that ranges over the subsets of ℝ^inputs. Without `inputs`, the claim's use of it tells.
+
+    >>> subset("K")(vector("x", dimension("n")))
+    K(x)
+    """
+    return Function(name, (VECTOR, "prop"), inputs)

@@ -1,0 +1,179 @@
+"""From an argument to a finding: search for evidence, hand it to the judge, and report what the judge rules."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from attnproof.spec.claim import Claim
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.terms import all_of
+from attnproof.spec.verdict import Verdict
+from attnproof.verify.arguments import Argument
+from attnproof.verify.cautions import empty_premises, rounded_floats
+from attnproof.verify.derivations import Derivations
+from attnproof.verify.findings import Finding
+from attnproof.verify.judge.cases import Case, assigned, cases, cases_to_meet, require_names
+from attnproof.verify.judge.evidence import Demonstration, Disproof, Evidence
+from attnproof.verify.judge.verdicts import judge
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.reporting import reported, shown_values
+from attnproof.verify.tactics import boxes, counterexamples, possibilities
+from attnproof.verify.tactics.prover import Effort, Exhausted
+
+if TYPE_CHECKING:
+    from attnproof.verify.synthesis.examples import Example
+
+_LATE = "the time limit was reached; try a longer timeout"
+_DEPTH = 10_000
+
+
+class Run:
+    """One run, with one time limit. Scripts may cite the `named` arguments by id."""
+
+    def __init__(self, named: Mapping[str, Argument], timeout: float) -> None:
+        self.deadline = time.monotonic() + timeout
+        self.derivations = Derivations(named)
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEPTH))
+
+    def decide(self, subject: "Argument | Example") -> Finding:
+        if not isinstance(subject, Argument):
+            return self._example(subject)
+        claim = subject.claim
+        self._require_sound_values(subject)
+        formal = str(claim.statement)
+        blank = Finding(
+            claim.id, claim.says or formal, claim.source, Verdict(claim.expected), Verdict.UNDECIDED, claim,
+            formal=formal, warnings=rounded_floats(claim),
+        )  # fmt: skip
+        found = self._decided(subject, blank)
+        return replace(found, warnings=(*found.warnings, *empty_premises(claim, self.deadline)))
+
+    def _decided(self, argument: Argument, blank: Finding) -> Finding:
+        obstacle = "No proof was found"
+        for attempt in self._plan(argument, blank):
+            if time.monotonic() > self.deadline:
+                break
+            try:
+                if (found := attempt()) is not None:
+                    return found
+            except _Empty as failure:
+                return replace(blank, reason=str(failure))
+            except Unproved as failure:
+                obstacle = str(failure)
+            except Exhausted:
+                continue
+            except RecursionError:
+                obstacle = "the terms are nested too deeply for the prover"
+        if time.monotonic() > self.deadline:
+            return replace(blank, reason=_LATE)
+        advice = "" if argument.script else " Try a proof script with smaller steps."
+        ending = "\n" if "\n" in obstacle else ". "
+        return replace(blank, reason=f"{obstacle}{ending}No counterexample was found.{advice}")
+
+    def _plan(self, argument: Argument, blank: Finding) -> Iterator[Callable[[], Finding | None]]:
+        """Cheap attempts on both sides come before dear ones on either."""
+        claim = argument.claim
+        prove, refute = partial(self._proved, blank=blank), partial(self._refuted, blank=blank)
+        unaided = replace(
+            argument, script=None, against=False, remark="", values={} if argument.against else argument.values
+        )
+        if argument.script is not None:
+            yield partial(self._disproved if argument.against else prove, argument, blank=blank)
+        elif argument.against:
+            yield partial(refute, argument, thorough=True)
+        if argument.script is None and claim.expected != "refuted":
+            yield partial(prove, unaided, Effort.QUICK)
+        yield partial(refute, unaided, thorough=False)
+        if argument.script is None and claim.expected != "refuted":
+            yield partial(prove, unaided)
+        yield partial(refute, unaided, thorough=True)
+        if argument.script is None and claim.expected == "refuted":
+            yield partial(prove, unaided)
+
+    def _ruled(self, claim: Claim, evidence: Evidence, blank: Finding, steps: list[tuple[str, Theorem]]) -> Finding:
+        return reported(blank, judge(claim, evidence, self.deadline), steps, self.derivations.ids)
+
+    def _proved(self, argument: Argument, effort: Effort = Effort.FULL, *, blank: Finding) -> Finding:
+        claim = argument.claim
+        derivation = self.derivations.of(argument, self.deadline, effort)
+        definedness = derivation.definedness(self.deadline)
+        met = [self._possibility(case, argument, derivation.lemmas) for case in cases_to_meet(claim.statement)]
+        found = self._ruled(claim, Demonstration(derivation.theorem, definedness, met), blank, derivation.steps)
+        if found.verdict == Verdict.CERTIFIED:
+            return replace(found, bounds=boxes.measured(claim.statement, self.deadline))
+        return found
+
+    def _possibility(self, case: Case, argument: Argument, lemmas: list[Theorem]) -> Theorem:
+        if (theorem := possibilities.shown(case, argument.values, lemmas, self.deadline)) is not None:
+            return theorem
+        if possibilities.is_contradictory(case.given, self.deadline):
+            raise _Empty(f"the hypotheses contradict each other, so the claim is empty: {all_of(*case.given)}")
+        raise _Empty(
+            "the claim follows, but may be empty, since no values were found that meet its hypotheses; "
+            f"give some with proves(claim, example=...): {all_of(*case.given)}"
+        )
+
+    def _refuted(self, argument: Argument, thorough: bool, blank: Finding) -> Finding | None:
+        """By a counterexample that keeps the argument's values."""
+        for evidence in counterexamples.find(argument.claim.statement, argument.values, thorough, self.deadline):
+            with suppress(Unproved):
+                found = self._ruled(argument.claim, evidence, blank, [])
+                if found.witness is not None and not found.undefined:
+                    found = replace(found, bounds=boxes.measured(argument.claim.statement, self.deadline))
+                return replace(found, reason="; ".join(filter(None, [found.reason, argument.remark])))
+        return None
+
+    def _disproved(self, argument: Argument, blank: Finding) -> Finding:
+        """By a script. Its witness is checked if it can be, and replaced if it is none."""
+        claim, derivation = argument.claim, self.derivations.of(argument, self.deadline)
+        evidence = Disproof(derivation.theorem, derivation.definedness(self.deadline))
+        found = replace(self._ruled(claim, evidence, blank, derivation.steps), reason=argument.remark)
+        if not argument.values:
+            return found
+        if any(case.goal.op == "exists" for case in cases(claim.statement)):
+            return replace(found, witness=shown_values(claim.statement, argument.values), witness_checked=False)
+        if (checked := self._refuted(argument, False, blank)) is not None:
+            return replace(found, witness=checked.witness, reason=checked.reason)
+        if possibilities.holds_at(claim.statement, argument.values, self.deadline) is not True:
+            return replace(found, witness=shown_values(claim.statement, argument.values), witness_checked=False)
+        warning = "the claim holds at the witness given to refutes(), so that one is not shown"
+        other = self._refuted(replace(argument, values={}), True, blank)
+        other = found if other is None else other
+        return replace(found, witness=other.witness, reason=other.reason, warnings=(*found.warnings, warning))
+
+    @staticmethod
+    def _require_sound_values(argument: Argument) -> None:
+        statement = argument.claim.statement
+        try:
+            if argument.values:
+                require_names(statement, argument.values)
+                for case in cases(statement):
+                    possibilities.require_ranges(assigned(case, argument.values, partial=True), argument.claim)
+        except InputError as error:
+            raise InputError(f"{argument.claim.id}: {error}") from None
+
+    def _example(self, example: "Example") -> Finding:
+        """An example is no statement of the logic: its enclosure gives its verdict."""
+        from attnproof.verify.enclosure.problem import Problem
+
+        blank = Finding(example.id, example.statement, example.source, Verdict.CERTIFIED, Verdict.UNDECIDED)
+        if time.monotonic() > self.deadline:
+            return replace(blank, reason=_LATE)
+        outcome = example.run(self.deadline - time.monotonic())
+        task, found, context = outcome.task, outcome.found, outcome.context
+        return replace(
+            blank,
+            verdict=outcome.verdict,
+            reason=found.reason,
+            steps=outcome.steps,
+            bounds=(found.lower, found.upper),
+            certificate=None if context is None else (Problem(task.target, task.domain, context), task.eps),
+        )
+
+
+class _Empty(Unproved):
+    """The statement follows, so no further attempt can help, but it may say nothing."""

@@ -1,0 +1,122 @@
+"""Running proof scripts: from an argument to a theorem of the kernel, which the judge has yet to see."""
+
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import FunctionType
+
+from attnproof.spec.claim import Claim
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.variables import symbol_of
+from attnproof.verify.arguments import Argument
+from attnproof.verify.kernel import facts
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.tactics.auto import automatic, show_defined
+from attnproof.verify.tactics.derived import closed
+from attnproof.verify.tactics.prover import Effort, Exhausted
+from attnproof.verify.tactics.scripts import Proof
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """`steps` are those worth telling, and `shown` is all that the script showed on the way."""
+
+    claim: Claim
+    theorem: Theorem
+    steps: list[tuple[str, Theorem]]
+    shown: list[Theorem]
+
+    @property
+    def lemmas(self) -> list[Theorem]:
+        """What was shown, as implications about the claim's variables."""
+        return [closed(theorem, keeping=map(symbol_of, self.claim.variables)) for theorem in self.shown]
+
+    def definedness(self, deadline: float) -> Theorem:
+        try:
+            return show_defined(self.claim, self.lemmas, deadline)
+        except Unproved as failure:
+            raise Unproved(f"the statement may be undefined somewhere: {failure}") from None
+
+
+class Located(InputError):
+    """A mistake in a user's file, with its line."""
+
+
+def line_of(error: BaseException, file: str | None) -> str:
+    """The last line of the file that the error passed through, as "file:line: ", or "" if there is none."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    return f"{file}:{lines[-1]}: " if lines else ""
+
+
+def _users_file(argument: Argument) -> str | None:
+    script = argument.script
+    if isinstance(script, FunctionType) and not (script.__module__ or "").startswith("attnproof."):
+        return script.__code__.co_filename
+    return None
+
+
+class Derivations:
+    """The theorems of one run, each derived once. Scripts may cite the `named` arguments by id."""
+
+    def __init__(self, named: Mapping[str, Argument]) -> None:
+        self.named = named
+        self.ids: dict[Theorem, str] = {}
+        self._done: dict[tuple[Claim, object], Derivation] = {}
+        self._under_way: set[Claim] = set()
+
+    def of(self, argument: Argument, deadline: float, effort: Effort = Effort.FULL) -> Derivation:
+        """The claim's statement, or its negation if the argument is against it. Raises `Unproved`."""
+        claim = argument.claim
+        if (claim, argument.script) in self._done:
+            return self._done[claim, argument.script]
+        if claim in self._under_way:
+            raise Unproved(f"the proof of {claim.id} depends on itself")
+        self._under_way.add(claim)
+        try:
+            derivation = self._done[claim, argument.script] = self._derive(argument, deadline, effort)
+        except Exhausted:
+            raise Unproved("the time limit was reached") from None
+        except Unproved as failure:
+            raise Unproved(line_of(failure, _users_file(argument)), failure) from None
+        except RecursionError:
+            raise Unproved("the terms are nested too deeply for the prover") from None
+        except Exception as error:
+            if not (line := line_of(error, _users_file(argument))) or isinstance(error, Located):
+                raise
+            raise Located(f"{line}{type(error).__name__}: {error}") from None
+        finally:
+            self._under_way.discard(claim)
+        return derivation
+
+    def lemma(self, reference: object, deadline: float) -> Theorem:
+        if isinstance(reference, Claim):
+            listed = self.named.get(reference.id)
+            reference = listed if listed is not None and listed.claim is reference else Argument(reference)
+        argument = self.named.get(reference) if isinstance(reference, str) else reference
+        if not isinstance(argument, Argument):
+            raise Unproved(f"there is no claim {reference!r} to cite")
+        try:
+            return self.of(argument, deadline).theorem
+        except Unproved as failure:
+            raise Unproved(f"{argument.claim.id} is not proved: {failure}") from None
+
+    def _derive(self, argument: Argument, deadline: float, effort: Effort) -> Derivation:
+        claim, prover = argument.claim, automatic(deadline, effort)
+        against = argument.against and argument.script is not None
+        proof = Proof(~claim.statement if against else claim.statement, prover, lambda name: self.lemma(name, deadline))
+
+        def script(p: Proof) -> Theorem | None:
+            if not against:
+                p.fix(*claim.variables)
+                p.suppose()
+            if argument.script is None:
+                return prover.told("Found without a script", p.finish())
+            return argument.script(p)
+
+        fact = facts.lookup(claim.id) if claim.expected == "cited" else None
+        is_cited = fact is not None and fact.statement.bare is claim.statement.bare
+        theorem = kernel.cite(claim.id) if is_cited else proof.run(script)
+        if (listed := self.named.get(claim.id)) is not None and listed.claim is claim:
+            self.ids[theorem] = claim.id
+        return Derivation(claim, theorem, prover.steps, proof.shown if argument.script else [])

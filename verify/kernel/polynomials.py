@@ -1,0 +1,105 @@
+"""Terms as Laurent polynomials with rational coefficients, for identities that hold in every field.
+
+Whatever is not a sum, a product, a quotient or a whole power is an unknown. A quotient a/b is a·(1/b), where 1/b is
+one more unknown, unless b is a product of powers of terms that are known to be nonzero.
+"""
+
+from collections.abc import Collection, Iterable
+from fractions import Fraction
+from typing import TypeAlias
+
+from attnproof.spec.language.terms import Term, make, number, subterms
+
+Monomial: TypeAlias = frozenset[tuple[Term, int]]  # unknowns with their nonzero exponents
+Polynomial: TypeAlias = dict[Monomial, Fraction]  # with no zero coefficient
+ONE: Monomial = frozenset()
+_LARGEST_POWER, _MOST_PRODUCTS = 64, 40_000
+
+
+class TooLarge(ArithmeticError):
+    """The expansion would have too many terms."""
+
+
+def is_arithmetic(term: Term) -> bool:
+    if term.op == "pow":
+        exponent = term.args[1]
+        return exponent.op == "num" and exponent.sort == "int" and abs(exponent.value) <= _LARGEST_POWER
+    return term.op in ("num", "add", "sub", "neg", "mul", "div")
+
+
+def polynomial(root: Term, nonzero: Collection[Term] = ()) -> Polynomial:
+    """The term multiplied out. The `nonzero` terms, a set, are not looked into."""
+
+    def is_opened(term: Term) -> bool:
+        return is_arithmetic(term) and term not in nonzero
+
+    done: dict[Term, Polynomial] = {}
+    for term in subterms(root, enter=is_opened):
+        done[term] = _combined(term, [done[arg] for arg in term.args], nonzero) if is_opened(term) else unknown(term)
+    return done[root]
+
+
+def _combined(term: Term, parts: list[Polynomial], nonzero: Collection[Term]) -> Polynomial:
+    match term.op:
+        case "num":
+            return constant(term.value)
+        case "add":
+            return added(parts[0], parts[1])
+        case "sub":
+            return added(parts[0], scaled(parts[1], -1))
+        case "neg":
+            return scaled(parts[0], -1)
+        case "mul":
+            return multiplied(parts[0], parts[1])
+        case "div":
+            return multiplied(parts[0], _inverse(term.args[1], parts[1], nonzero))
+    exponent = int(term.args[1].value)
+    base = parts[0] if exponent >= 0 else _inverse(term.args[0], parts[0], nonzero)
+    result = constant(1)
+    for _ in range(abs(exponent)):
+        result = multiplied(result, base)
+    return result
+
+
+def _inverse(term: Term, value: Polynomial, nonzero: Collection[Term]) -> Polynomial:
+    if len(value) == 1:
+        ((monomial, coefficient),) = value.items()
+        if all(factor in nonzero for factor, _ in monomial):
+            return {frozenset((factor, -power) for factor, power in monomial): 1 / coefficient}
+    return unknown(make("div", (number(1), term)))
+
+
+def constant(value: Fraction | int) -> Polynomial:
+    return {ONE: Fraction(value)} if value else {}
+
+
+def unknown(term: Term) -> Polynomial:
+    return {frozenset({(term, 1)}): Fraction(1)}
+
+
+def scaled(p: Polynomial, factor: Fraction | int) -> Polynomial:
+    return {monomial: c * factor for monomial, c in p.items()} if factor else {}
+
+
+def added(p: Polynomial, q: Polynomial) -> Polynomial:
+    return _collected([*p.items(), *q.items()])
+
+
+def multiplied(p: Polynomial, q: Polynomial) -> Polynomial:
+    if len(p) * len(q) > _MOST_PRODUCTS:
+        raise TooLarge
+    return _collected((times(m, n), c * d) for m, c in p.items() for n, d in q.items())
+
+
+def times(m: Monomial, n: Monomial) -> Monomial:
+    powers = dict(m)
+    for factor, power in n:
+        powers[factor] = powers.get(factor, 0) + power
+    return frozenset((factor, power) for factor, power in powers.items() if power)
+
+
+def _collected(terms: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
+    result: Polynomial = {}
+    for monomial, coefficient in terms:
+        result[monomial] = result[monomial] + coefficient if monomial in result else coefficient
+    return {monomial: c for monomial, c in result.items() if c}

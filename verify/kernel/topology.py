@@ -1,0 +1,156 @@
+"""The facts on continuity, compactness and polynomials.
+
+A vector is a map from indices to reals, and ℝ^d measures only its first d entries. The variables f, g, u, v, F and
+K of a rule range over all functions of such a map.
+"""
+
+from collections.abc import Iterator
+from typing import Generic
+
+from attnproof.spec.language.analysis import compact, continuous, piecewise_continuous, polynomial
+from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.binders import bind, call
+from attnproof.spec.language.operators import FUNCTIONS, exp, own_domain
+from attnproof.spec.language.quantifiers import every, exists, forall
+from attnproof.spec.language.terms import (
+    FOLDS,
+    VECTOR,
+    Prop,
+    Real,
+    Sort,
+    T,
+    Term,
+    all_of,
+    apply,
+    below,
+    expect,
+    implies,
+    make,
+    prop,
+    where,
+)
+from attnproof.spec.language.variables import as_vector, dimension, function, reals, vector
+from attnproof.spec.language.vectors import Vec, as_term
+
+FAMILIES = {
+    "closure of continuity": "Constants, coordinates and elementary functions are continuous where defined, "
+    "and so are their compositions, finite sums, products and maxima.",
+    "pasting lemma": "Continuous pieces on two closed sets that agree on the overlap make a continuous function.",
+    "definition of continuity": "The ε-δ definition.",
+    "extreme value theorem": "A continuous function on a compact set is bounded.",
+    "Heine-Borel": "A closed box is compact.",
+    "polynomials": "A polynomial that vanishes on a half-line is zero, and exp is not a polynomial.",
+    "a removable jump is piecewise continuous": "A reading of the printed hypothesis: a function that differs "
+    "from a continuous one at a single point counts as piecewise continuous.",
+}
+
+
+class _Map(Generic[T]):
+    """A variable for any function of a vector. Unlike a claim's, it is given the vector uncut."""
+
+    def __init__(self, name: str, kind: type[T], values: Sort) -> None:
+        self.symbol, self._kind = make("var", (), (name, (VECTOR, values))), kind
+
+    def __call__(self, z: Vec[Real]) -> T:
+        return expect(self._kind, call(self.symbol, as_term(z)))
+
+
+d, i, n = dimension("d"), dimension("i"), dimension("n")
+s, t, eps, delta, bound = reals("s t ε δ M")
+x, y, K, sigma = vector("x", d), vector("y", d), _Map("K", Prop, "prop"), function("σ")
+f, g, u, v = (_Map(name, Real, "real") for name in "fguv")
+CLOSED_UNDER = {
+    **dict.fromkeys(["neg", *(name for name, row in FUNCTIONS.items() if row.continuous)], 1),
+    **dict.fromkeys(("add", "sub", "mul", "div", "min", "max"), 2),
+}
+
+
+def _any(symbol: Term, body: Prop) -> Prop:
+    """∀ over every value of the symbol's sort; `forall` starts integers at 1."""
+    return expect(Prop, bind("forall", symbol, body, name=symbol.name))
+
+
+def _on_k(body: Prop) -> Prop:
+    return forall([x], implies(K(x), body))
+
+
+def _rule(symbols: list[Term], premise: Prop, conclusion: Prop) -> Prop:
+    statement = implies(premise, conclusion)
+    for symbol in reversed([d, K.symbol, *symbols]):
+        statement = _any(symbol, statement)
+    return statement
+
+
+def _closure() -> Iterator[tuple[str, Prop]]:
+    yield "constant", _rule([t], all_of(), continuous(d, lambda _: t, K))
+    yield "coordinate", _rule([i], below(i, d), continuous(d, lambda z: z[i], K))
+    yield ("same values", _rule([f.symbol, g.symbol], continuous(d, g, K) & _on_k(f(x) == g(x)), continuous(d, f, K)))
+    yield ("natural power", _rule([f.symbol, n], continuous(d, f, K) & (n >= 0), continuous(d, lambda z: f(z) ** n, K)))
+    both = [continuous(d, f, K), continuous(d, g, K)]
+    positive_base = all_of(*both, _on_k((f(x) > 0) | ((f(x) >= 0) & (g(x) > 0))))
+    yield "pow", _rule([f.symbol, g.symbol], positive_base, continuous(d, lambda z: f(z) ** g(z), K))
+    for op, arity in CLOSED_UNDER.items():
+        parts = [f, g][:arity]
+
+        def composed(z: Vec[Real], op: str = op, arity: int = arity) -> Real:
+            return apply(op, *[f(z), g(z)][:arity])
+
+        domain = own_domain(composed(x))
+        premise = prop("and", *both[:arity], *([_on_k(domain)] if domain is not all_of() else []))
+        yield op, _rule([part.symbol for part in parts], premise, continuous(d, composed, K))
+    family = _Map("F", Term, VECTOR)
+
+    def entries(z: Vec[Real]) -> Vec[Real]:
+        return as_vector(family(z), n)
+
+    for op in FOLDS:
+
+        def folded(z: Vec[Real], op: str = op) -> Real:
+            return TERMS.fold(op, entries(z))
+
+        premise = continuous(d, entries, K) & own_domain(folded(x))
+        yield op, _rule([family.symbol, n], premise, continuous(d, folded, K))
+    case = expect(Prop, make("var", (), ("P", "prop")))
+    premise = implies(case, both[0]) & implies(~case, both[1])
+    yield ("cases", _rule([case, f.symbol, g.symbol], premise, continuous(d, lambda z: where(case, f(z), g(z)), K)))
+
+
+def _pasting(relation: str) -> Prop:
+    premise = all_of(
+        continuous(d, u, K),
+        continuous(d, v, K),
+        continuous(d, f, lambda z: K(z) & (u(z) <= v(z))),
+        continuous(d, g, lambda z: K(z) & (u(z) >= v(z))),
+        _on_k(implies(u(x) == v(x), f(x) == g(x))),
+    )
+    pasted = continuous(d, lambda z: where(prop(relation, u(z), v(z)), f(z), g(z)), K)
+    return _rule([u.symbol, v.symbol, f.symbol, g.symbol], premise, pasted)
+
+
+def _epsilon_delta() -> Prop:
+    near = K(y) & every(d, lambda j: abs(y[j] - x[j]) < delta)
+    controlled = exists([delta], (delta > 0) & forall([y], implies(near, abs(f(y) - f(x)) < eps)))
+    return _rule([f.symbol], continuous(d, f, K), forall([x, eps], implies(K(x) & (eps > 0), controlled)))
+
+
+def _box(z: Vec[Real]) -> Prop:
+    return every(d, lambda j: (s <= z[j]) & (z[j] <= t))
+
+
+def topological_facts() -> Iterator[tuple[str, str, Prop]]:
+    """Each fact's name, family and statement."""
+    for name, statement in _closure():
+        yield f"continuous {name}", "closure of continuity", statement
+    for relation in ("lt", "le"):
+        yield f"continuous pasting {relation}", "pasting lemma", _pasting(relation)
+    yield "epsilon delta", "definition of continuity", _epsilon_delta()
+    bounded = exists([bound], (bound > 0) & _on_k(f(x) <= bound))
+    yield "bounded", "extreme value theorem", _rule([f.symbol], compact(d, K) & continuous(d, f, K), bounded)
+    yield "box compact", "Heine-Borel", forall([d, s, t], compact(d, _box))
+    vanishes = polynomial(sigma) & forall([t], implies(t > 0, sigma(t) == 0))
+    yield "polynomial zero", "polynomials", forall([sigma], implies(vanishes, forall([t], sigma(t) == 0)))
+    yield "exp not polynomial", "polynomials", ~polynomial(exp)
+    tau = function("τ")
+    mended = continuous(1, lambda z: tau(z[0])) & forall([t], implies(t != s, sigma(t) == tau(t)))
+    reading = forall([sigma, tau, s], implies(mended, piecewise_continuous(sigma)))
+    yield "removable jump", "a removable jump is piecewise continuous", reading

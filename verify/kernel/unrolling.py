@@ -1,0 +1,102 @@
+"""A term written out: its definitions opened, and its folds, recursions and index quantifiers of known length.
+
+Arithmetic on numerals is carried out in exact fractions. The result has the same value.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+
+from attnproof.spec.language.binders import bind, call, instance, opened, rebuild
+from attnproof.spec.language.quantifiers import index_range
+from attnproof.spec.language.terms import FALSE, FOLDS, TRUE, Real, Term, expect, make, number, subterms
+from attnproof.spec.language.vectors import Vec, fold
+
+_LONGEST = 10_000
+_EXACT: dict[str, Callable[..., Fraction | int | bool]] = {
+    **{op: getattr(operator, op) for op in ("add", "sub", "mul", "neg", "abs", "lt", "le", "eq")},
+    "div": operator.truediv,
+    "pow": operator.pow,
+    "min": min,
+    "max": max,
+    "floor": math.floor,
+}
+
+
+def unrolled(root: Term) -> Term:
+    return _Unrolling().of(root.bare)
+
+
+def expansion(term: Term) -> Term | None:
+    """What a definition, or a recursion of known depth, stands for, perhaps at some indices."""
+    if term.op == "app":
+        function = expansion(term.args[0])
+        return None if function is None else call(function, term.args[1])
+    if term.op == "definition":
+        return call(*term.args)
+    if term.op == "iterate" and (times := unrolled(term.args[2])).op == "num":
+        step, start, _ = term.args
+        before = number(times.value - 1)
+        return start if times.value <= 0 else call(step, before, make("iterate", (step, start, before)))
+    return None
+
+
+class _Unrolling:
+    def __init__(self) -> None:
+        self._done: dict[Term, Term] = {}
+
+    def of(self, root: Term) -> Term:
+        for term in subterms(root, enter=lambda t: t not in self._done and t.op in _EXACT):
+            if term not in self._done:
+                self._done[term] = self._rewritten(term)
+        return self._done[root]
+
+    def _indices(self, length: Term | None) -> list[Real] | None:
+        n = None if length is None else self.of(length)
+        if n is None or n.op != "num" or n.value > _LONGEST:
+            return None
+        return [number(k) for k in range(int(n.value))]
+
+    def _rewritten(self, term: Term) -> Term:
+        op, args = term.op, term.args
+        if op in ("lam", "named", "cut") or (op in ("definition", "iterate") and isinstance(term.sort, tuple)):
+            return term
+        if op in FOLDS and (indices := self._indices(args[1])) is not None and (indices or op != "greatest"):
+            entries = [expect(Real, self.of(call(args[0], k))) for k in indices]
+            return self.of(fold(op, Vec.of(entries))) if entries else number(0 if op == "sum" else 1)
+        if op in ("forall", "exists"):
+            if (indices := self._indices(index_range(term))) is not None:
+                cases = tuple(instance(term, k).args[1] for k in indices)
+                return self.of(make("and" if op == "forall" else "or", cases))
+            variable, body = opened(term)
+            return bind(op, variable, self.of(body))
+        if op == "ite" and (test := self.of(args[0])) in {TRUE, FALSE}:
+            return self.of(args[1] if test is TRUE else args[2])
+        if op == "implies" and (test := self.of(args[0])) in {TRUE, FALSE}:
+            return self.of(args[1]) if test is TRUE else TRUE
+        term = rebuild(term, tuple(map(self.of, args)))
+        meaning = expansion(term) if not isinstance(term.sort, tuple) else None
+        return _evaluated(term) if meaning is None else self.of(meaning)
+
+
+def _evaluated(term: Term) -> Term:
+    """The outermost operator carried out, if its arguments are numerals or truth values."""
+    op, args = term.op, term.args
+    if op == "not" and (args[0] is TRUE or args[0] is FALSE):
+        return FALSE if args[0] is TRUE else TRUE
+    if op in ("and", "or"):
+        neutral, absorbing = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
+        rest = tuple(arg for arg in args if arg is not neutral)
+        return absorbing if any(arg is absorbing for arg in rest) else rest[0] if len(rest) == 1 else make(op, rest)
+    if op not in _EXACT or any(arg.op != "num" for arg in args):
+        return term
+    values = [arg.value for arg in args]
+    if op == "div" and values[1] == 0:
+        return term
+    if op == "pow" and (values[1].denominator != 1 or abs(values[1]) > 400 or (values[0] == 0 and values[1] < 0)):
+        return term
+    result = _EXACT[op](*values)
+    if isinstance(result, bool):
+        return TRUE if result else FALSE
+    return number(result)

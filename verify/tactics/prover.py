@@ -1,0 +1,178 @@
+"""What is known at a point of a proof, and the loop that takes a goal apart and offers each part to the tactics."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import NamedTuple, TypeVar, cast
+
+from attnproof.spec.language.binders import instance, opened
+from attnproof.spec.language.terms import Prop, Term, expect, implies
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import OverBudget, Theorem, Unproved
+from attnproof.verify.kernel.smt import BUDGETS
+from attnproof.verify.tactics.derived import flatten, sides
+
+M = TypeVar("M")
+
+
+class Effort(IntEnum):
+    """How far the search may go. A tactic gives its own subgoals less than it had."""
+
+    SIDE = 0  # instances, signs and one small Z3 step: for side conditions
+    QUICK = 1  # and normal forms, the laws of functions, and cheap enclosures
+    SOME = 2  # and one level of methods that make subgoals
+    MORE = 3
+    FULL = 4
+
+
+_ALLOWANCES = (3e6, 1e7, 2e7, 4e7, 6e7)  # for a step at each effort
+
+
+class Tactic(NamedTuple):
+    """`attempt(prover, goal)` returns a theorem of the goal, or None if it does not apply, or raises `Unproved`."""
+
+    name: str
+    least_effort: Effort
+    attempt: Callable[[Prover, Prop], Theorem | None]
+
+
+class Exhausted(Exception):
+    """The work allowed for a step, or the user's time, is used up. Tactics do not catch it."""
+
+
+@dataclass
+class Allowance:
+    """The work that is left for one step, in Z3's units of resource. It does not depend on the machine."""
+
+    left: float = math.inf
+
+    def spend(self, amount: float) -> None:
+        self.left -= amount
+        if self.left < 0:
+            raise Exhausted
+
+
+@dataclass(frozen=True, eq=False)
+class Prover:
+    """`known` are the theorems in force. `steps` collects what is worth telling a reader."""
+
+    tactics: tuple[Tactic, ...]
+    deadline: float = math.inf
+    effort: Effort = Effort.FULL
+    known: tuple[Theorem, ...] = ()
+    steps: list[tuple[str, Theorem]] = field(default_factory=list)
+    allowance: Allowance = field(default_factory=Allowance)
+    names: Mapping[str, Term] = field(default_factory=dict)  # variables to use for the goal's bound ones
+    _memory: dict[object, object] = field(default_factory=dict)  # of what depends on `known` alone
+
+    def knowing(self, theorems: Iterable[Theorem]) -> Prover:
+        present = {theorem.conclusion for theorem in self.known}
+        new = {t.conclusion: t for t in flatten(theorems) if t.conclusion not in present}
+        return replace(self, known=(*self.known, *new.values()), _memory={}) if new else self
+
+    def only(self, theorems: Iterable[Theorem]) -> Prover:
+        return replace(self, known=tuple(theorems), _memory={})
+
+    def supposing(self, *premises: Prop) -> Prover:
+        return self.knowing(map(kernel.assume, premises))
+
+    def at_most(self, effort: int) -> Prover:
+        return replace(self, effort=Effort(max(0, min(effort, self.effort))))
+
+    def without(self, *names: str) -> Prover:
+        return replace(self, tactics=tuple(tactic for tactic in self.tactics if tactic.name not in names))
+
+    def remembered(self, key: object, compute: Callable[[], M]) -> M:
+        if key not in self._memory:
+            self._memory[key] = compute()
+        return cast("M", self._memory[key])
+
+    def told(self, why: str, theorem: Theorem) -> Theorem:
+        if why:
+            self.steps.append((why, theorem))
+        return theorem
+
+    def decide(self, goal: Prop, *premises: Theorem, budgets: tuple[int, ...] = BUDGETS[:2]) -> Theorem:
+        """One Z3 step, charged to the allowance."""
+        self.check_time()
+        self.allowance.spend(10_000 + 500 * len(premises))
+        try:
+            return kernel.decide(goal, *premises, budgets=budgets, deadline=self.deadline)
+        except OverBudget:
+            self.allowance.spend(2 * sum(budgets))
+            raise
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise Exhausted
+
+    def attempt(self, goal: Prop) -> Theorem | None:
+        """The goal as a theorem, or None. The answer is remembered."""
+
+        def compute() -> Theorem | None:
+            try:
+                return self.prove(goal)
+            except Unproved:
+                return None
+
+        return self.remembered((goal.bare, self.effort, self.tactics), compute)
+
+    def prove(self, goal: Prop) -> Theorem:
+        """Raises `Unproved`, or `Exhausted`."""
+        for theorem in self.known:
+            if theorem.conclusion is goal.bare:
+                return theorem
+        while goal.op == "guard":
+            goal = sides(goal)[1]
+        if goal.op == "and":
+            return self._each(sides(goal))
+        if goal.op == "implies":
+            premise, conclusion = sides(goal)
+            return kernel.discharge(premise, self.supposing(premise).prove(conclusion))
+        if goal.op == "iff":
+            left, right = sides(goal)
+            return kernel.decide(goal, self.prove(implies(left, right)), self.prove(implies(right, left)))
+        if goal.op == "forall":
+            variable, body = opened(goal)
+            named = self.names.get(goal.hint)
+            if named is not None and named.sort == variable.sort and not self._speaks_of(named, goal):
+                variable, body = named, instance(goal, named)
+            return kernel.generalize(variable, self.prove(expect(Prop, body)))
+        return self.search(goal.bare)
+
+    def search(self, goal: Prop) -> Theorem:
+        """Prove a goal that does not come apart."""
+        if self.allowance.left == math.inf:
+            try:
+                return replace(self, allowance=Allowance(_ALLOWANCES[self.effort])).search(goal)
+            except Exhausted:
+                raise Unproved("could not show ", goal) from None
+        failure = Unproved("could not show ", goal)
+        for tactic in self.tactics:
+            if tactic.least_effort <= self.effort:
+                self.check_time()
+                try:
+                    theorem = tactic.attempt(self, goal)
+                except Explained as explained:
+                    failure = explained
+                except Unproved:
+                    continue
+                else:
+                    if theorem is not None and theorem.conclusion is goal:
+                        return theorem
+        raise failure
+
+    def _each(self, goals: list[Prop]) -> Theorem:
+        return kernel.conjoin(*map(self.prove, goals))
+
+    def _speaks_of(self, variable: Term, goal: Prop) -> bool:
+        others = [goal, *(hypothesis for theorem in self.known for hypothesis in theorem.hypotheses)]
+        return any(variable.free <= other.free for other in others)
+
+
+class Explained(Unproved):
+    """A tactic's failure that says more than the goal does."""
