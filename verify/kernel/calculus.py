@@ -8,7 +8,7 @@ and the functions that have a closed form are derived from these.
 from collections.abc import Callable, Iterator
 
 from attnproof.spec.language.analysis import continuous, derivative
-from attnproof.spec.language.operators import FUNCTIONS
+from attnproof.spec.language.operators import FUNCTIONS, erf, exp
 from attnproof.spec.language.quantifiers import exists, forall
 from attnproof.spec.language.terms import Prop, Real, all_of, implies, number
 from attnproof.spec.language.variables import function, reals
@@ -18,6 +18,7 @@ FAMILIES = {
     "compositions and the elementary functions. A derivative depends only on nearby values, and implies continuity.",
     "mean value theorem": "If f is continuous on [s, t] and differentiable inside, then f(t) − f(s) = f′(x)(t − s) "
     "for some x inside.",
+    "Gaussian integral": "erf tends to ±1, at the rate 1 − erf(t)² ≤ exp(−t²).",
 }
 
 DIFFERENTIABLE_ON: dict[str, Callable[[Real], Prop] | None] = {  # None for all of ℝ
@@ -67,3 +68,4 @@ def calculus_facts() -> Iterator[tuple[str, str, Prop]]:
     attained = exists([x], all_of(s < x, x < t, f(t) - f(s) == g(x) * (t - s)))
     mean_value = forall([f, g, s, t], implies(all_of(s < t, is_continuous, inside), attained))
     yield "mean value", "mean value theorem", mean_value
+    yield "tail of erf", "Gaussian integral", forall([t], 1 - erf(t) ** 2 <= exp(-(t**2)))

@@ -8,7 +8,8 @@ is total here, with unspecified values outside its domain; `definedness` states 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, NoReturn, final
 
 from attnproof.spec.language.binders import bind, call, fresh, instance
@@ -320,6 +321,23 @@ def enclose(
     inside = [bound for x, (low, high) in ends for bound in (prop("le", low, x), prop("le", x, high))]
     inside += [part for condition in domain.conditions for part in (defined(condition), condition)]
     return _derive("enclose", implies(prop("and", *inside), goal), terms=domain.variables)
+
+
+def enclose_at_once(goal: Prop, box: Mapping[Term, tuple[Fraction | float, Fraction | float]]) -> Theorem:
+    """⊢ x in the box ⇒ u < v or u ≤ v, by one pass of interval arithmetic. An end is a rational or ±inf."""
+    from attnproof.verify.enclosure import inequality
+
+    _require(goal.bare.op in ("lt", "le"), "an enclosure shows an inequality, not ", goal)
+    _require(all(x.op == "var" and x.sort == "real" for x in box), "a box has real variables")
+    u, v = (expect(Real, side) for side in goal.bare.args)
+    try:
+        span = inequality.enclose(u - v, box)
+    except ValueError as error:
+        raise Unproved(error) from None
+    _require(span is not None and (span[1] < 0 if goal.bare.op == "lt" else span[1] <= 0), "could not enclose ", goal)
+    inside = [prop("le", number(Fraction(low)), x) for x, (low, _) in box.items() if low != -math.inf]
+    inside += [prop("le", x, number(Fraction(high))) for x, (_, high) in box.items() if high != math.inf]
+    return _derive("enclose", implies(prop("and", *inside), goal), terms=list(box))
 
 
 # What is taken on trust

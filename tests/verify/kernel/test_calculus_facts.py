@@ -1,16 +1,18 @@
 """The kernel believes its rules of differentiation, so each is held against difference quotients in Arb."""
 
+import math
 from fractions import Fraction
 
 import pytest
 
-from attnproof.spec import exp, forall, number, real, sin
+from attnproof.spec import exp, forall, log, number, real, sin
 from attnproof.spec.language.analysis import derivative
 from attnproof.spec.language.binders import call, instance
 from attnproof.spec.language.variables import of_real
 from attnproof.verify.enclosure.points import truth
 from attnproof.verify.kernel.calculus import DIFFERENTIABLE_ON
 from attnproof.verify.kernel.facts import FACTS
+from attnproof.verify.kernel.rules import Unproved, enclose_at_once
 
 POINTS = [number(Fraction(q)) for q in (-5, -1, "-1/3", 0, "1/7", 1, 4)]
 STEP = Fraction(1, 10**30)
@@ -51,3 +53,17 @@ def test_a_wrong_derivative_or_domain_is_noticed():
     t = real("t")
     for wrong in (derivative(sin, t, sin(t)), derivative(lambda u: 1 / u, t, -(1 / t**2))):
         assert not all(holds(at(forall([t], wrong), point)) for point in POINTS)
+
+
+def test_the_tail_of_erf():
+    assert all(holds(at(FACTS["tail of erf"].statement, t)) for t in POINTS)
+
+
+def test_one_interval_pass_shows_a_bound_on_a_half_line_and_nothing_false_or_undefined():
+    x = real("x")
+    shown = enclose_at_once(exp(-x) < 0.001, {x: (Fraction(7), math.inf)})
+    assert shown.uses_arb
+    assert shown.conclusion.args[0].args[0] is (x >= 7)
+    for goal, low in [(exp(-x) < 0.001, 6), (x > 7, 7), (0 * log(x) <= 1, -1), (real("y") <= 1, 0), (x == x, 0)]:
+        with pytest.raises(Unproved):
+            enclose_at_once(goal, {x: (Fraction(low), math.inf)})
