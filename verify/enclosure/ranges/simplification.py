@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 
 from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, apply, expect, make, number, prop, subterms
-from attnproof.spec.syntax.vocabulary import balanced
+from attnproof.spec.language.vectors import balanced
 from attnproof.verify.enclosure.arithmetic import intervals
 from attnproof.verify.enclosure.ranges.scope import Scope
 from attnproof.verify.enclosure.ranges.signs import RELATIONS, PossiblyUndefined, difference
