@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import json
+import math
 import os
+import time
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,7 +17,7 @@ from typing import TypeAlias
 
 from attnproof.formulas import read_domain, read_positive
 from attnproof.formulas.reading import read_targets
-from attnproof.impl.models.exact_context import Context, Rows
+from attnproof.impl.models.exact_context import Context, Rows, read_rows
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real, Term
 from attnproof.spec.numerals import numeral
@@ -154,8 +157,23 @@ def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return fields
 
 
-def read_context_file(path: PathLike, replacing: Mapping[str, object] | None = None) -> ContextFile:
-    """The file's content, with the fields in `replacing` taken from there instead."""
+def read_context_file(
+    path: PathLike, replacing: Mapping[str, object] | None = None, deadline: float = math.inf
+) -> ContextFile:
+    """The file's content, with the fields in `replacing` taken from there instead.
+
+    A long file raises TimeoutError once `time.monotonic()` has passed the deadline.
+    """
+    steps = itertools.count(1)
+
+    def tick() -> None:
+        if next(steps) % 10_000 == 0 and time.monotonic() > deadline:
+            raise TimeoutError
+
+    def read_number(typed: str) -> _Number:
+        tick()
+        return _Number(typed)
+
     try:
         with open(os.path.expanduser(path), "rb") as file:
             raw = b"" if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES else file.read(size or MAX_BYTES + 1)
@@ -163,8 +181,10 @@ def read_context_file(path: PathLike, replacing: Mapping[str, object] | None = N
             raise InputError("the file is past the limit of 256 MB")
         if not raw.strip():
             raise InputError("the file is empty")
-        content = json.loads(raw, parse_float=_Number, parse_int=_Number, object_pairs_hook=_unique)
-        return _interpret(content, replacing or {})
+        content = json.loads(raw, parse_float=read_number, parse_int=read_number, object_pairs_hook=_unique)
+        return _interpret(content, replacing or {}, tick)
+    except TimeoutError:  # it is an OSError too
+        raise
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except json.JSONDecodeError as error:
@@ -181,7 +201,7 @@ def read_context_file(path: PathLike, replacing: Mapping[str, object] | None = N
         raise InputError(f"{path}: {error}") from None
 
 
-def _interpret(content: object, replacing: Mapping[str, object]) -> ContextFile:
+def _interpret(content: object, replacing: Mapping[str, object], tick: Callable[[], None]) -> ContextFile:
     if not isinstance(content, dict):
         raise InputError("a context file holds one JSON object, with the fields format, target, domain, keys, values")
     if "format" not in content and isinstance(content.get("context"), dict):  # the output of approximate --json
@@ -197,8 +217,9 @@ def _interpret(content: object, replacing: Mapping[str, object]) -> ContextFile:
         if fields.get(name) is None:
             raise InputError(f"the field {name!r} is missing")
     domain = read_domain(fields["domain"], fields["assume"])
+    keys, values = (read_rows(fields[name], name, tick) for name in ("keys", "values"))
     return ContextFile(
-        Context(fields["keys"], fields["values"], str(fields.get("attention", "softmax"))),
+        Context(keys, values, str(fields.get("attention", "softmax"))),
         read_targets(fields["target"], domain),
         domain,
         None if fields["epsilon"] is None else read_positive(fields["epsilon"], "epsilon"),

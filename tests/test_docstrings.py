@@ -13,10 +13,14 @@ import attnproof
 
 # A public function or class that is defined in one of these, or below it, must have an example.
 NEED_EXAMPLES = (
+    "attnproof.api.approximation",
+    "attnproof.api.bounds",
     "attnproof.api.exporting",
     "attnproof.api.piecewise",
+    "attnproof.api.results",
     "attnproof.formulas",
     "attnproof.impl.models",
+    "attnproof.impl.numbers.balls",
     "attnproof.impl.numbers.floats",
     "attnproof.impl.numbers.multiprecision",
     "attnproof.impl.numbers.symbolic",

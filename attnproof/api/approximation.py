@@ -41,7 +41,11 @@ def approximate(
     round-off of a forward pass in that type.
 
     The verdict is "refuted" only if no context at all can reach ε. An "undecided" result carries the best
-    context found, if there is one, with its bounds.
+    context found, if there is one, with its bounds. `tokens_at_least` is a length below which no context reaches ε.
+
+    >>> result = ap.approximate("abs(x)", {"x": (-1, 1)}, eps=1e-20)
+    >>> print(result.verdict, result.tokens, result.tokens_at_least)
+    certified 4 3
     """
     deadline = time.monotonic() + read_timeout(timeout)
     domain = read_domain(on, assume)
@@ -59,10 +63,16 @@ def approximate(
 def result_of(outcome: Outcome) -> Result:
     task = outcome.task
     result = Result.of(Problem(task.target, task.domain, outcome.context, task.dtype), task.eps, outcome.found)
-    return (Result if outcome.context else _NoContext)(**{**vars(result), "info": outcome.info})
+    fields = {**vars(result), "info": outcome.info, "tokens_at_least": outcome.tokens_at_least}
+    return (_Found if outcome.context else _NoContext)(**fields)
 
 
-class _NoContext(Result):
+class _Found(Result):
+    def to_json(self) -> dict[str, object]:
+        return {**super().to_json(), "tokens_at_least": self.tokens_at_least}
+
+
+class _NoContext(_Found):
     """`lower` bounds the error of every context."""
 
     def rows(self) -> list[tuple[str, str]]:

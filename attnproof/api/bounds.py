@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from attnproof.api.results import Result
@@ -12,6 +14,8 @@ from attnproof.formulas import Formula, Quantity, Ranges, read_domain, read_form
 from attnproof.formulas.reading import read_targets
 from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
+from attnproof.spec.verdict import Verdict
+from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, read_dtype
 from attnproof.verify.enclosure.supremum import Progress, supremum
 
@@ -38,13 +42,32 @@ def check(
     `source` is a context file, an earlier result, or a `Context`, which needs `target` and `on`.
     Arguments replace what the source says. Without any ε, the largest error is enclosed to `rtol` or `atol`.
     With `dtype`, the bound also covers the round-off of a forward pass in that type.
+
+    >>> context = ap.Context([[1, 0], [-1, 0]], [1, -1])
+    >>> print(ap.check(context, target="tanh(x)", on={"x": (-1, 1)}, eps=1e-20).verdict)
+    certified
+    >>> print(ap.check(context, target="x", on={"x": (-1, 1)}, eps=0.1).verdict)
+    refuted
     """
     deadline = time.monotonic() + read_timeout(timeout)
-    stated = load(source, target=target, on=on, assume=assume, eps=eps, dtype=dtype)
+    try:
+        stated = load(source, target=target, on=on, assume=assume, eps=eps, dtype=dtype, deadline=deadline)
+    except TimeoutError:
+        reason = "the time limit was reached while reading the file; try a longer timeout"
+        return _Unread(Verdict.UNDECIDED, Fraction(0), math.inf, (), Domain((), ()), reason=reason)
     if stated.context.activation is not None:
         read_formula(stated.context.activation)  # the limits on constants hold for σ too
     problem = Problem(stated.target, stated.domain, stated.context, stated.dtype)
     return _solve(problem, stated.eps, rtol, atol, deadline, executor, progress)
+
+
+class _Unread(Result):
+    def rows(self) -> list[tuple[str, str]]:
+        return [("reason", self.reason)]
+
+    def to_json(self) -> dict[str, object]:
+        unknown = ("tokens", "dtype", "approximation", "roundoff", "largest_key", "largest_value")
+        return {**super().to_json(), **dict.fromkeys(unknown), "assumes": []}
 
 
 def bound(
@@ -63,6 +86,10 @@ def bound(
 
     With `eps`, decide whether the maximum is below it. Otherwise stop at upper ≤ (1 + rtol)·lower or at
     upper ≤ atol; the defaults are 1e-3 and 1e-50.
+
+    >>> result = ap.bound("x*(1 - x)", {"x": (0, 1)})
+    >>> print(result.verdict, result.lower, result.witness["x"])
+    certified 1/4 1/2
     """
     deadline = time.monotonic() + read_timeout(timeout)
     domain = read_domain(on, assume)
@@ -77,11 +104,12 @@ def load(
     assume: Formula = None,
     eps: Quantity = None,
     dtype: object = None,
+    deadline: float = math.inf,
 ) -> ContextFile:
     """The claim that a file, a result or a context makes, with the arguments that are given put in."""
     given = {"target": target, "domain": on, "assume": assume, "epsilon": eps, "dtype": dtype}
     if isinstance(source, str | os.PathLike):
-        return read_context_file(source, {name: entry for name, entry in given.items() if entry is not None})
+        return read_context_file(source, {name: entry for name, entry in given.items() if entry is not None}, deadline)
     if isinstance(source, Result) and source.context is not None:
         target = source.target if target is None else target
         on = dict(zip(source.domain.names, source.domain.ends, strict=True)) if on is None else on

@@ -64,6 +64,10 @@ class Result(Shown):
 
     The bounds are exact fractions, except that `upper` may be infinity. A result has no truth value: compare
     its `verdict`.
+
+    >>> result = ap.bound("x^2", {"x": (0, 2)}, eps=3)
+    >>> print(result.verdict, result.lower, result.witness)
+    refuted 4 {'x': Fraction(2, 1)}
     """
 
     verdict: Verdict
@@ -80,6 +84,7 @@ class Result(Shown):
     roundoff: Fraction | float | None = None  # and one on what computing in that type adds
     assumes: tuple[str, ...] = ()
     info: Mapping[str, object] = field(default_factory=dict)  # shown and saved, but of no consequence
+    tokens_at_least: int | None = None  # from `approximate`: no shorter context of this attention reaches ε
 
     @staticmethod
     def of(problem: Problem, eps: Fraction | None, found: Supremum) -> Result:
@@ -138,6 +143,8 @@ class Result(Shown):
             rows.append(
                 ("context", f"{self.tokens} token{'s' * (self.tokens != 1)}, {self.context.attention}, {sizes}")
             )
+        if (self.tokens_at_least or 0) > 1:
+            rows.append(("any context", f"needs at least {self.tokens_at_least} tokens to reach ε"))
         rows += [(name, str(entry)) for name, entry in self.info.items()]
         rows.append(("max |formula|" if self.context is None else "max error", "in [{}, {}]".format(*self._bounds(6))))
         if self.approximation is not None and self.roundoff is not None:

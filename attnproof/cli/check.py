@@ -24,4 +24,4 @@ def command(file: str, jobs: int, plot: str | None, timeout: float, as_json: boo
     common.prepare_plot(plot)
     with common.pool(jobs) as executor, common.progress() as progress:
         result = check(file, **given, timeout=timeout, executor=executor, progress=progress)
-    return common.finish(result, as_json, plot)
+    return common.finish(result, as_json, plot if result.context else None)  # reading may have run out of time

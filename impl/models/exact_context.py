@@ -54,7 +54,7 @@ class Context:
     activation: Real | None = field(compare=False)  # σ as a term in t; None for softmax
 
     def __init__(self, keys: object, values: object, attention: str | Real = "softmax") -> None:
-        key_rows, value_rows = _rows(keys, "keys"), _rows(values, "values")
+        key_rows, value_rows = read_rows(keys, "keys"), read_rows(values, "values")
         if len(key_rows) != len(value_rows):
             raise InputError(f"there are {len(key_rows)} keys but {len(value_rows)} values")
         if len(key_rows[0]) < 2:
@@ -151,7 +151,8 @@ def _listed(given: object) -> list[object] | None:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) else None
 
 
-def _rows(given: object, what: str) -> Rows:
+def read_rows(given: object, what: str, tick: Callable[[], None] = lambda: None) -> Rows:
+    """Exact weights. `tick` is called for each row."""
     listed = _listed(given)
     if listed is None:
         raise InputError(f"{what} must be a list of rows, one for each token")
@@ -161,6 +162,7 @@ def _rows(given: object, what: str) -> Rows:
         raise InputError(f"there are {len(listed):,} {what}, past the limit of {MAX_TOKENS:,} tokens")
     rows: list[tuple[Fraction, ...]] = []
     for i, row in enumerate(listed):
+        tick()
         entries = row if isinstance(row, list | tuple) else _listed(row)
         try:
             rows.append(tuple(map(_weight, [row] if entries is None else entries)))

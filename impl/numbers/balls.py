@@ -103,7 +103,13 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
 
 
 class Balls(Arithmetic[Ball]):
-    """Balls of `bits` bits. A value that may be undefined raises ArithmeticError."""
+    """Balls of `bits` bits. A value that may be undefined raises ArithmeticError.
+
+    >>> xp = Balls(64)
+    >>> e = xp.exp(xp.number(1))
+    >>> 2.718 < e.lower < e.upper < 2.719
+    True
+    """
 
     def __init__(self, bits: int = 128) -> None:
         self.bits = bits

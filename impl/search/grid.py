@@ -10,7 +10,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from attnproof.impl.constructions.contexts import gaussian_context
-from attnproof.impl.models.exact_context import MAX_TOKENS
 from attnproof.impl.numbers.floats import Floats
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, Fit, features
@@ -55,10 +54,10 @@ def _trial(samples: Samples, across: int) -> tuple[float, Grid | None]:
     return min(trials, key=lambda trial: trial[0])
 
 
-def gridded(samples: Samples) -> Fit | int:
-    """A grid that meets the goal on the samples, or else about how many tokens one would take."""
+def gridded(samples: Samples, most: int) -> Fit | int:
+    """A grid that meets the goal on the samples, or else about how many tokens, over `most`, one would take."""
     across = 3
-    while (tokens := across**samples.dimension) <= MAX_TOKENS:
+    while (tokens := across**samples.dimension) <= most:
         error, grid = _trial(samples, across)
         if grid is not None and error < samples.goal:
             return grid.fit()

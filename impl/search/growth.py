@@ -33,11 +33,11 @@ class Growth:
         self._random = np.random.default_rng(0)
         self._beam: list[Solution] = []
         self._history: list[tuple[int, float]] = []  # the tokens and the root of the cost after each round
-        self._drowned = 0  # rounds in a row in which round-off, not the fit, was the obstacle
+        self._noisy_rounds = 0  # rounds in a row in which round-off, not the fit, was the obstacle
 
     def fits(self, budget: float, most: int) -> Iterator[Fit]:
         """Fits that meet the goal on the samples, each made with the samples as they then are."""
-        while self.effort.spent < budget and self._drowned < 4 and self._grow(most):
+        while self.effort.spent < budget and self._noisy_rounds < 4 and self._grow(most):
             while (good := self._levelled(self._beam[0])) is not None and self.effort.spent < budget + 5:
                 self._beam = [self._shrunk(good)]
                 yield self._beam[0].fit
@@ -112,7 +112,7 @@ class Growth:
         n, goal, least = len(at.fit), self.samples.goal, self.best[0] if self.best else math.inf
         problem, limit, shares = self._problem(n), self.effort.spent + 1.5, np.zeros(0)
         errors, noise = [self._judge(at.fit, problem)], self.noise.of(at.fit, problem.queries[:, :-1])
-        self._drowned = (self._drowned + 1) * (noise > errors[0] / 10 and errors[0] > 0.9 * least)
+        self._noisy_rounds = (self._noisy_rounds + 1) * (noise > errors[0] / 10 and errors[0] > 0.9 * least)
         while errors[-1] >= goal:
             stalled = len(errors) > 3 and min(errors[-2:]) > 0.95 * min(errors[:-2])
             if at.misfit > goal or errors[-1] > 30 * goal or stalled or self.effort.spent > limit:
@@ -142,5 +142,5 @@ class Growth:
                 finals = self._race(problem, seeds.pruned(problem, good, count, self._random))
                 fewer = self._levelled(finals[0]) if finals else None
                 good, count = fewer or good, max(count // 2, fewer is not None)
-        self._drowned = 0
+        self._noisy_rounds = 0
         return good

@@ -164,7 +164,11 @@ def units_of(target: Target, keys: list[list[Fraction]], values: list[list[Fract
     steepest = max(sum(map(abs, key)) for key in keys)
     distance = max(abs(c) / r if r else 0 for c, r in zip(target.centre, target.radius, strict=True))
     swing = sum(max(map(abs, value)) for value in values) * (1 + steepest * (1 + distance))
-    return Units(keys, values, max(53, magnitude(swing / target.eps) + math.ceil(1.5 * steepest) + 8))
+    return Units(keys, values, max(53, magnitude(swing / target.eps) + math.ceil(1.5 * highest_score(keys)) + 8))
+
+
+def highest_score(keys: list[list[Fraction]]) -> Fraction:
+    return max(sum(map(abs, key[:-1]), key[-1]) for key in keys)
 
 
 def in_powers(table: Table, expansions: Sequence[Sequence[arb]], deadline: float) -> Table:

@@ -19,8 +19,9 @@ from attnproof.impl.search.lattice import Index, Units, in_powers, units_of
 from attnproof.impl.search.polynomials import monomials
 from attnproof.impl.search.samples import Samples
 from attnproof.impl.search.target import Target, middle
+from attnproof.spec.numerals import magnitude
 
-_CENTRE, _RADIUS = 395 / 256, 301 / 256  # of an interval around [1/e, e]
+_STEP = Fraction(1)
 _MAX_DEGREE, _MAX_UNITS = 400, 1000
 
 
@@ -31,7 +32,7 @@ def polynomial_networks(samples: Samples) -> Iterator[Units]:
         indices = monomials(samples.dimension, degree, _MAX_UNITS)
         coefficients, error = _minimax(samples, indices)
         if error < samples.goal:
-            yield _multiplied_out(samples.target, indices, coefficients)
+            yield multiplied_out(samples.target, indices, coefficients, _STEP)
         elif error * degree**2 > samples.goal * _MAX_DEGREE**2 and degree > 32:
             return
         degree = math.ceil(degree * (1.4 if error > 2 * samples.goal else 1.1))
@@ -42,7 +43,7 @@ def _minimax(samples: Samples, indices: list[Index]) -> tuple[Array, float]:
     degree, columns = max(map(max, indices)), np.array(indices).T
 
     def basis(points: Array) -> Array:
-        table = chebvander((np.exp(points) - _CENTRE) / _RADIUS, degree)
+        table = chebvander(coordinate(points, _STEP), degree)
         return np.array(np.prod([table[:, axis, column] for axis, column in enumerate(columns)], axis=0))
 
     def errors(points: Array, targets: Array) -> Array:
@@ -71,10 +72,11 @@ def _minimax(samples: Samples, indices: list[Index]) -> tuple[Array, float]:
     return coefficients, error
 
 
-def _multiplied_out(target: Target, indices: list[Index], coefficients: Array) -> Units:
-    degree = max(map(max, indices))
-    with precision(128 + 4 * degree):
-        t = arb_poly([-_CENTRE, 1]) * (1 / arb(_RADIUS))
+def multiplied_out(target: Target, indices: list[Index], coefficients: Array, step: Fraction) -> Units:
+    """Σ coefficient·∏ T_αⱼ(tⱼ) as an exp network, where t = `coordinate`(u). The indices must be closed downwards."""
+    (centre, radius), degree = _interval(step), max(map(max, indices))
+    with precision(128 + (4 - magnitude(step)) * max(map(sum, indices))):
+        t = arb_poly([-centre, 1]) * (1 / arb(radius))
         chebyshev = [arb_poly([1]), t]
         while len(chebyshev) <= degree:
             chebyshev.append(2 * t * chebyshev[-1] - chebyshev[-2])
@@ -82,4 +84,20 @@ def _multiplied_out(target: Target, indices: list[Index], coefficients: Array) -
         table = in_powers(table, [polynomial.coeffs() for polynomial in chebyshev], target.deadline)
     values = [[target.scale * middle(c) for c in table[index]] for index in indices]
     values[0] = [c + y for c, y in zip(values[0], target.offset, strict=True)]
-    return units_of(target, [[*map(Fraction, index), Fraction(0)] for index in indices], values)
+    return units_of(target, [[*(step * k for k in index), Fraction(0)] for index in indices], values)
+
+
+def _interval(step: Fraction) -> tuple[float, float]:
+    """The centre and radius of the range of exp(step·u)."""
+    return math.cosh(step), math.sinh(step)
+
+
+def coordinate(u: Array, step: Fraction) -> Array:
+    """exp(step·u), moved and scaled to lie in [−1, 1]."""
+    centre, radius = _interval(step)
+    return np.asarray((np.expm1(float(step) * u) - (centre - 1)) / radius)
+
+
+def inverse_coordinate(t: Array, step: Fraction) -> Array:
+    centre, radius = _interval(step)
+    return np.asarray(np.log1p(centre - 1 + radius * t) / float(step))

@@ -36,7 +36,12 @@ def _precisions(bits: int) -> Iterator[int]:
 
 
 def truth(p: Prop, point: Point | None = None, most_bits: int = 1 << 16) -> bool | None:
-    """Whether the condition holds at the point; None if that is unknown, or the condition is undefined."""
+    """Whether the condition holds at the point; None if that is unknown, or the condition is undefined.
+
+    >>> from attnproof.spec import number, pi
+    >>> truth(pi < 22 / number(7))
+    True
+    """
     for bits in takewhile(lambda bits: bits <= most_bits, _precisions(64)):
         try:
             with precision(bits):
@@ -49,7 +54,13 @@ def truth(p: Prop, point: Point | None = None, most_bits: int = 1 << 16) -> bool
 
 
 def value(term: Real, point: Point | None = None, bits: int = 64) -> Enclosure | Literal["undefined"] | None:
-    """An enclosure, with `bits` correct bits if they can be had; "undefined" if certainly so; else None."""
+    """An enclosure, with `bits` correct bits if they can be had; "undefined" if certainly so; else None.
+
+    >>> from attnproof.spec import sqrt
+    >>> lower, upper = value(sqrt(2))
+    >>> lower**2 < 2 < upper**2, value(sqrt(-1))
+    (True, 'undefined')
+    """
     best = None
     for working in _precisions(bits + 32):
         try:
@@ -71,13 +82,23 @@ def value(term: Real, point: Point | None = None, bits: int = 64) -> Enclosure |
 
 
 def exact(term: Real, point: Point | None = None) -> Fraction | None:
-    """The value, if it is known to be a rational."""
+    """The value, if it is known to be a rational.
+
+    >>> from attnproof.spec import sqrt
+    >>> exact(sqrt(2) * sqrt(8)), exact(sqrt(2))
+    (Fraction(4, 1), None)
+    """
     found = value(term, point)
     return found.lower if isinstance(found, Enclosure) and found.lower == found.upper else None
 
 
 def approximately(term: Real, point: Point | None = None) -> float:
-    """A float near the value, or NaN. It decides nothing."""
+    """A float near the value, or NaN. It decides nothing.
+
+    >>> from attnproof.spec import pi
+    >>> approximately(pi)
+    3.141592653589793
+    """
     found = value(term, point)
     if not isinstance(found, Enclosure):
         return math.nan

@@ -27,5 +27,11 @@ def supremum(
     """Enclose the problem's supremum until the goal is met or `timeout` seconds have passed.
 
     A domain that is shown to be empty raises InputError.
+
+    >>> from attnproof.formulas import read_domain, read_formulas
+    >>> from attnproof.verify.enclosure.problem import Goal, Problem
+    >>> found = supremum(Problem(read_formulas("x*(1 - x)"), read_domain("x=0:1")), Goal())
+    >>> print(found.verdict, found.lower)
+    certified 1/4
     """
     return conclude(problem, goal, time.monotonic() + timeout, partial(refine, executor=executor, progress=progress))

@@ -11,7 +11,7 @@ from fractions import Fraction
 from attnproof.impl.models.exact_context import Context
 from attnproof.impl.search.noise import SIGNIFICANDS
 from attnproof.impl.search.proposals import Proposal, Search
-from attnproof.impl.search.weights import shift_for, with_anchor
+from attnproof.impl.search.saved_weights import shift_for, with_anchor
 from attnproof.spec.language.terms import number
 from attnproof.spec.numerals import magnitude, numeral
 from attnproof.spec.verdict import Verdict

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import partial
 
 from attnproof.impl.search.proposals import Search
-from attnproof.impl.search.weights import network_of
+from attnproof.impl.search.saved_weights import network_of
 from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.operators import cos, exp, sin
 from attnproof.spec.language.terms import Real, number, pi, real

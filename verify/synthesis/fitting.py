@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from attnproof.impl.search.proposals import Proposal, Search
+from attnproof.impl.search.proposals import OPTIMISED, Proposal, Search
 from attnproof.impl.search.samples import NoSamples
 from attnproof.spec.numerals import numeral
 from attnproof.spec.verdict import Verdict
@@ -20,6 +20,8 @@ from attnproof.verify.findings import Step
 from attnproof.verify.synthesis.task import BALLS, Outcome, Task, at_most, nearby
 
 Strategy: TypeAlias = Callable[[Search], Iterator[Proposal]]
+
+BEST_BOUND = "; the best bound found is "
 
 
 def fitted(task: Task, strategy: Strategy, hint: Point | None = None) -> Outcome:
@@ -36,7 +38,11 @@ def fitted(task: Task, strategy: Strategy, hint: Point | None = None) -> Outcome
         with suppress(TimeoutError):
             _learn(task, search, hint)
             for proposal in strategy(search):
-                found = task.certify(proposal.context)
+                # In many variables a short context can be dear to certify, so time is kept for a fall-back.
+                dear = proposal.keys == OPTIMISED and search.samples.dimension > 2 and task.dtype is None
+                found = task.certify(proposal.context, share=2 / 3 if dear else 1)
+                if dear and found.verdict == Verdict.UNDECIDED:
+                    search.abandon_descents()
                 if found.verdict == Verdict.CERTIFIED:
                     return outcome(task, proposal, found)
                 if task.executor is not None and found.verdict == Verdict.REFUTED:
@@ -86,5 +92,5 @@ def _best_effort(task: Task, search: Search, tried: list[tuple[Proposal, Supremu
     if found.upper < task.eps and found.verdict == Verdict.CERTIFIED:
         return outcome(task, proposal, found)
     if isinstance(found.upper, Fraction):
-        reason = f"{reason}; the best bound found is {at_most(found.upper)}"
+        reason = f"{reason}{BEST_BOUND}{at_most(found.upper)}"
     return outcome(task, proposal, replace(found, verdict=Verdict.UNDECIDED, reason=reason))

@@ -43,7 +43,7 @@ def jump(task: Task) -> Outcome | None:
     if sigma is not None and (has_switch(sigma) or list(singular_powers(sigma))):
         return None
     for f in task.target:
-        seconds = min((task.deadline - time.monotonic()) / 4, 15)
+        seconds = (task.deadline - time.monotonic()) / 4
         fault = obstacle(f, task.domain, 2 * task.eps, seconds) if seconds > 0 else None
         if fault is None:
             continue

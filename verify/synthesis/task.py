@@ -37,6 +37,7 @@ class Outcome:
     context: Context | None = None
     steps: tuple[Step, ...] = ()
     info: Mapping[str, str] = field(default_factory=dict)
+    tokens_at_least: int | None = None  # in any context that reaches ε
 
     @property
     def verdict(self) -> Verdict:
@@ -98,9 +99,9 @@ class Task:
         timeout = share * max(self.deadline - time.monotonic(), 0)
         return supremum(problem, goal, timeout=timeout, executor=self.executor, progress=progress)
 
-    def certify(self, context: Context, goal: Goal | None = None) -> Supremum:
+    def certify(self, context: Context, goal: Goal | None = None, share: float = 1) -> Supremum:
         problem = Problem(self.target, self.domain, context, self.dtype)
-        return self.enclose(problem, goal or Goal(self.eps), f"certifying {len(context):,} tokens")
+        return self.enclose(problem, goal or Goal(self.eps), f"certifying {len(context):,} tokens", share)
 
     def unfinished(self, reason: str, lower: Fraction = Fraction(0), point: Point | None = None) -> Outcome:
         return Outcome(self, Supremum(Verdict.UNDECIDED, lower, math.inf, point, reason))

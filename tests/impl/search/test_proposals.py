@@ -14,7 +14,7 @@ from attnproof.impl.search.features import queries, sigma_of
 from attnproof.impl.search.hinges import asymptotes
 from attnproof.impl.search.projection import Charges, LeastSquares
 from attnproof.impl.search.proposals import Proposal, Search
-from attnproof.impl.search.weights import rounded
+from attnproof.impl.search.saved_weights import rounded
 from attnproof.verify.synthesis.fitting import fitted
 from attnproof.verify.synthesis.task import Task
 

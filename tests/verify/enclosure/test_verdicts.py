@@ -211,6 +211,23 @@ def test_the_time_limit_gives_sound_bounds():
     assert (result.verdict, "time limit" in result.reason, encloses(result, 1)) == ("undecided", True, True)
 
 
+def test_the_time_limit_holds_while_a_file_is_read(tmp_path):
+    content = json.loads((CASES / "contexts" / "anchored.json").read_text())
+    (tmp_path / "long.json").write_text(json.dumps({**content, "keys": [[1, 0]] * 9000, "values": [[1]] * 9000}))
+    result = ap.check(tmp_path / "long.json", timeout=1e-6)
+    assert (result.verdict, result.to_json()["tokens"], "reading" in repr(result)) == ("undecided", None, True)
+
+
+def test_threads_share_arb():
+    def work(k):
+        return ap.approximate("exp(x)", LINE, eps=f"1e-{20 + 9 * k}").verdict
+
+    before = flint.ctx.prec
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(work, range(4))) == {"certified"}
+    assert flint.ctx.prec == before
+
+
 def test_the_precision_of_arb_is_left_alone():
     before = flint.ctx.prec, flint.ctx.cap
     assert ap.bound("exp(x) - 1 - x", "x=0:1e-40", atol=0).verdict == "certified"

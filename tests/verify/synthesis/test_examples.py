@@ -8,7 +8,7 @@ import pytest
 
 from attnproof import Context
 from attnproof.impl.constructions.contexts import printed_context
-from attnproof.impl.search import weights
+from attnproof.impl.search import saved_weights as weights
 from attnproof.verify.enclosure.problem import Goal
 from attnproof.verify.synthesis import anchoring
 from attnproof.verify.synthesis.examples import EXAMPLES

@@ -12,7 +12,7 @@ import attnproof as ap
 from attnproof.impl.constructions.contexts import network_to_context, softmax_attention
 from attnproof.impl.models.exact_context import SCORE
 from attnproof.impl.numbers.multiprecision import Multiprecision
-from attnproof.impl.search.weights import network_of
+from attnproof.impl.search.saved_weights import network_of
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.terms import number
 from attnproof.spec.language.vectors import Vec
@@ -44,6 +44,7 @@ def certified(*args, **options):
     slack = result.eps / 10**30
     assert result.lower - slack <= sampled_error(result) <= result.upper + slack
     assert result.upper < result.eps
+    assert (result.tokens_at_least or 1) <= result.tokens
     return result
 
 
@@ -79,6 +80,10 @@ def test_the_cases(case):
         ("x + y - z*w", [*SQUARE, "z=0:1", "w=0:1"], "1e-1", {}, 8),
         (["x", "abs(x)"], LINE, "1e-2", {}, 6),
         ("abs(x)", LINE, "1e-9", {"attention": "relu"}, 3),
+        ("abs(x)", LINE, "1e-9", {}, 4),
+        (["abs(3*x - 1) + relu(x + 0.5)", "pi*x"], LINE, "1e-20", {}, 12),
+        ("max(x, y)", SQUARE, "1e-5", {}, 4),
+        ("x if x > 0 else exp(x) - 1", "x=-2:2", "1e-15", {}, 20),
         ("exp(x)", LINE, "1e-3", {"attention": "log(t)"}, 6),
         ("exp(x)", LINE, "1e-3", {"attention": lambda t: t / (1 + t**2)}, 4),
         ("sin(3*x)", LINE, "1e-30", {"attention": "tanh"}, 45),

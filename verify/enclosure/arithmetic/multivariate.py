@@ -50,6 +50,8 @@ class Ring:
 
     def product(self, a: Polynomial, b: Polynomial) -> Polynomial:
         """a·b without its terms of degree above p."""
+        if self.d > 2:  # a box centred at 0 gives many exact zeros
+            a, b = ({key: c for key, c in p.items() if not c.is_zero()} for p in (a, b))
         if len(a) * len(b) > comb(2 * self.d, self.d) * self.limit * self.d:
             return self.sparse((arb_poly(self.dense(a)) * arb_poly(self.dense(b))).truncate(self.limit).coeffs())
         total: dict[int, arb] = {}

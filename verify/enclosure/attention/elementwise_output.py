@@ -85,7 +85,7 @@ class Elementwise(Output):
             sizes = (max(map(arb.abs_upper, token[-self.outputs :])) for token in self.tokens)
             remainder = dot((span.hi for span in self.activations), sizes) / ball(tolerance)
             reach = max(up(reach) for _, reach in self.scores)
-            for order in range((MAX_ORDER if len(self.tokens) > 100 else USUAL_ORDER)[frame.ring.d] + 1):
+            for order in range((MAX_ORDER if reach < 1 or len(self.tokens) > 100 else USUAL_ORDER)[frame.ring.d] + 1):
                 if (remainder := remainder * reach / (order + 1)) < 1:
                     self.frame = frame.at_order(max(order, frame.ring.order))
                     break

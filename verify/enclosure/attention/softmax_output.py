@@ -206,7 +206,7 @@ def _order(weights: list[float], reach: list[float], sizes: list[float], bits: i
     variance = sum(p * r * r for p, r in zip(weights, reach, strict=True))
     if not variance < _VARIANCE + frame.ring.d:
         return None
-    most = (MAX_ORDER if variance < 1e-3 and len(weights) > 100 else USUAL_ORDER)[frame.ring.d]  # so Z is all but 1
+    most = (MAX_ORDER if variance < 1e-3 else USUAL_ORDER)[frame.ring.d]  # so Z is all but 1
     mean, goal = sum(map(mul, weights, sizes)), (bits - 2) * math.log(2)
     triples = zip(weights, sizes, reach, strict=True)
     terms = [(math.log(w), math.log(r)) for p, size, r in triples if (w := p * (size + mean)) > 0 < r]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from attnproof.impl.models.exact_context import Context
 from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.terms import Real, number
+from attnproof.spec.language.terms import TRUE, Real, Term, number
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.problem import Problem
-from attnproof.verify.enclosure.ranges.ends import Box, Place, plus_multiple
+from attnproof.verify.enclosure.ranges.ends import Box, Place, Side, plus_multiple
 from attnproof.verify.enclosure.ranges.scope import Scope
 from attnproof.verify.enclosure.ranges.simplification import Simplifier
 
@@ -41,13 +41,12 @@ class Shear(NamedTuple):
             least = plus_multiple(least, -slope, sides[j][1 if slope > 0 else 0])
             most = plus_multiple(most, -slope, sides[j][0 if slope > 0 else 1])
         sides[self.axis] = least, most
-        conditions = [
-            number(low) <= old,
-            old <= number(high),
-            *(substitute(p, {x: old}) for p in problem.domain.conditions),
-        ]
-        domain = Domain(variables, tuple((number(lo), number(hi)) for lo, hi in sides), tuple(conditions))
-        simplifier = Simplifier(Scope(domain.box, deadline))
+        wider: dict[Term, Side] = dict(zip(variables, sides, strict=True))
+        here, simplifier = Simplifier(Scope(box, deadline)), Simplifier(Scope(wider, deadline))
+        kept = (substitute(here.condition(p), {x: old}) for p in problem.domain.conditions)
+        conditions = map(simplifier.condition, (number(low) <= old, old <= number(high), *kept))
+        ends = tuple((number(lo), number(hi)) for lo, hi in sides)
+        domain = Domain(variables, ends, tuple(p for p in conditions if p is not TRUE))
         target = tuple(simplifier.value(substitute(f, {x: old})) for f in problem.target)
         context = problem.context
         if context is not None:

@@ -7,7 +7,7 @@ pieces would cost n on each of n boxes.
 from fractions import Fraction
 from functools import lru_cache, partial
 
-from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, apply, expect, make, number, prop, subterms
+from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, apply, expect, make, number, prop, subterms
 from attnproof.spec.language.vectors import balanced
 from attnproof.verify.enclosure.arithmetic import intervals
 from attnproof.verify.enclosure.ranges.scope import Scope
@@ -40,6 +40,9 @@ class Simplifier:
             _scaled(expect(Real, part), c) for part, c in self._sum(term).items() if c or part.op not in ("var", "num")
         ]
         return balanced(partial(apply, "add"), parts or [_ZERO])
+
+    def condition(self, p: Term) -> Prop:
+        return expect(Prop, self._condition(p)[0])
 
     def _sum(self, term: Term) -> Sum:
         if term not in self._sums:

@@ -3,29 +3,55 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice, product
 
-from attnproof.spec.language.terms import Real, Term
+from attnproof.spec.language.terms import Real, Term, apply, expect, number
 from attnproof.verify.enclosure.cover.cells import Cell
 from attnproof.verify.enclosure.cover.shears import Shear
 from attnproof.verify.enclosure.ranges.normal_forms import linear_form
-from attnproof.verify.enclosure.ranges.simplification import switch_terms
+from attnproof.verify.enclosure.ranges.scope import Scope
+from attnproof.verify.enclosure.ranges.simplification import Simplifier, switch_terms
 
 
 @lru_cache(maxsize=256)
-def _slanted(target: Real) -> list[tuple[dict[Term, Fraction], Fraction]]:
-    forms = map(linear_form, switch_terms(target))
-    return [form for form in forms if form is not None and len(form[0]) > 1]
+def _linear_kinks(f: Real) -> list[tuple[dict[Term, Fraction], Fraction]]:
+    gaps = (piece for gap in switch_terms(f) for piece in _pieces(gap, 6))
+    return [form for form in map(linear_form, gaps) if form is not None and form[0]]
+
+
+def _pieces(term: Term, depth: int) -> list[Real]:
+    """A few of the terms that this one equals between its own kinks."""
+    if not depth or not term.free or term.op not in ("add", "sub", "mul", "div", "neg", "abs", "relu", "min", "max"):
+        return [expect(Real, term)]
+    parts = [_pieces(arg, depth - 1) for arg in term.args]
+    if term.op in ("abs", "relu"):
+        return [*parts[0], *(-u if term.op == "abs" else number(0) for u in parts[0])][:8]
+    if term.op in ("min", "max"):
+        return [*parts[0], *parts[1]][:8]
+    return [apply(term.op, *args) for args in islice(product(*parts), 8)]
 
 
 def across_a_kink(cell: Cell, sides: Mapping[int, tuple[Fraction, Fraction]]) -> Shear | None:
-    """A shear that makes a coordinate of a linear kink in or near the cell. `sides` are those that are no points."""
-    place = {x: j for j, x in enumerate(cell.box) if j in sides}
-    for form, constant in (kink for f in cell.problem.target for kink in _slanted(f) if kink[0].keys() <= place.keys()):
-        slopes = {place[x]: a for x, a in form.items()}
-        middle = constant + sum(a * sum(sides[j]) / 2 for j, a in slopes.items())
-        width = sum(abs(a) * (sides[j][1] - sides[j][0]) for j, a in slopes.items())
-        unused = [j for j in slopes if all(shear.axis != j for shear in cell.shears)]
-        if unused and abs(middle) < width:
-            axis = max(unused, key=lambda j: abs(slopes[j]) * (sides[j][1] - sides[j][0]))
+    """A shear that makes a coordinate of a linear kink in or near the cell, and slants no kink that is upright.
+
+    `sides` are those that are not points.
+    """
+    place, near = {x: j for j, x in enumerate(cell.box) if j in sides}, []
+    for f in cell.problem.target:
+        resolved = Simplifier(Scope(cell.box)).value(f) if len(switch_terms(f)) > 1 else f
+        for form, constant in _linear_kinks(resolved):
+            slopes = {place[x]: a for x, a in form.items() if x in place}
+            middle = constant + sum(a * sum(sides[j]) / 2 for j, a in slopes.items())
+            reach = sum(abs(a) * _width(sides[j]) for j, a in slopes.items())
+            if len(slopes) == len(form) and abs(middle) <= reach * (2 if len(slopes) == 1 else Fraction(3, 4)):
+                near.append(slopes)
+    upright = {j for slopes in near if len(slopes) == 1 for j in slopes}
+    for slopes in near:
+        if free := sorted(slopes.keys() - upright):
+            axis = max(free, key=lambda j: abs(slopes[j]) * _width(sides[j]))
             return Shear(axis, {j: -a / slopes[axis] for j, a in slopes.items() if j != axis})
     return None
+
+
+def _width(side: tuple[Fraction, Fraction]) -> Fraction:
+    return side[1] - side[0]

@@ -57,7 +57,7 @@ class Node:
             return [self]
         if len(sides) > 2 and self.undefined is None and (faces := cover.to_faces(self.cell, bits)) is not None:
             return [Node(cell, self.halvings, self.order, self.accuracy) for cell in faces]
-        slanted = self.depth >= self.shear_depth and len(self.cell.shears) < len(sides) - 1
+        slanted = self.depth >= self.shear_depth and len(self.cell.shears) < 2 * len(sides)
         if slanted and self.cell.upper < math.inf and (shear := across_a_kink(self.cell, sides)) is not None:
             return [
                 Node(cell, self.halvings, self.order, self.accuracy) for cell in cover.shear(self.cell, shear, bits)
@@ -114,7 +114,7 @@ class Node:
         if len(moving) > 1:
             reaches = output.reaches()
             steep = found.peak is None and reaches is not None and max(reaches) > 100
-            self.shear_depth = len(moving) * (0 if steep else 3 if rough else 7)
+            self.shear_depth = len(moving) * (0 if steep else math.inf if self.cell.shears else 3 if rough else 7)
             weights = _bends(output.frame, found.peak) or (None if rough else reaches)
             blamed = [j for j, x in enumerate(self.cell.box) if x.name in rough and j in moving]
             if weights is not None:

@@ -45,11 +45,13 @@ def written(target: Target, keys: Iterable[Row], values: Iterable[Row], attentio
 def context_of(target: Target, fit: Fit, attention: str, bits: int) -> Context:
     """Softmax weights sum to 1, so each value takes the offset. Any other attention spends a token on it."""
     activation = read_attention(attention)[1]
-    keys = [[Fraction(k) for k in key] for key in fit.keys.tolist()]
-    values = [[target.scale * Fraction(v) for v in value] for value in fit.values.tolist()]
-    if activation is None:
-        values = [[v + y for v, y in zip(value, target.offset, strict=True)] for value in values]
-    elif any(target.offset) and (constant := _constant(activation, bits)):
+    offset = target.offset if activation is None else [Fraction(0)] * len(target.offset)
+    keys, values = [], []
+    for key, value in zip(fit.keys, fit.values, strict=True):
+        require_time(target.deadline)
+        keys.append([Fraction(k) for k in key.tolist()])
+        values.append([target.scale * Fraction(v) + y for v, y in zip(value.tolist(), offset, strict=True)])
+    if activation is not None and any(target.offset) and (constant := _constant(activation, bits)):
         kept = [i for i, value in enumerate(values) if any(value)]
         keys = [*(keys[i] for i in kept), [Fraction(0)] * len(target.axes) + [constant[0]]]
         values = [*(values[i] for i in kept), [y / constant[1] for y in target.offset]]
