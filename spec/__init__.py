@@ -61,17 +61,29 @@ from attnproof.spec.transformer.attention import (
     t_sigma,
     t_softmax,
 )
+from attnproof.spec.transformer.heads import Attention
+from attnproof.spec.transformer.layers import FeedForward, Layer, LayerNorm, Stack, layer_norm
+from attnproof.spec.transformer.model import Transformer
+from attnproof.spec.transformer.positions import rotate, sinusoidal
+from attnproof.spec.transformer.stream import Stream
 
 __all__ = [
     "TERMS",
     "Affine",
     "Arithmetic",
+    "Attention",
     "Claim",
+    "FeedForward",
     "Int",
+    "Layer",
+    "LayerNorm",
     "Network",
     "Prop",
     "Real",
+    "Stack",
+    "Stream",
     "Tokens",
+    "Transformer",
     "Vec",
     "acos",
     "acosh",
@@ -107,6 +119,7 @@ __all__ = [
     "integer",
     "integer_vector",
     "iterate",
+    "layer_norm",
     "least",
     "log",
     "matrices",
@@ -126,11 +139,13 @@ __all__ = [
     "reals",
     "relu",
     "relu_network",
+    "rotate",
     "scalar_field",
     "sigmoid",
     "sign",
     "sin",
     "sinh",
+    "sinusoidal",
     "softmax",
     "softplus",
     "some",

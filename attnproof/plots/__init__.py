@@ -2,10 +2,14 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attnproof.api.results import Shown
 from attnproof.files import PathLike, atomic, require_writable
 from attnproof.spec.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 __all__ = ["plot", "require"]
 
@@ -37,6 +41,10 @@ def plot(result: Shown, path: PathLike) -> None:
     require(path)
     from attnproof.plots.drawing import figure
 
-    drawn, suffix = figure(result), Path(path).suffix.lower()
+    save(figure(result), path)
+
+
+def save(drawn: "Figure", path: PathLike) -> None:
+    suffix = Path(path).suffix.lower()
     with atomic(path) as draft:
         drawn.savefig(draft, format=suffix[1:], dpi=150, metadata=_UNDATED[suffix])

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
+from attnproof.spec.language.vectors import Matrix, Vec
 
 Batch: TypeAlias = NDArray[np.float64]
 
@@ -53,3 +54,13 @@ class Floats(Arithmetic[Batch]):
         with np.errstate(all="ignore"):  # each side also runs on the queries that take the other
             chosen = np.where(_RELATIONS[relation](u, v), then(), otherwise())
         return np.where(np.isnan(u) | np.isnan(v), np.nan, chosen)
+
+    def rows(self, matrix: Matrix[Batch], function: Callable[[Batch, Vec[Batch]], Vec[Batch]]) -> Matrix[Batch]:
+        """One call, with the rows along a new first axis of the batch."""
+        entries = [[np.asarray(entry, dtype=np.float64) for entry in row] for row in matrix]
+        batch = np.broadcast_shapes(*{entry.shape for row in entries for entry in row})
+        table = np.array([[np.broadcast_to(entry, batch) for entry in row] for row in entries] if batch else entries)
+        positions = np.arange(len(table), dtype=np.float64).reshape(-1, *[1] * len(batch))
+        result = function(positions, Vec.of(table.swapaxes(0, 1)))
+        columns = np.array(np.broadcast_arrays(positions, *result)[1:])
+        return Vec.of(Vec.of(map(np.asarray, row)) for row in columns.swapaxes(0, 1))

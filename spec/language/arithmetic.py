@@ -7,10 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
-from typing import Generic, Literal, TypeAlias
+from typing import Generic, Literal, TypeAlias, cast
 
 from attnproof.spec.language.terms import Real, apply, number, prop, where
-from attnproof.spec.language.vectors import S, Scalar, Vec, fold
+from attnproof.spec.language.vectors import S, Scalar, Vec, fold, tabulated
 
 __all__ = ["TERMS", "Arithmetic", "Relation", "S", "Scalar", "Terms"]
 
@@ -69,6 +69,10 @@ class Arithmetic(ABC, Generic[S]):
 
     def dot(self, u: Vec[S], v: Vec[S]) -> S:
         return self.sum(u.zip(v, lambda s, t: s * t))
+
+    def rows(self, matrix: Vec[Vec[S]], function: Callable[[S, Vec[S]], Vec[S]]) -> Vec[Vec[S]]:
+        """The matrix whose row i is function(i, matrix[i]). A system may take all the rows as one batch."""
+        return tabulated(matrix.length, lambda i: function(self.number(cast("int", i)), matrix._at(i)))
 
     def norm(self, v: Vec[S]) -> S:
         """The maximum norm."""

@@ -1,0 +1,182 @@
+"""A whole transformer as a PyTorch module, with dense weights. Only the function that needs it loads this file."""
+
+from collections.abc import Callable
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from attnproof.exports.modules import _linear, _Tensors
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.binders import fresh, fresh_index
+from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.terms import Real, expect, number, where
+from attnproof.spec.language.vectors import Vec, as_int
+from attnproof.spec.transformer.attention import Affine
+from attnproof.spec.transformer.constants import as_vec, constant
+from attnproof.spec.transformer.heads import Attention
+from attnproof.spec.transformer.layers import FeedForward, Layer, LayerNorm, Stack, Sublayer
+from attnproof.spec.transformer.model import InputMap, Transformer
+from attnproof.spec.transformer.parts import Map, Part
+from attnproof.spec.transformer.slots import Sparse
+
+_DOUBLES = _Tensors(torch.zeros((), dtype=torch.float64))
+
+
+def _tensor(value: object) -> Tensor:
+    """A number, a vector or a matrix in float64, with the axes of a batch first."""
+    if not isinstance(value, Vec):
+        return constant(_DOUBLES, value)
+    parts = torch.broadcast_tensors(*map(_tensor, value))  # type: ignore[no-untyped-call]
+    return torch.stack(parts, dim=-2 if isinstance(value[0], Vec) else -1)
+
+
+def _entries(x: Tensor) -> Vec[Tensor]:
+    return Vec.of(x.unbind(-1))
+
+
+def _dense(weights: Map) -> nn.Module:
+    if weights is None:
+        return nn.Identity()
+    if isinstance(weights, Sparse):
+        weights = weights.dense()
+    weight = _tensor(weights.weight if isinstance(weights, Affine) else weights)
+    return _linear(weight, _tensor(weights.bias) if isinstance(weights, Affine) else weight.new_zeros(len(weight)))
+
+
+def _positions(x: Tensor) -> Tensor:
+    return torch.arange(x.shape[-2], dtype=torch.float64, device=x.device)
+
+
+class AttentionModule(nn.Module):
+    """From (..., n, d) to (..., n, d')."""
+
+    def __init__(self, head: Attention) -> None:
+        super().__init__()
+        self.query, self.key, self.value, self.output = map(_dense, (head.query, head.key, head.value, head.output))
+        self.kind, self.sees = head.kind, head.sees
+        self.scale = 1.0 if head.scale is None else float(_tensor(head.scale))
+        self.angles: Tensor | None
+        self.register_buffer("angles", None if head.rotary is None else _tensor(head.rotary))
+
+    def _turned(self, x: Tensor) -> Tensor:
+        if self.angles is None:
+            return x
+        turns, (u, v) = _positions(x)[:, None] * self.angles, x.chunk(2, dim=-1)
+        c, s = turns.cos().to(x.dtype), turns.sin().to(x.dtype)
+        return torch.cat([u * c - v * s, u * s + v * c], dim=-1)
+
+    def weights(self, x: Tensor) -> Tensor:
+        """The attention weights, (..., n, n)."""
+        scores = self.scale * self._turned(self.query(x)) @ self._turned(self.key(x)).mT
+        if self.sees is not None:
+            i, j, at = fresh_index(), fresh_index(), _positions(x)
+            seen = evaluate(where(self.sees(i, j), 1, 0), _Tensors(at), {i: at[:, None], j: at})
+            scores = scores.masked_fill(seen == 0, 0 if self.kind == "linear" else -torch.inf)
+        if self.kind == "average-hard":
+            best = (scores - scores.amax(-1, keepdim=True) == 0).to(scores.dtype)
+            return best / best.sum(-1, keepdim=True)
+        return scores if self.kind == "linear" else scores.softmax(-1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return cast("Tensor", self.output(self.weights(x) @ self.value(x)))
+
+
+class Activation(nn.Module):
+    def __init__(self, function: Callable[[Real], Real]) -> None:
+        super().__init__()
+        self.function = function
+
+    def forward(self, x: Tensor) -> Tensor:
+        t = expect(Real, fresh("t", "real"))
+        return evaluate(number(self.function(t)), _Tensors(x), {t: x}).expand_as(x)
+
+
+class NormModule(nn.Module):
+    def __init__(self, norm: LayerNorm) -> None:
+        super().__init__()
+        self.eps = float(_tensor(norm.eps))
+        self.gain, self.bias = (
+            None if part is None else nn.Parameter(_tensor(part), requires_grad=False)
+            for part in (norm.gain, norm.bias)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        return functional.layer_norm(x, x.shape[-1:], self.gain, self.bias, self.eps)
+
+
+class SublayerModule(nn.Module):
+    def __init__(self, sublayer: Sublayer) -> None:
+        super().__init__()
+        self.parts = nn.ModuleList(map(module, sublayer.parts))
+        norm = nn.Identity() if sublayer.norm is None else NormModule(sublayer.norm)
+        self.before: nn.Module = norm if sublayer.norm_first else nn.Identity()
+        self.after: nn.Module = nn.Identity() if sublayer.norm_first else norm
+
+    def forward(self, x: Tensor) -> Tensor:
+        seen = self.before(x)
+        return cast("Tensor", self.after(sum((part(seen) for part in self.parts), x)))
+
+
+class TransformerModule(nn.Module):
+    """From integer tokens (..., n), or vectors (..., n, m), to the answer. `layers` holds all the layers."""
+
+    like: Tensor
+
+    def __init__(self, model: Transformer[object]) -> None:
+        super().__init__()
+        self.model = model
+        self.register_buffer("like", torch.zeros((), dtype=torch.float64), persistent=False)
+        self.table: Tensor | None
+        self.register_buffer("table", _tensor(model.embedding) if isinstance(model.embedding, Vec) else None)
+        self.layers = nn.Sequential(*map(module, model.layers))
+
+    def embedded(self, tokens: Tensor) -> Tensor:
+        """The rows that the first layer reads."""
+        model, axis = self.model, -2 if self.table is None else -1
+        tokens = tokens.to(self.like) if self.table is None else tokens
+
+        def extra(token: object) -> list[Tensor]:
+            if token is None:
+                return []
+            given = _tensor(as_vec(token) if self.table is None else token).to(tokens)
+            return [given.expand_as(tokens.narrow(axis, 0, 1))]
+
+        x = torch.cat([*extra(model.start), tokens, *extra(model.end)], dim=axis)
+        if self.table is not None:
+            x = functional.embedding(x, self.table)
+        elif model.embedding is not None:
+            row = _tensor(cast("InputMap", model.embedding)(_Tensors(x), _entries(x)))
+            x = row.to(x).expand(*x.shape[:-1], -1)
+        if model.positions is None:
+            return x
+        i, at = fresh_index(), _positions(x)
+        encoding = model.positions(i, as_int(len(at)))
+        return x + _tensor(encoding.map(lambda t: evaluate(number(t), _Tensors(at), {i: at}).expand_as(at))).to(x)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        x: Tensor = self.layers(self.embedded(tokens))
+        if self.model.readout is None:
+            return x
+        return _tensor(self.model.readout(_Tensors(x), Vec.of(map(_entries, x.unbind(-2)))))
+
+
+def module(part: Part | Transformer[object]) -> nn.Module:
+    """The part in float64."""
+    match part:
+        case Transformer():
+            return TransformerModule(part)
+        case Attention():
+            return AttentionModule(part)
+        case FeedForward():
+            return nn.Sequential(_dense(part.hidden), Activation(part.activation), _dense(part.output))
+        case LayerNorm():
+            return NormModule(part)
+        case Sublayer():
+            return SublayerModule(part)
+        case Layer():
+            return nn.Sequential(*map(module, part.sublayers))
+        case Stack():
+            return nn.Sequential(*map(module, part.layers))
+    raise InputError(f"expected a Transformer or one of its parts, not {part!r:.40}")

@@ -1,0 +1,111 @@
+"""A whole transformer, from its input to its answer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Generic, Protocol, TypeVar, cast, overload
+
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
+from attnproof.spec.language.binders import fresh_index
+from attnproof.spec.language.definitions import definition
+from attnproof.spec.language.literals import native
+from attnproof.spec.language.terms import Int, Real, number
+from attnproof.spec.language.vectors import Index, Matrix, Vec, as_index, as_int, shape_of
+from attnproof.spec.transformer.constants import as_matrix, as_vec, constant_matrix, constant_vector, evaluated
+from attnproof.spec.transformer.parts import Part
+from attnproof.spec.transformer.positions import Positions
+
+Answer_co = TypeVar("Answer_co", covariant=True)
+
+
+class InputMap(Protocol):
+    def __call__(self, xp: Arithmetic[S], token: Vec[S], /) -> Vec[S]: ...
+
+
+class OutputMap(Protocol):
+    def __call__(self, xp: Arithmetic[S], rows: Matrix[S], /) -> S | Vec[S] | Matrix[S]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Transformer(Generic[Answer_co]):
+    """Embed the tokens, add the positions, apply the layers in sequence, and read out the answer.
+
+    With a matrix as its `embedding`, the tokens are integers that pick its rows. Otherwise they are vectors, and
+    the embedding is a function (xp, token) or the identity. `start` and `end` are tokens to put before and after
+    the input. `positions` is a function of i and n, which count those too. `readout` is a function (xp, rows) of
+    the last layer's rows, which without one are the answer.
+
+    >>> s = Stream(bit=1, mean=1)
+    >>> share = Transformer(
+    ...     [Layer(s.head({"mean": s.bit}))],
+    ...     embedding=[s.vector(bit=0), s.vector(bit=1)],
+    ...     readout=lambda xp, rows: s.read("mean", rows[0])[0],
+    ...     name="share",
+    ... )
+    >>> share(integer_vector("w", dimension("n")))
+    share(w)
+    >>> float(share([1, 0, 1, 1], ap.impl.Floats()))
+    0.75
+    """
+
+    layers: Sequence[Part]
+    _: KW_ONLY
+    embedding: Matrix[Real] | Sequence[Vec[Real]] | InputMap | None = None
+    positions: Positions | None = None
+    start: Index | Vec[Real] | None = None
+    end: Index | Vec[Real] | None = None
+    readout: OutputMap | None = None
+    name: str = "transformer"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.layers, Sequence) or not all(isinstance(layer, Part) for layer in self.layers):
+            raise InputError("a transformer's first argument is a list of layers")
+        object.__setattr__(self, "layers", tuple(self.layers))
+        if self.embedding is not None and not callable(self.embedding):
+            object.__setattr__(self, "embedding", as_matrix(self.embedding, "a table of embeddings"))
+
+    @overload
+    def __call__(self, tokens: object) -> Answer_co: ...
+    @overload
+    def __call__(self, tokens: object, xp: Arithmetic[S]) -> S | Vec[S] | Matrix[S]: ...
+    def __call__(self, tokens: object, xp: Arithmetic[S] | Terms = TERMS) -> object:
+        system = cast("Arithmetic[S]", xp)
+
+        def answer(given: Vec[object]) -> object:
+            rows = self.embedded(system, given)
+            for layer in self.layers:
+                rows = layer.apply(system, rows)
+            return rows if self.readout is None else self.readout(system, rows)
+
+        return (definition(self.name)(answer) if isinstance(xp, Terms) else answer)(as_vec(tokens))
+
+    def embedded(self, xp: Arithmetic[S], tokens: Vec[object]) -> Matrix[S]:
+        """The rows that the first layer reads."""
+        if len(shape_of(tokens)) != (1 if isinstance(self.embedding, Vec) else 2):
+            kind = "an integer" if isinstance(self.embedding, Vec) else "a vector"
+            raise InputError(f"each token of {self.name} is {kind}, and this input has the shape {shape_of(tokens)}")
+        tokens = tokens if self.start is None else tokens.prepend(self.start)
+        tokens = tokens if self.end is None else tokens.append(self.end)
+        if isinstance(self.embedding, Vec):
+            rows = constant_matrix(xp, tokens.map(self._looked_up))
+        else:
+            rows = constant_matrix(xp, as_matrix(tokens, "the input"))
+            if self.embedding is not None:
+                embed = cast("InputMap", self.embedding)
+                rows = xp.rows(rows, lambda _, token: constant_vector(xp, embed(xp, token)))
+        if self.positions is None:
+            return rows
+        i = fresh_index()
+        encoding = self.positions(i, as_int(rows.length))
+        return xp.rows(rows, lambda j, x: x + encoding.map(lambda t: evaluated(xp, number(t), {i: j})))
+
+    def _looked_up(self, token: object) -> Vec[Real]:
+        table, given = cast("Matrix[Real]", self.embedding), native(token)
+        if not isinstance(given, Int | int):
+            raise InputError(f"each token of {self.name} is an integer, not {given!r:.40}")
+        size = as_index(table.length)
+        if isinstance(given, int) and (given < 0 or (isinstance(size, int) and given >= size)):
+            raise InputError(f"{self.name} has the tokens 0 to {size - 1}, and no token {given}")
+        return table[int(given) if isinstance(given, int) else given]

@@ -1,0 +1,193 @@
+"""Named slots of the residual stream, and the sparse matrices that read and write them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from typing import TypeAlias
+
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.terms import Number, Real, number
+from attnproof.spec.language.vectors import (
+    E,
+    Index,
+    LengthMismatch,
+    Vec,
+    as_index,
+    choose,
+    minus,
+    plus,
+    same_length,
+    tabulated,
+)
+from attnproof.spec.transformer.attention import Affine
+from attnproof.spec.transformer.constants import constant
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """The coordinates start, …, start + width − 1 of a vector."""
+
+    start: Index
+    width: Index
+
+    def of(self, x: Vec[E]) -> Vec[E]:
+        return tabulated(self.width, lambda r: x._at(r if same_length(self.start, 0) else plus(r, self.start)))
+
+
+def laid_out(widths: Sequence[Index]) -> tuple[list[Slot], Index]:
+    """Slots of these widths, one after the other, and their total width."""
+    slots: list[Slot] = []
+    end: Index = 0
+    for width in map(as_index, widths):
+        slots.append(Slot(end, width))
+        end = width if same_length(end, 0) else plus(end, width)
+    return slots, end
+
+
+def joined(pieces: Sequence[Vec[E]]) -> Vec[E]:
+    """The vectors, one after the other."""
+    slots, width = laid_out([piece.length for piece in pieces])
+    if isinstance(width, int):
+        return Vec.of(entry for piece in pieces for entry in piece)
+
+    def entry(k: Index, first: int = 0) -> E:
+        def inside() -> E:
+            start, piece = slots[first].start, pieces[first]
+            return piece._at(0 if same_length(piece.length, 1) else minus(k, start) if first else k)
+
+        if first == len(pieces) - 1:
+            return inside()
+        return choose(k < slots[first + 1].start, inside, lambda: entry(k, first + 1))
+
+    return tabulated(width, entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A block of a matrix, in the columns of `source`: `factor` times the identity, or if `full` in every entry.
+
+    A source that is a `Form` stands for the hidden units that rectify it, which have no columns yet.
+    """
+
+    source: Slot | Form
+    factor: Real
+    full: bool = False
+
+    @property
+    def columns(self) -> Slot:
+        if isinstance(self.source, Form):
+            raise InputError("relu() makes hidden units, which only what a feed-forward layer writes may use")
+        return self.source
+
+    def entry(self, r: Index, column: Index) -> Real:
+        """What the block puts in its row r, at this column of the whole matrix."""
+        k = minus(column, self.columns.start)
+        inside = (k >= 0) & (k < self.columns.width) if self.full else k == r
+        return choose(inside, lambda: self.factor, lambda: number(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """An affine function of the stream, with `width` coordinates. A number is added to each of them.
+
+    Forms have ``+``, ``-``, and ``*`` and ``/`` by a number.
+    """
+
+    width: Index
+    blocks: tuple[Block, ...] = ()
+    bias: Real | None = None
+
+    def __add__(self, other: Form | Number) -> Form:
+        if not isinstance(other, Form):
+            other = Form(self.width, bias=number(other))
+        if not same_length(self.width, other.width):
+            raise LengthMismatch(f"slots of widths {self.width} and {other.width} cannot be added")
+        biases = [bias for bias in (self.bias, other.bias) if bias is not None]
+        return Form(self.width, self.blocks + other.blocks, reduce(operator.add, biases) if biases else None)
+
+    def __mul__(self, factor: Number) -> Form:
+        c = number(factor)
+        blocks = tuple(replace(block, factor=_times(c, block.factor)) for block in self.blocks)
+        return Form(self.width, blocks, None if self.bias is None else _times(c, self.bias))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Form:
+        return self * -1
+
+    def __sub__(self, other: Form | Number) -> Form:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Form:
+        return -self + other
+
+    def __truediv__(self, divisor: Number) -> Form:
+        return self * (1 / number(divisor))
+
+    @property
+    def length(self) -> Index:
+        """As for a vector, so that a symbolic number leaves its product with a form to the form."""
+        return self.width
+
+    def total(self) -> Form:
+        """The sum of the coordinates."""
+        blocks = [
+            Block(block.source, block.factor * self.width if block.full else block.factor, full=True)
+            for block in self.blocks
+        ]
+        return Form(1, tuple(blocks), None if self.bias is None else self.bias * self.width)
+
+    def relu(self) -> Form:
+        """A hidden unit on each coordinate, for `Stream.feed_forward`."""
+        return Form(self.width, (Block(self, number(1)),))
+
+    def __call__(self, xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
+        parts = [] if self.bias is None else [Vec.repeat(self.width, constant(xp, self.bias))]
+        for block in reversed(self.blocks):
+            read = block.columns.of(x)
+            read = Vec.repeat(self.width, xp.sum(read)) if block.full else read
+            parts.insert(0, read if block.factor is number(1) else read.__rmul__(constant(xp, block.factor)))
+        return reduce(operator.add, parts) if parts else Vec.repeat(self.width, xp.number(0))
+
+
+def _times(c: Real, factor: Real) -> Real:
+    if c.op == factor.op == "num":
+        return number(c.value * factor.value)
+    return c if factor is number(1) else c * factor
+
+
+Forms: TypeAlias = "Form | Number | Sequence[Form | Number]"
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse:
+    """An affine map on vectors of length `inputs`, by its rows of blocks. Its other entries are 0."""
+
+    inputs: Index
+    rows: tuple[Form, ...]
+
+    @staticmethod
+    def of(inputs: Index, rows: Forms) -> Sparse:
+        listed = rows if isinstance(rows, Sequence) else [rows]
+        return Sparse(inputs, tuple(row if isinstance(row, Form) else Form(1) + row for row in listed))
+
+    def __call__(self, xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
+        if not same_length(x.length, self.inputs):
+            raise LengthMismatch(f"these weights read vectors of length {self.inputs}, not {x.length}")
+        return joined([row(xp, x) for row in self.rows])
+
+    def dense(self) -> Affine[Real]:
+        """The same map with all its entries written out."""
+
+        def entries(row: Form, r: Index) -> Vec[Real]:
+            parts = [tabulated(self.inputs, partial(block.entry, r)) for block in row.blocks]
+            return reduce(operator.add, parts) if parts else Vec.repeat(self.inputs, number(0))
+
+        weight = joined([tabulated(row.width, partial(entries, row)) for row in self.rows])
+        return Affine(
+            weight, joined([Vec.repeat(row.width, number(0) if row.bias is None else row.bias) for row in self.rows])
+        )
