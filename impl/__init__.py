@@ -14,9 +14,16 @@ __all__ = [
     "append",
     "append_layers",
     "context_to_network",
+    "cosine_transformer",
+    "dyck_transformer",
+    "first_transformer",
     "gaussian_context",
+    "induction_transformer",
+    "match2_transformer",
     "network_to_context",
     "normalize",
+    "pairs_transformer",
+    "parity_transformer",
     "printed_context",
     "ramp",
     "softmax_attention",
@@ -34,8 +41,11 @@ if TYPE_CHECKING:
         printed_context,
         softmax_attention,
     )
+    from attnproof.impl.constructions.languages import dyck_transformer, first_transformer, parity_transformer
     from attnproof.impl.constructions.mlp import append, normalize, ramp, threshold
+    from attnproof.impl.constructions.pairs import cosine_transformer, pairs_transformer
     from attnproof.impl.constructions.relu import append_layers, threshold_layers
+    from attnproof.impl.constructions.retrieval import induction_transformer, match2_transformer
     from attnproof.impl.numbers.balls import Balls
     from attnproof.impl.numbers.floats import Floats
     from attnproof.impl.numbers.multiprecision import Multiprecision
@@ -57,6 +67,13 @@ else:
             "anchor_shift": "constructions.contexts",
             "gaussian_context": "constructions.contexts",
             "softmax_attention": "constructions.contexts",
+            "pairs_transformer": "constructions.pairs",
+            "cosine_transformer": "constructions.pairs",
+            "first_transformer": "constructions.languages",
+            "parity_transformer": "constructions.languages",
+            "dyck_transformer": "constructions.languages",
+            "match2_transformer": "constructions.retrieval",
+            "induction_transformer": "constructions.retrieval",
             "Floats": "numbers.floats",
             "Multiprecision": "numbers.multiprecision",
             "Balls": "numbers.balls",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Generic, Protocol, TypeVar, cast, overload
 
 from attnproof.spec.errors import InputError
@@ -41,7 +42,7 @@ class Transformer(Generic[Answer_co]):
     >>> share = Transformer(
     ...     [Layer(s.head({"mean": s.bit}))],
     ...     embedding=[s.vector(bit=0), s.vector(bit=1)],
-    ...     readout=lambda xp, rows: s.read("mean", rows[0])[0],
+    ...     readout=lambda xp, rows: s.column("mean", rows)[0],
     ...     name="share",
     ... )
     >>> share(integer_vector("w", dimension("n")))
@@ -63,6 +64,9 @@ class Transformer(Generic[Answer_co]):
         if not isinstance(self.layers, Sequence) or not all(isinstance(layer, Part) for layer in self.layers):
             raise InputError("a transformer's first argument is a list of layers")
         object.__setattr__(self, "layers", tuple(self.layers))
+        for role in ("start", "end"):
+            if getattr(self, role) is not None and (self.embedding is None or callable(self.embedding)):
+                object.__setattr__(self, role, as_vec(getattr(self, role)))
         if self.embedding is not None and not callable(self.embedding):
             object.__setattr__(self, "embedding", as_matrix(self.embedding, "a table of embeddings"))
 
@@ -83,6 +87,10 @@ class Transformer(Generic[Answer_co]):
 
     def embedded(self, xp: Arithmetic[S], tokens: Vec[object]) -> Matrix[S]:
         """The rows that the first layer reads."""
+        embed = partial(self._embedded, xp)
+        return (definition("embedding")(embed) if isinstance(xp, Terms) else embed)(tokens)
+
+    def _embedded(self, xp: Arithmetic[S], tokens: Vec[object]) -> Matrix[S]:
         if len(shape_of(tokens)) != (1 if isinstance(self.embedding, Vec) else 2):
             kind = "an integer" if isinstance(self.embedding, Vec) else "a vector"
             raise InputError(f"each token of {self.name} is {kind}, and this input has the shape {shape_of(tokens)}")
@@ -103,6 +111,7 @@ class Transformer(Generic[Answer_co]):
 
     def _looked_up(self, token: object) -> Vec[Real]:
         table, given = cast("Matrix[Real]", self.embedding), native(token)
+        given = as_index(given) if isinstance(given, Int) else given
         if not isinstance(given, Int | int):
             raise InputError(f"each token of {self.name} is an integer, not {given!r:.40}")
         size = as_index(table.length)

@@ -141,6 +141,10 @@ class Form:
         ]
         return Form(1, tuple(blocks), None if self.bias is None else self.bias * self.width)
 
+    def repeated(self, width: Index) -> Form:
+        """The sum of the coordinates, in each of so many."""
+        return replace(self.total(), width=width)
+
     def relu(self) -> Form:
         """A hidden unit on each coordinate, for `Stream.feed_forward`."""
         return Form(self.width, (Block(self, number(1)),))

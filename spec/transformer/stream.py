@@ -6,7 +6,7 @@ from typing import Literal
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import E, Index, LengthMismatch, Vec, same_length
+from attnproof.spec.language.vectors import E, Index, LengthMismatch, Matrix, Vec, choose, same_length, tabulated
 from attnproof.spec.transformer.heads import Attention, Mask
 from attnproof.spec.transformer.layers import FeedForward
 from attnproof.spec.transformer.slots import Block, Form, Forms, Slot, Sparse, joined, laid_out
@@ -47,6 +47,11 @@ class Stream:
         if not same_length(row.length, self.width):
             raise LengthMismatch(f"a row of this stream has length {self.width}, not {row.length}")
         return self._slot(name).of(row)
+
+    def column(self, name: str, rows: Matrix[E]) -> Vec[E]:
+        """What a slot of width 1 holds at each position."""
+        self._require({name: 1})
+        return rows.map(lambda row: self.read(name, row)[0])
 
     def head(
         self,
@@ -90,6 +95,11 @@ class Stream:
         for name, width in widths.items():
             if not same_length(width, self._slot(name).width):
                 raise LengthMismatch(f"the slot {name} has width {self.slots[name].width}, not {width}")
+
+
+def one_hot(length: Index, k: Index) -> Vec[Real]:
+    """The vector with 1 at the index k, and 0 elsewhere."""
+    return tabulated(length, lambda r: choose(r == k, lambda: number(1), lambda: number(0)))
 
 
 def _reading(slot: Slot) -> Form:

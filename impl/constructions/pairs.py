@@ -1,0 +1,98 @@
+"""One head that searches n documents, vectors of ℓ bits, for a pair with a large or a small inner product.
+
+The input map is Lemma D.2 and the output map is Lemma D.1. The blueprint's three constructions are here too.
+"""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from attnproof.impl.constructions import mlp
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.operators import log
+from attnproof.spec.language.terms import Number, Real, number
+from attnproof.spec.language.vectors import Index, Matrix, Vec, minus
+from attnproof.spec.transformer.heads import Attention
+from attnproof.spec.transformer.layers import Layer
+from attnproof.spec.transformer.model import InputMap, Transformer
+from attnproof.spec.transformer.stream import Stream
+
+
+def documents(ell: Index) -> Stream:
+    """A document has the tag 1, and the sentinel has the vector 0 and the tag 2."""
+    return Stream(v=ell, tag=1, found=1)
+
+
+def _on_last_axis(ell: Index, height: Number) -> Vec[Real]:
+    return Vec.repeat(minus(ell, 1), number(0)).append(number(height))
+
+
+def _search(name: str, ell: Index, t: Number, scale: Real, embedding: InputMap) -> Transformer[Real]:
+    """Row i scores each other document by scale·(vᵢ·vⱼ − t) with the value 1, and the sentinel by 0 with 0."""
+    s = documents(ell)
+    is_document = 2 - s.tag
+    head = s.head({"found": is_document}, query=[scale * s.v, -scale * t], key=[s.v, is_document], mask="others")
+
+    def any_found(xp: Arithmetic[S], rows: Matrix[S]) -> S:
+        found = s.column("found", rows.without_last())
+        return mlp.threshold(xp, found, xp.number(Fraction(1, 5)), xp.number(Fraction(1, 2)))
+
+    return Transformer([Layer(head)], embedding=embedding, end=_on_last_axis(ell, 2), readout=any_found, name=name)
+
+
+def pairs_transformer(n: Index, ell: Index, t: Number, sign: Number = 1) -> Transformer[Real]:
+    """On n vectors of ℓ bits: 1 if sign·(vᵢ·vⱼ − t) ≥ 0 for some i ≠ j, and else 0. t is an integer.
+
+    The sign 1 decides Max-IP. The sign −1 decides Min-IP, and Orthogonal Vectors at t = 0.
+
+    >>> orthogonal = pairs_transformer(3, 2, t=0, sign=-1)
+    >>> [float(orthogonal(v, Floats())) for v in ([[1, 0], [1, 1], [0, 1]], [[1, 0], [1, 1], [1, 0]])]
+    [1.0, 0.0]
+    """
+
+    def tagged(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
+        return mlp.append(xp, x).append(xp.number(0))
+
+    return _search("PAIRS", ell, t, sign * log(4 * number(n)), tagged)
+
+
+def cosine_transformer(n: Index, ell: Index, a: Index, b: Index, sign: Number = 1) -> Transformer[Real]:
+    """The same for the cosines of nonzero vectors, and the threshold a/b in [0, 1].
+
+    >>> float(cosine_transformer(2, 2, a=7, b=10)([[1, 1], [0, 1]], Floats()))
+    1.0
+    """
+
+    def normalized(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
+        size, row = xp.max(xp.apply("sqrt", xp.dot(x, x)), xp.number(1)), mlp.append(xp, x)
+        return (row.without_last() / size).append(row.last).append(xp.number(0))
+
+    scale = 2 * number(b) ** 2 * number(ell) ** 2 * log(4 * number(n))
+    return _search("COSINE", ell, number(a) / b, sign * scale, normalized)
+
+
+def _greatest_output(xp: Arithmetic[S], rows: Matrix[S]) -> S:
+    return xp.greatest(rows.map(lambda row: row[0]))
+
+
+def printed_ov(n: Index, ell: Index) -> Transformer[Real]:
+    """The greatest of the n + 1 outputs of the head in the blueprint's Theorem 4.1."""
+    head = Attention(value=Vec.of([Vec.repeat(ell, number(1))]), scale=-3 * log(number(n)))
+    return Transformer([head], end=Vec.repeat(ell, number(0)), readout=_greatest_output, name="OV")
+
+
+def printed_maxip(n: Index, ell: Index, t: Number) -> Transformer[Real]:
+    """The same for its Theorem C.1, whose rows are (vᵢ, 1) and (0, …, 0, t + 1)."""
+    head = Attention(value=Vec.of([Vec.repeat(ell, number(1)).append(number(0))]), scale=3 * log(number(n)))
+    end = _on_last_axis(ell, number(t) + 1)
+    return Transformer([head], embedding=mlp.append, end=end, readout=_greatest_output, name="MAXIP")
+
+
+def printed_cosine(n: Index, ell: Index, t: Number) -> Transformer[Real]:
+    """The same for its Theorem C.2, whose rows are (vᵢ/‖vᵢ‖₁, 1) and (0, …, 0, t + 1) with t > 0."""
+
+    def row(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
+        zero, one = xp.number(0), xp.number(1)
+        document, sentinel = (x / xp.sum(x.map(xp.abs))).append(one), x.prepend(zero)
+        return document.zip(sentinel, lambda u, v: xp.branch(x.last, "le", one, lambda: u, lambda: v))
+
+    return replace(printed_maxip(n, ell, t), embedding=row, name="MSD")
