@@ -8,7 +8,7 @@ and the functions that have a closed form are derived from these.
 from collections.abc import Callable, Iterator
 
 from attnproof.spec.language.analysis import continuous, derivative
-from attnproof.spec.language.operators import FUNCTIONS, erf, exp
+from attnproof.spec.language.operators import FUNCTIONS, cos, erf, exp
 from attnproof.spec.language.quantifiers import exists, forall
 from attnproof.spec.language.terms import Prop, Real, all_of, implies, number
 from attnproof.spec.language.variables import function, reals
@@ -26,6 +26,7 @@ DIFFERENTIABLE_ON: dict[str, Callable[[Real], Prop] | None] = {  # None for all 
     **dict.fromkeys(("log", "sqrt"), lambda t: t > 0),
     **dict.fromkeys(("asin", "acos"), lambda t: (t > -1) & (t < 1)),
     "cbrt": lambda t: t != 0,
+    "tan": lambda t: cos(t) != 0,
 }
 
 a, b, s, t, x, delta = reals("a b s t x δ")
