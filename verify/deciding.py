@@ -20,9 +20,10 @@ from attnproof.verify.judge.cases import Case, assigned, cases, cases_to_meet, r
 from attnproof.verify.judge.evidence import Demonstration, Disproof, Evidence
 from attnproof.verify.judge.verdicts import judge
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.reporting import reported, shown_values
+from attnproof.verify.reporting import reported
 from attnproof.verify.tactics import boxes, counterexamples, possibilities
 from attnproof.verify.tactics.prover import Effort, Exhausted
+from attnproof.verify.witnesses import shown_values
 
 if TYPE_CHECKING:
     from attnproof.verify.synthesis.examples import Example

@@ -4,18 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, as_sort, expect, subterms
-from attnproof.spec.language.values import as_entries, entries_of, value_of
-from attnproof.spec.language.vectors import Vec
-from attnproof.spec.numerals import numeral, outward, ratio
+from attnproof.spec.language.terms import subterms
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.findings import Finding, Step
-from attnproof.verify.judge.cases import Case, assigned, cases, known_shape
+from attnproof.verify.judge.cases import Case
 from attnproof.verify.judge.verdicts import Ruling
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.kernel.unrolling import unrolled
+from attnproof.verify.witnesses import comparison, written, written_point
 
 EVALUATION = "evaluation in exact arithmetic and Arb"
 _MEANS = {
@@ -54,84 +50,21 @@ def reported(blank: Finding, ruling: Ruling, told: list[tuple[str, Theorem]], id
 
 
 def _with_witness(found: Finding, ruling: Ruling, case: Case) -> Finding:
-    witness = _written_point(case, ruling.point)
+    witness = written_point(case, ruling.point)
     if ruling.jump is not None:
         reason, laws, place = ruling.jump
         step = Step("The function is not continuous at the witness", "the analysis of its pieces")
         witness["input"] = [written(t) for t in place]
         return replace(found, witness=witness, reason=reason, assumes=laws, steps=(step,))
     if ruling.undefined:
-        reason = f"the statement is undefined there, not false, as {case.goal} fails"
+        declared = {t.hint for t in subterms(found.claim.statement) if t.op == "forall"} if found.claim else witness
+        indices = {name: witness.pop(name) for name in list(witness) if name not in declared}
+        spot = " at " + ", ".join(f"{name} = {value}" for name, value in indices.items()) if indices else ""
+        reason = f"the statement is undefined there, not false, as {case.goal} fails{spot}"
     else:
         reason = comparison(substitute(case.goal.bare, ruling.point))
     steps = (Step("The witness meets the hypotheses", EVALUATION), Step(reason[0].upper() + reason[1:], EVALUATION))
     return replace(found, witness=witness, reason=reason, undefined=ruling.undefined, steps=steps)
-
-
-def comparison(goal: Prop) -> str:
-    """The two sides of a failed comparison, to as many digits as tell them apart."""
-    from attnproof.verify.enclosure.points import Enclosure, value
-
-    relation = {"lt": "<", "le": "≤", "eq": "="}.get(goal.op)
-    if relation is None:
-        return "there the conclusion is false"
-    sides = [expect(Real, unrolled(side)) for side in goal.args]
-
-    def shown(side: Real, digits: int) -> str:
-        found = value(side, bits=4 * digits + 24)
-        if not isinstance(found, Enclosure):
-            return str(side)
-        if found.lower == found.upper and len(exact := numeral(found.lower)) < digits + 30:
-            return exact
-        return "≈" + outward((found.lower + found.upper) / 2, up=False, digits=digits)
-
-    texts = [shown(side, 10) for side in sides]
-    difference = value(sides[0] - sides[1], bits=8)
-    if isinstance(difference, Enclosure) and (difference.lower > 0 or difference.upper < 0):
-        size, gap = value(sides[0], bits=8), min(abs(difference.lower), abs(difference.upper))
-        if isinstance(size, Enclosure):
-            relative = max(abs(size.lower), abs(size.upper)) / gap
-            digits = 3 + (int(relative).bit_length() * 3) // 9
-            texts = [shown(side, min(max(10, digits), 2000)) for side in sides]
-    return f"there the conclusion reads {texts[0]} {relation} {texts[1]}"
-
-
-def _written_point(case: Case, point: Mapping[Term, Term]) -> dict[str, object]:
-    witness: dict[str, object] = {}
-    for variable, lengths in case.variables:
-        if variable in point:
-            is_array = isinstance(variable.sort, tuple) and variable.sort[0] == "int"
-            shape = known_shape(lengths, point) if is_array else None
-            witness[variable.name] = written(entries_of(point[variable], shape or ()))
-    return witness
-
-
-def shown_values(statement: Prop, values: Mapping[str, object]) -> dict[str, object]:
-    """Values that could not be checked, as they were given."""
-    known: dict[str, object] = {}
-    for case in cases(statement):
-        known |= _written_point(case, assigned(case, values, partial=True))
-    for binder in subterms(statement):
-        if binder.op in ("forall", "exists") and binder.hint in values and binder.hint not in known:
-            try:
-                known[binder.hint] = written(as_entries(values[binder.hint]))
-            except InputError:
-                known[binder.hint] = written(value_of(values[binder.hint], as_sort(binder.data)))
-    return {name: known[name] for name in values if name in known}
-
-
-def written(value: object) -> object:
-    """A value for JSON: exact formulas, in nested lists where the variable is a vector or a matrix."""
-    if isinstance(value, list | Vec):
-        return [written(entry) for entry in value]
-    if not isinstance(value, Term):
-        return str(value)
-    if value.op == "lam":
-        return "{" + str(value).replace(" ↦ ", " : ", 1) + "}" if value.args[0].sort == "prop" else str(value)
-    value = unrolled(value)
-    if value is TRUE or value is FALSE:
-        return str(value is TRUE)
-    return ratio(value.value) if value.op == "num" else str(value)
 
 
 def ancestors(theorem: Theorem, stop: Collection[Theorem]) -> Iterator[Theorem]:

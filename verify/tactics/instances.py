@@ -1,22 +1,18 @@
-"""Concrete values for a statement's variables: where its hypotheses hold, or where it fails.
+"""Concrete values for a case's variables: proposed in floats or by Z3, and checked by the kernel."""
 
-Z3 and random sampling propose the values. Exact arithmetic and Arb check them, and the kernel checks whatever
-still has a quantifier.
-"""
-
-import random
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, product, takewhile
+from typing import TypeAlias
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import substitute
 from attnproof.spec.language.operators import sqrt
 from attnproof.spec.language.terms import (
-    MATRIX,
+    FALSE,
     TRUE,
     VECTOR,
     Prop,
@@ -38,136 +34,139 @@ from attnproof.verify.kernel import smt
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.unrolling import unrolled
-from attnproof.verify.tactics.auto import automatic
 from attnproof.verify.tactics.evaluation import establish
-from attnproof.verify.tactics.prover import Effort
+from attnproof.verify.tactics.numeric.batches import axes
+from attnproof.verify.tactics.prover import Prover
 
-SMALL, LARGER = range(4), range(4, 24)  # positions among the sizes, in ascending order
-_LATTICES = ((1, 1), (1, 1), (2, 1), (4, 4), (16, 4), (10, 100), (30, 1), (1000, 1))  # (reach, grain)
+Checked: TypeAlias = tuple[dict[Term, Term], Theorem]  # a point, and that what was wanted is true there
+
 _DEFAULTS: dict[Sort, object] = {
     ("real", "real"): lambda t: t,
     (VECTOR, "real"): lambda x: x[0],
     (VECTOR, VECTOR): make("lam", (make("bound", (), (0, VECTOR)),), VECTOR),
     (VECTOR, "prop"): lambda _: TRUE,
 }
+_MOST_UNKNOWNS = 40  # for Z3
 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
-    """A case at fixed sizes. Each variable's value is a term or nested list, in the scalar `unknowns`."""
+    """A case at fixed sizes. Each variable's value is a term or nested list, in the scalar unknowns.
+
+    `guess` holds a value for each unknown, which is tried first. If the instance is `doubtful`, the prover is not
+    asked what Arb cannot settle there.
+    """
 
     values: Mapping[Term, object]
-    unknowns: tuple[Real, ...]
+    guess: Mapping[Term, Real]
+    doubtful: bool = False
+    is_given: bool = False  # by the user, so that it is worth any precision
 
     def of(self, p: Prop) -> Prop:
-        return expect(Prop, unrolled(substitute(p, {v: value_of(value, v.sort) for v, value in self.values.items()})))
+        return expect(Prop, unrolled(substitute(p, self.at({}))))
 
-    def at(self, point: Mapping[Term, Real]) -> "Instance":
+    def at(self, point: Mapping[Term, Real]) -> dict[Term, Term]:
         def placed(value: object) -> object:
             if isinstance(value, list):
                 return [placed(entry) for entry in value]
             return substitute(value, point) if isinstance(value, Term) else value
 
-        return Instance({v: placed(value) for v, value in self.values.items()}, ())
+        return {v: value_of(placed(value), v.sort).bare for v, value in self.values.items()}
 
 
 def instances(case: Case, values: Mapping[str, object], sizes: range, deadline: float) -> Iterator[Instance]:
-    """The case at small sizes, smallest first, keeping the given values."""
+    """The case at small sizes, smallest first, keeping the given values. `sizes` are positions in that order."""
     integers = [v for v, _ in case.variables if v.sort == "int" and v.name not in values]
-    on_sizes = [p for p in case.given if is_pointwise(p) and all(sort == "int" for _, sort in p.free)]
+    on_sizes = all_of(*(p for p in case.given if is_pointwise(p) and all(sort == "int" for _, sort in p.free)))
     given = {v: t for v, t in assigned(case, values, partial=True).items() if v.sort == "int"}
     mentioned = {int(t.value) for t in subterms(*case.given, case.goal) if t.op == "num" and 1 < t.value < 100}
+    positive = {p.args[1].bare for p in case.given if p.op == "le" and p.args[0].bare is number(1)}
     small = range({0: 0, 1: 9, 2: 7, 3: 5, 4: 4}.get(len(integers), 3))
     choices = sorted({*small, *(k + step for k in mentioned for step in (0, 1) if len(integers) <= 3)})
+    ranges = [choices[1:] if v in positive else choices for v in integers]
     sized = (
         {**given, **dict(zip(integers, map(number, lengths), strict=True))}
-        for lengths in sorted(islice(product(choices, repeat=len(integers)), 50_000), key=sum)
+        for lengths in sorted(islice(product(*ranges), 3000), key=sum)[:400]
     )
     in_time = takewhile(lambda _: time.monotonic() <= deadline, sized)
-    allowed = (known for known in in_time if all(truth(substitute(p, known)) for p in on_sizes))
+    allowed = (known for known in in_time if unrolled(substitute(on_sizes, known)) is not FALSE)
     for known in islice(allowed, sizes.start, sizes.stop):
-        unknowns: list[Real] = []
+        with suppress(InputError):  # a given value does not fit these sizes
+            yield _sized(case, values, known)
 
-        def entries(
-            name: str, shape: Sequence[Term], known: Mapping[Term, Term] = known, unknowns: list[Real] = unknowns
-        ) -> object:
-            if not shape:
-                unknowns.append(real(name))
-                return unknowns[-1]
+
+def _sized(case: Case, values: Mapping[str, object], known: Mapping[Term, Term]) -> Instance:
+    guess: dict[Term, Real] = {}
+
+    def entries(name: str, shape: Sequence[Term], kind: Sort, position: int = 0) -> object:
+        if shape:
             (length,) = known_shape(shape[:1], known) or [1]
-            return [entries(f"{name}[{k}]", shape[1:]) for k in range(length)]
+            return [entries(f"{name}[{k}]", shape[1:], kind, k) for k in range(length)]
+        if kind != "real":
+            return number(position) if kind == "int" else TRUE
+        guess[real(name)] = number(1)
+        return real(name)
 
-        chosen: dict[Term, object] = {}
-        for v, shape in case.variables:
-            if v in known:
-                chosen[v] = known[v]
-            elif v.name in values or v.sort in _DEFAULTS:
-                try:
-                    chosen[v] = value_of(
-                        values.get(v.name, _DEFAULTS.get(v.sort)), v.sort, known_shape(shape, known) or ()
-                    )
-                except InputError:  # it does not fit these sizes
-                    break
-            elif v.sort in ("real", VECTOR, MATRIX):
-                chosen[v] = entries(v.name, shape)
-            else:
-                return
+    chosen: dict[Term, object] = {}
+    for v, shape in case.variables:
+        if v in known:
+            chosen[v] = known[v]
+        elif v.name in values or v.sort in _DEFAULTS:
+            value = values.get(v.name, _DEFAULTS.get(v.sort))
+            chosen[v] = value_of(value, v.sort, known_shape(shape, known) or ())
         else:
-            yield Instance(chosen, tuple(unknowns))
+            chosen[v] = entries(v.name, shape, axes(v.sort)[1])
+    return Instance(chosen, guess, is_given=not guess and (bool(values) or not chosen))
 
 
-def satisfying(
-    case: Case,
-    wanted: Sequence[Prop],
-    values: Mapping[str, object],
-    known: Sequence[Theorem],
-    deadline: float,
-    sizes: range = range(24),
-) -> Iterator[tuple[dict[Term, Term], Theorem]]:
-    """Values at which all that is wanted is true, with the theorem that says so."""
-    prover = automatic(deadline, Effort.QUICK).knowing(known)
-    for sized in instances(case, values, sizes, deadline):
-        conditions = [part for p in wanted for part in parts(sized.of(p))]
-        pointwise, attempts = all_of(*filter(is_pointwise, conditions)), 0
-        for point in _proposals(pointwise, sized.unknowns, 100 if sizes.stop <= 4 else 20, deadline):
-            if time.monotonic() > deadline:
-                return
-            if truth(pointwise, point, 256 if sized.unknowns else 1 << 16) is True:
-                there = {v: value_of(value, v.sort).bare for v, value in sized.at(point).values.items()}
-                with suppress(Unproved):
-                    yield there, establish(prover, substitute(all_of(*wanted), there))
-                attempts += 1
-                if attempts == 3:
-                    break
+def checked(sized: Instance, wanted: Prop, prover: Prover, budgets: tuple[int, ...]) -> Checked | None:
+    """A point of the instance at which `wanted` is true. Z3 has these `budgets` for finding the unknowns."""
+    try:
+        conditions = parts(sized.of(wanted))
+    except InputError:  # an empty matrix has no term
+        return None
+    pointwise = [p for p in conditions if is_pointwise(p)]
+    closed, others = (all_of(*(p for p in pointwise if _admits_equality(p) == kind)) for kind in (True, False))
+    bits = 1 << 16 if sized.is_given else 256
+    for point in _proposals(all_of(*pointwise), sized.guess, budgets, prover.deadline):
+        if time.monotonic() > prover.deadline:
+            break
+        if truth(others, point, bits) and truth(closed, point, 256) in ((True,) if sized.doubtful else (True, None)):
+            there = sized.at(point)
+            with suppress(Unproved):
+                return there, establish(prover, substitute(wanted, there))
+    return None
 
 
-def _proposals(p: Prop, unknowns: Sequence[Real], samples: int, deadline: float) -> Iterator[dict[Term, Real]]:
-    yield dict.fromkeys(unknowns, number(1))
-    if not unknowns:
-        return
-    answer = smt.solve(p, defined(p), budgets=smt.BUDGETS[:2], deadline=deadline)
-    if answer.status == "unsat":
-        return
-    model: dict[Term, Real] = {v: _exact(answer.model.get(v, Fraction(0))) for v in unknowns}
-    solved = {
-        u: expect(Real, v)
-        for part in parts(p)
-        if part.op == "eq"
-        for u, v in (part.args, part.args[::-1])
-        if u in model and not u.free <= v.free
-    }
-    generator = random.Random(0)
-    for attempt in range(samples):
-        point = dict(model)
-        reach, grain = generator.choice(_LATTICES)
-        for v in unknowns if attempt else ():
-            if generator.random() < 0.7:
-                point[v] = number(Fraction(generator.randint(-reach, reach), grain))
+def _admits_equality(p: Term, negated: bool = False) -> bool:
+    """Whether the condition may hold because two sides are equal, which no precision can show."""
+    if p.op in ("lt", "le", "eq"):
+        return (p.op == "lt") == negated or any(t.op in ("ite", "floor", "sign") for t in subterms(p))
+    return _admits_equality(p.args[0], not negated) if p.op == "not" else True
+
+
+def _proposals(
+    p: Prop, guess: Mapping[Term, Real], budgets: tuple[int, ...], deadline: float
+) -> Iterator[Mapping[Term, Real]]:
+    """The guess and then Z3's model, each also with the equations u = … put right."""
+    solved: dict[Term, Real] = {}
+    for equation in (part for part in parts(p) if part.op == "eq"):
+        for u, v in (equation.args, equation.args[::-1]):
+            value = expect(Real, substitute(v, dict(solved)))
+            if u in guess and u not in solved and not u.free <= value.free:
+                solved = {w: substitute(t, {u: value}) for w, t in solved.items()} | {u: value}
+                break
+
+    def with_equations(point: Mapping[Term, Real]) -> Iterator[Mapping[Term, Real]]:
         yield point
         if solved:
-            yield point | {u: expect(Real, substitute(v, point)) for u, v in solved.items()}
-    for corner in product(map(number, (0, 1, -1)), repeat=len(unknowns)) if len(unknowns) <= 3 else ():
-        yield dict(zip(unknowns, corner, strict=True))
+            yield {**point, **{u: substitute(v, dict(point)) for u, v in solved.items()}}
+
+    yield from with_equations(guess)
+    if budgets and 0 < len(guess) <= _MOST_UNKNOWNS and p is not FALSE:
+        answer = smt.solve(p, defined(p), budgets=budgets, deadline=deadline)
+        if answer.status == "sat":
+            yield from with_equations({v: _exact(answer.model[v]) if v in answer.model else guess[v] for v in guess})
 
 
 def _exact(value: Fraction | smt.Root) -> Real:

@@ -1,8 +1,9 @@
 """Statements at given values: whether they hold there, and values at which hypotheses can be met."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
@@ -13,12 +14,17 @@ from attnproof.spec.language.variables import symbol_of
 from attnproof.verify.judge.cases import Case, assigned, cases, met, possibility, require_names
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.kernel.unrolling import unrolled
-from attnproof.verify.tactics import instances
 from attnproof.verify.tactics.auto import automatic
 from attnproof.verify.tactics.derived import closed, sides
 from attnproof.verify.tactics.evaluation import establish
+from attnproof.verify.tactics.instances import Instance, checked, instances
+from attnproof.verify.tactics.numeric.descent import Stage
+from attnproof.verify.tactics.proposals import Proposer
 from attnproof.verify.tactics.prover import Effort
+
+_STAGES = (Stage(3, 4e6), Stage(8, 4e6)), (Stage(4, 3e7, decades=8), Stage(40, 3e7), Stage(3000, 2e7))
 
 
 def shown(case: Case, values: Mapping[str, object], lemmas: Sequence[Theorem], deadline: float) -> Theorem | None:
@@ -27,18 +33,31 @@ def shown(case: Case, values: Mapping[str, object], lemmas: Sequence[Theorem], d
     for lemma in lemmas:
         if lemma.conclusion is goal and not lemma.hypotheses:
             return lemma
-    mentioned = all_of(*case.given).bare.free
-    for known in ([], [closed(lemma) for lemma in lemmas])[: 2 if lemmas else 1]:
-        for point, theorem in instances.satisfying(case, [all_of(*case.given).bare], values, known, deadline):
-            introductions, rest = [], goal
-            for variable, _ in case.variables:
-                if variable.free <= mentioned:
+    wanted, prover = all_of(*case.given).bare, automatic(deadline, Effort.QUICK)
+    for helps in ([], lemmas)[: 2 if lemmas else 1]:
+        for sized, budgets in _candidates(replace(case, goal=FALSE), values, deadline):
+            if found := checked(sized, wanted, prover.knowing(map(closed, helps)), budgets):
+                point, theorem = found
+                introductions, rest = [], goal
+                for variable in (v for v, _ in case.variables if v.free <= wanted.free):
                     introductions.append(kernel.instantiate(rest, point[variable]))
                     rest = sides(introductions[-1].conclusion)[0]
-            for introduction in reversed(introductions):
-                theorem = kernel.modus_ponens(introduction, theorem)
-            return theorem
+                for introduction in reversed(introductions):
+                    theorem = kernel.modus_ponens(introduction, theorem)
+                return theorem
     return None
+
+
+def _candidates(
+    case: Case, values: Mapping[str, object], deadline: float
+) -> Iterator[tuple[Instance, tuple[int, ...]]]:
+    """Instances, each with Z3's budgets: all ones at the least size, then the numerical search, then Z3 alone."""
+    for sized in instances(case, values, range(4 if values else 1), deadline):
+        yield sized, BUDGETS[:1] if values else ()
+    proposer = Proposer(case, values, deadline)
+    for stages, sizes in zip(_STAGES, (range(3), range(3, 16)), strict=True):
+        yield from ((sized, BUDGETS[:2]) for stage in stages for sized in proposer.at(stage))
+        yield from ((sized, BUDGETS[:2]) for sized in instances(case, values, sizes, deadline))
 
 
 def is_contradictory(premises: Sequence[Prop], deadline: float, context: Sequence[Prop] = ()) -> bool:

@@ -14,7 +14,7 @@ from attnproof.verify.tactics.numeric.rounded import NEAR_TIE, TIE, UNTESTED, Fl
 
 _KEPT, _FEWEST = 200, 12
 _ATTEMPTS = ((300, 80), (1500, _FEWEST))  # how many points are drawn, and how many of them are enough
-_DECADES, _ROUNDS = 2, 6
+_DECADES, _ROUNDS = 2, range(7)
 _CLEAR = 1e-9  # the relative gap by which a comparison must fail
 
 

@@ -112,15 +112,18 @@ def parameters_of(function: Term) -> Term:
 
 
 class Batch:
-    """`tables` gives each variable's values. Use it under ``np.errstate(all="ignore")``.
-
-    `work` counts array entries, as a measure of time that is the same on every machine.
-    """
+    """`tables` gives each variable's values. Use it under ``np.errstate(all="ignore")``."""
 
     def __init__(self, tables: Mapping[Term, Floats], size: int, softness: Floats = EXACT) -> None:
-        self.tables, self.size, self.softness, self.work = dict(tables), size, softness, 0
+        self.tables, self.size, self.softness = dict(tables), size, softness
+        self.operations, self.entries = 0, 0
         self._known: dict[tuple[int, ...], tuple[Value, Term, Scope]] = {}
         self._inputs: dict[Term, Rounded] = {}
+
+    @property
+    def work(self) -> int:
+        """A measure of the time spent that is the same on every machine."""
+        return _OVERHEAD * self.operations + self.entries
 
     def replace(self, tables: Mapping[Term, Floats]) -> None:
         self.tables.update(tables)
@@ -149,7 +152,8 @@ class Batch:
         if key not in self._known:
             value = self._computed(term, scope)
             self._known[key] = value, term, scope  # which keeps the ids in use
-            self.work += _OVERHEAD + (value.value.size if isinstance(value, Rounded) else getattr(value, "size", 0))
+            self.operations += 1
+            self.entries += value.value.size if isinstance(value, Rounded) else getattr(value, "size", 0)
         return self._known[key][0]
 
     def _computed(self, term: Term, scope: Scope) -> Value:

@@ -37,19 +37,28 @@ def met(batch: Batch, hypotheses: Sequence[Term]) -> Mask:
 
 
 def repair(
-    batch: Batch, hypotheses: Sequence[Term], movable: Collection[Term], generator: np.random.Generator, rounds: int
+    batch: Batch,
+    hypotheses: Sequence[Term],
+    movable: Collection[Term],
+    generator: np.random.Generator,
+    rounds: range,
+    enough: float = 0.85,
 ) -> Mask:
-    """Move the `movable` variables, and say where the hypotheses then hold. Those on integers alone come first."""
+    """Move the `movable` variables until `enough` of the points meet the hypotheses, and say which do.
+
+    Hypotheses on integers alone come first. Later rounds take smaller steps, and move fewer entries.
+    """
     on_integers = [p for p in hypotheses if all(sort == "int" for _, sort in p.free)]
     others = [p for p in hypotheses if any(sort != "int" for _, sort in p.free)]
     stages = (on_integers, list(movable)), (others, [v for v in movable if v.sort != "int"])
     for stage, variables in stages:
-        for attempt in range(rounds):
-            if met(batch, stage).mean() > 0.85:
+        for attempt in rounds:
+            if met(batch, stage).mean() > enough:
                 break
             for p in stage:
-                mover = _Mover(batch, variables if attempt < 3 else movable, generator, attempt)
+                mover = _Mover(batch, movable if attempt == 3 else variables, generator, attempt)
                 mover.make(p, True, (), np.ones(batch.size, bool))
+                batch.operations += 3 * mover.visits
                 if mover.moved:
                     batch.replace(mover.moved)
     return met(batch, hypotheses)
