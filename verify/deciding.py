@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import z3
+
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import all_of
@@ -28,8 +30,21 @@ from attnproof.verify.witnesses import shown_values
 if TYPE_CHECKING:
     from attnproof.verify.synthesis.examples import Example
 
-_LATE = "the time limit was reached; try a longer timeout"
+LATE = "the time limit was reached; try a longer timeout"
 _DEPTH = 10_000
+
+
+def undecided(subject: "Argument | Example", reason: str = "") -> Finding:
+    """What is known before anything is tried."""
+    if not isinstance(subject, Argument):
+        return Finding(
+            subject.id, subject.statement, subject.source, Verdict.CERTIFIED, Verdict.UNDECIDED, reason=reason
+        )
+    claim, formal = subject.claim, str(subject.claim.statement)
+    return Finding(
+        claim.id, claim.says or formal, claim.source, Verdict(claim.expected), Verdict.UNDECIDED, claim,
+        reason=reason, formal=formal, warnings=rounded_floats(claim),
+    )  # fmt: skip
 
 
 class Run:
@@ -45,13 +60,11 @@ class Run:
             return self._example(subject)
         claim = subject.claim
         self._require_sound_values(subject)
-        formal = str(claim.statement)
-        blank = Finding(
-            claim.id, claim.says or formal, claim.source, Verdict(claim.expected), Verdict.UNDECIDED, claim,
-            formal=formal, warnings=rounded_floats(claim),
-        )  # fmt: skip
+        blank = undecided(subject)
         found = self._decided(subject, blank)
-        return replace(found, warnings=(*found.warnings, *empty_premises(claim, self.deadline)))
+        with suppress(Exhausted, RecursionError, z3.Z3Exception):
+            return replace(found, warnings=(*found.warnings, *empty_premises(claim, self.deadline)))
+        return found
 
     def _decided(self, argument: Argument, blank: Finding) -> Finding:
         obstacle = "No proof was found"
@@ -62,15 +75,17 @@ class Run:
                 if (found := attempt()) is not None:
                     return found
             except _Empty as failure:
-                return replace(blank, reason=str(failure))
+                return replace(blank, reason=LATE if time.monotonic() > self.deadline else str(failure))
             except Unproved as failure:
                 obstacle = str(failure)
             except Exhausted:
                 continue
             except RecursionError:
                 obstacle = "the terms are nested too deeply for the prover"
+            except z3.Z3Exception as failure:
+                obstacle = f"Z3 failed: {failure}"
         if time.monotonic() > self.deadline:
-            return replace(blank, reason=_LATE)
+            return replace(blank, reason=LATE)
         advice = "" if argument.script else " Try a proof script with smaller steps."
         ending = "\n" if "\n" in obstacle else ". "
         return replace(blank, reason=f"{obstacle}{ending}No counterexample was found.{advice}")
@@ -161,15 +176,16 @@ class Run:
         """An example is no statement of the logic: its enclosure gives its verdict."""
         from attnproof.verify.enclosure.problem import Problem
 
-        blank = Finding(example.id, example.statement, example.source, Verdict.CERTIFIED, Verdict.UNDECIDED)
+        blank = undecided(example)
         if time.monotonic() > self.deadline:
-            return replace(blank, reason=_LATE)
+            return replace(blank, reason=LATE)
         outcome = example.run(self.deadline - time.monotonic())
         task, found, context = outcome.task, outcome.found, outcome.context
+        is_late = outcome.verdict == Verdict.UNDECIDED and time.monotonic() > self.deadline
         return replace(
             blank,
             verdict=outcome.verdict,
-            reason=found.reason,
+            reason=LATE if is_late else found.reason,
             steps=outcome.steps,
             bounds=(found.lower, found.upper),
             certificate=None if context is None else (Problem(task.target, task.domain, context), task.eps),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,6 +15,11 @@ from attnproof.spec.verdict import Verdict
 if TYPE_CHECKING:
     from attnproof.verify.enclosure.problem import Problem
     from attnproof.verify.judge.verdicts import Ruling
+
+
+def as_text(text: str) -> str:
+    """Text for a notebook, which neither the browser nor MathJax will interpret."""
+    return f'<span class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap">{html.escape(text)}</span>'
 
 
 class Step(NamedTuple):
@@ -127,6 +133,24 @@ class Finding:
             "upper": None if upper is None else outward(upper, up=True),
             "steps": [step._asdict() for step in self.steps],
         }
+
+    def as_html(self, folded: bool = False) -> str:
+        """For a notebook, which typesets the statement."""
+        colour = {0: "inherit", 1: "#c62828", 3: "#b26a00"}[self.exit_status()]
+        parts = [] if self.statement == self.formal else [f"<p>{as_text(self.statement)}</p>"]
+        if self.claim is not None:
+            parts.append(f"<div>$${html.escape(self.claim.latex())}$$</div>")
+        rows = [("source", self.source), *self.details(), ("assumes", ", ".join(self.assumes))]
+        left = 'style="text-align:left"'
+        cells = "".join(
+            f"<tr><th {left}>{name}</th><td {left}>{as_text(text)}</td></tr>" for name, text in rows if text
+        )
+        title = f'<b>{as_text(self.id)}</b>: <span style="color:{colour}">{self.headline}</span>'
+        body = f"<summary>{title}</summary>{''.join(parts)}<table>{cells}</table>"
+        return f"<details{'' if folded else ' open'}>{body}</details>"
+
+    def _repr_html_(self) -> str:
+        return self.as_html()
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a finding has no truth value: compare finding.verdict with 'proved' or 'refuted'")

@@ -2,8 +2,9 @@
 
 import ast
 import sys
-from collections.abc import Iterable
-from contextlib import redirect_stdout
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
@@ -13,6 +14,24 @@ from attnproof.verify.arguments import Argument
 from attnproof.verify.derivations import line_of
 
 _KEEP = "__attnproof_keep__"
+_LOCK = threading.Lock()
+_redirection, _redirecting = ExitStack(), list[None]()
+
+
+@contextmanager
+def printing_to_stderr() -> Iterator[None]:
+    """Threads may overlap here in any order: standard output comes back when the last one leaves."""
+    with _LOCK:
+        if not _redirecting:
+            _redirection.enter_context(redirect_stdout(sys.stderr))
+        _redirecting.append(None)
+    try:
+        yield
+    finally:
+        with _LOCK:
+            _redirecting.pop()
+            if not _redirecting:
+                _redirection.close()
 
 
 def read_claims(path: Path) -> list[Argument]:
@@ -41,7 +60,7 @@ def read_claims(path: Path) -> list[Argument]:
     folder = str(path.resolve().parent)
     sys.path.insert(0, folder)
     try:
-        with redirect_stdout(sys.stderr):
+        with printing_to_stderr():
             tree = ast.parse(source, str(path))
             _Watcher().visit(tree)
             exec(compile(ast.fix_missing_locations(tree), str(path), "exec"), vars(module))

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import difflib
-import html
 import os
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NoReturn, TypeAlias
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 from attnproof.api.claim_files import read_claims
+from attnproof.api.dockets import Docket, examples
 from attnproof.formulas import read_timeout
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
-from attnproof.verify import catalogue
 from attnproof.verify.arguments import Argument
-from attnproof.verify.deciding import Run
-from attnproof.verify.findings import Finding
-from attnproof.verify.synthesis.examples import EXAMPLES, Example
+from attnproof.verify.deciding import undecided
+from attnproof.verify.findings import Finding, as_text
+
+if TYPE_CHECKING:
+    from attnproof.verify.synthesis.examples import Example
 
 Subject: TypeAlias = "str | os.PathLike[str] | Claim | Argument | Iterable[Subject]"
+_FEW = 6  # with more findings, a notebook folds those that are as expected
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,7 +71,8 @@ class Findings:
         return "\n".join([*map(repr, self), self.summary])
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+        folded = len(self) > _FEW
+        return "".join(f.as_html(folded and not f.exit_status()) for f in self) + f"<p>{as_text(self.summary)}</p>"
 
 
 def verify_claims(
@@ -79,30 +81,39 @@ def verify_claims(
     allow_assumed: bool = False,
     report: str | os.PathLike[str] | None = None,
     progress: Callable[[str], None] | None = None,
+    executor: Executor | None = None,
 ) -> Findings:
     """Decide claims, given as ids, patterns such as "softmax.*", Python files or objects; by default, all of ours.
 
-    With a file among them, ids choose from that file's claims where they can. `report` is a folder to write to.
+    With a file among them, ids choose from that file's claims where they can. `timeout` is shared among the
+    claims, and `report` is a folder to write to. An `executor` decides claims in parallel; if it has processes,
+    and a script is given as an object and not in a file, it is not used.
+
+    >>> from attnproof.spec import Claim, real
+    >>> verify_claims(Claim("square", [real("x")], conclusion=real("x") ** 2 >= real("x")))
+    square: refuted, NOT AS EXPECTED
+      witness  x = 1/2
+      why      there the conclusion reads 0.5 ≤ 0.25
+    1 claim: 1 refuted. Not as expected: square.
     """
     seconds = read_timeout(timeout)
     if report is not None:
         from attnproof.report.site import require
 
         require(report)
-    ours = catalogue.arguments()
-    own, chosen = _select(list(_flat(claims)), {**ours, **{example.id: example for example in EXAMPLES}})
-    run, found = Run({**ours, **own}, seconds), []
-    for position, (name, subject) in enumerate(chosen.items(), 1):
-        if progress is not None:
-            progress(f"{position}/{len(chosen)} {name}")
-        with redirect_stdout(sys.stderr):  # a user's script may print
-            found.append(run.decide(subject))
-    findings = Findings(tuple(found), allow_assumed)
+    docket, chosen = _select(claims)
+    executor = executor if len(chosen) > 1 else None
+    findings = Findings(tuple(docket.decide(chosen, seconds, executor, progress or (lambda _: None))), allow_assumed)
     if report is not None:
         from attnproof.report.site import write_report
 
-        write_report(findings, Path(report), catalogue=not own)
+        write_report(findings, Path(report), catalogue=not docket.own)
     return findings
+
+
+def listed(*claims: Subject) -> list[Finding]:
+    """The claims that `verify_claims` would decide, each still undecided."""
+    return [undecided(subject) for subject in _select(claims)[1].values()]
 
 
 def assert_claim(*claims: Subject, timeout: float = 120.0, allow_assumed: bool = False) -> None:
@@ -129,25 +140,31 @@ def _flat(subjects: Iterable[Subject]) -> Iterator[str | Path | Argument]:
             raise InputError(f"expected a claim, its id or a Python file, not {subject!r}")
 
 
-def _select(
-    subjects: list[str | Path | Argument], ours: dict[str, Argument | Example]
-) -> tuple[dict[str, Argument], dict[str, Argument | Example]]:
-    """The user's own arguments, and all that are to be decided."""
+def _select(claims: Iterable[Subject]) -> tuple[Docket, dict[str, Argument | Example]]:
+    """What can be named, and all that is to be decided."""
+    subjects = list(dict.fromkeys(_flat(claims)))
     own: dict[str, Argument] = {}
-    for subject in dict.fromkeys(subjects):
+    for subject in subjects:
         for argument in read_claims(subject) if isinstance(subject, Path) else [subject]:
             if isinstance(argument, Argument) and own.setdefault(argument.claim.id, argument) is not argument:
                 raise InputError(f"two claims are called {argument.claim.id}")
-    known: dict[str, Argument | Example] = {**ours, **own}
+    files = [subject.resolve() for subject in subjects if isinstance(subject, Path)]
+    docket = Docket(files, [subject for subject in subjects if isinstance(subject, Argument)], own)
     chosen: dict[str, Argument | Example] = {}
-    for name in (subject for subject in subjects if isinstance(subject, str)):
-        matches = [name] if name in known else [key for key in known if fnmatchcase(key, name)]
-        matches = matches or [key for key in known if key.startswith(f"{name}.")]
-        if not matches:
-            nearest = difflib.get_close_matches(name.lower(), known, 3, 0.4)
-            hint = f"the nearest are {', '.join(nearest)}" if nearest else f"there are {', '.join(known)}"
-            raise InputError(f"no claim is called {name!r}; {hint}. A file of your own ends in .py")
-        chosen |= {key: known[key] for key in matches}
-    if not chosen.keys() & own.keys():
-        chosen |= own
-    return own, chosen or ours
+    for name in [subject for subject in subjects if isinstance(subject, str)] or ([] if own else ["*"]):
+        chosen |= _matching(name, docket.named)
+    return docket, chosen if chosen.keys() & own.keys() else chosen | own
+
+
+def _matching(name: str, named: Mapping[str, Argument]) -> dict[str, Argument | Example]:
+    """An exact id is looked up without building any other claim."""
+    if (exact := named.get(name)) is not None:
+        return {name: exact}
+    known: dict[str, Argument | Example] = {**named}
+    known |= {key: example for key, example in examples().items() if key not in known}
+    matches = [key for key in known if fnmatchcase(key, name)] or [key for key in known if key.startswith(f"{name}.")]
+    if not matches:
+        nearest = difflib.get_close_matches(name.lower(), known, 3, 0.4)
+        hint = f"the nearest are {', '.join(nearest)}" if nearest else "attnproof verify --list shows them all"
+        raise InputError(f"no claim is called {name!r}; {hint}. A file of your own ends in .py")
+    return {key: known[key] for key in matches}

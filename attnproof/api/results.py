@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,10 +14,12 @@ from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Real
 from attnproof.spec.numerals import numeral, outward, ratio
+from attnproof.spec.syntax.printer import latex
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Point
 from attnproof.verify.enclosure.problem import Problem, Supremum
+from attnproof.verify.findings import as_text
 
 
 class Shown(ABC):
@@ -50,11 +53,17 @@ class Shown(ABC):
     def __repr__(self) -> str:
         return "\n".join([str(self.verdict), *(f"  {name:<14}{text}" for name, text in self.rows())])
 
-    def _repr_html_(self) -> str:
-        import html
+    def typeset(self) -> dict[str, str]:
+        """LaTeX for those rows that are mathematics."""
+        return {"witness": r",\; ".join(f"{latex(x)} = {latex(at)}" for x, at in (self.point or {}).items())}
 
-        cell = '<{0} style="text-align:left">{1}</{0}>'.format
-        rows = (cell("th", html.escape(name)) + cell("td", html.escape(text)) for name, text in self.rows())
+    def _repr_html_(self) -> str:
+        typeset, rows = self.typeset(), []
+        for name, text in self.rows():
+            tex = typeset.get(name, "")
+            shown = f"${html.escape(tex)}$" if 0 < len(tex) < 2000 else as_text(text)
+            left = 'style="text-align:left"'
+            rows.append(f'<th {left}>{as_text(name)}</th><td {left} title="{html.escape(text)}">{shown}</td>')
         return f"<b>{self.verdict}</b><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
@@ -130,6 +139,9 @@ class Result(Shown):
             content |= {"tokens": self.tokens, "dtype": self.dtype, "assumes": list(self.assumes)}
             content |= {name: None if part is None else outward(part, up=True) for name, part in parts.items()}
         return content
+
+    def typeset(self) -> dict[str, str]:
+        return super().typeset() | dict.fromkeys(("formula", "target"), r",\; ".join(map(latex, self.target)))
 
     def rows(self) -> list[tuple[str, str]]:
         def short(bound: Fraction | float) -> str:

@@ -6,8 +6,9 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import NoReturn, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -29,6 +30,7 @@ def _start_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a forked worker has its parent's handler
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
@@ -59,11 +61,32 @@ def _unwinding_on_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
+class _Restarting(Executor):
+    """A pool that is replaced once the death of a worker has broken it."""
+
+    def __init__(self, start: Callable[[], Executor]) -> None:
+        self._start, self._pool = start, start()
+
+    def submit(self, fn: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> Future[R]:
+        try:
+            return self._pool.submit(fn, *args, **kwargs)
+        except BrokenExecutor:
+            self._pool.shutdown()
+            self._pool = self._start()
+            return self._pool.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._pool.shutdown(wait, cancel_futures=cancel_futures)
+
+
 @contextmanager
-def workers(jobs: int) -> Iterator[Executor]:
+def workers(jobs: int, resilient: bool = False) -> Iterator[Executor]:
+    """A `resilient` pool survives its workers. On Linux they are forked, and so start with all that is loaded."""
     others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("fork" if resilient and sys.platform == "linux" else "spawn")
+    start = partial(_Pool, worker_count(jobs), context, _start_worker)
     with _unwinding_on_sigterm():
-        executor = _Pool(worker_count(jobs), multiprocessing.get_context("spawn"), _start_worker)
+        executor = _Restarting(start) if resilient else start()
         try:
             yield executor
         finally:

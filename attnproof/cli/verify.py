@@ -1,21 +1,26 @@
 """`attnproof verify`."""
 
+import re
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterable
 
 import click
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from attnproof.api.claims import Findings, verify_claims
+from attnproof.api.claims import Findings, listed, verify_claims
 from attnproof.cli import common
 from attnproof.cli.console import printable
+from attnproof.cli.processes import workers
+from attnproof.spec.errors import InputError
+from attnproof.spec.lemmas.sources import BLUEPRINT, NOTE
 from attnproof.spec.numerals import outward
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.findings import Finding
+
+_SHORT = 12  # the most claims in a table without headings
 
 
 @click.command("verify")
@@ -23,10 +28,19 @@ from attnproof.verify.findings import Finding
 @click.option("--explain", is_flag=True, help="Show each statement, each step and what decided it.")
 @click.option("--report", metavar="DIR", help="Write a page, its JSON, a LaTeX table and the contexts to DIR.")
 @click.option("--allow-assumed", is_flag=True, help="Exit 0 even if a claim rests on your own assumed facts.")
+@click.option("--list", "only_list", is_flag=True, help="Show ids, sources and statements, and decide nothing.")
+@common.jobs_option
 @common.timeout_option
 @common.json_option
 def command(
-    claims: tuple[str, ...], explain: bool, report: str | None, allow_assumed: bool, timeout: float, as_json: bool
+    claims: tuple[str, ...],
+    explain: bool,
+    report: str | None,
+    allow_assumed: bool,
+    only_list: bool,
+    jobs: int,
+    timeout: float,
+    as_json: bool,
 ) -> int:
     """Decide the claims of the catalogue, those that are named, or those in your own file.
 
@@ -37,8 +51,16 @@ def command(
     attnproof verify softmax.printed --explain
     attnproof verify my_lemma.py
     """
-    with common.progress() as progress:
-        findings = verify_claims(claims, timeout=timeout, allow_assumed=allow_assumed, report=report, progress=progress)
+    if only_list:
+        if report is not None:
+            raise InputError("--list decides nothing, so there is nothing for --report to write")
+        _list(listed(claims), explain, as_json)
+        return 0
+    # Even one job runs in a worker, so that a crash in Z3 costs one claim.
+    with common.progress() as progress, workers(jobs, resilient=True) as executor:
+        findings = verify_claims(
+            claims, timeout=timeout, allow_assumed=allow_assumed, report=report, progress=progress, executor=executor
+        )
     if as_json:
         common.print_json(findings.to_json())
         return findings.exit_status
@@ -61,21 +83,67 @@ def _verdict(finding: Finding) -> Text:
     return Text(printable(finding.headline + (f" ≤ {bound}" if bound else "")), colour or usual)
 
 
-def _table(findings: Findings) -> None:
-    terminal = sys.stdout.isatty()
-    table = Table(box=box.SIMPLE_HEAD if terminal else None, pad_edge=False, show_edge=False)
-    for heading in ("claim", "source", "verdict", "assumes"):
-        table.add_column(heading, no_wrap=heading == "claim", overflow="fold")
-    for f in findings:
-        claim, source, assumes = (Text(printable(s)) for s in (f.id, f.source, ", ".join(f.all_assumptions) or "-"))
-        table.add_row(claim, source, _verdict(f), assumes)
-    console = Console(width=None if terminal else 1000)
-    with console.capture() as captured:
-        console.print(table)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
-    width = min(shutil.get_terminal_size().columns, 110) if terminal else 110
+def _by_source(findings: Iterable[Finding]) -> dict[str, list[tuple[str, Finding]]]:
+    """Each text's findings, with their places in it. The two texts that the project accompanies come first."""
+    groups: dict[str, list[tuple[str, Finding]]] = {BLUEPRINT: [], NOTE: []}
     for finding in findings:
-        if rows := finding.details():
-            click.secho(f"\n{finding.id}: {finding.headline}", bold=True)
-            for name, text in [("claim", finding.statement), *rows]:
-                click.echo(textwrap.fill(text, width, initial_indent=f"  {name:<9}", subsequent_indent=" " * 11))
+        dated = re.fullmatch(r"(.*?\b(?:19|20)\d\d[a-z]?\)?)(?:, (.*))?", finding.source)
+        text, place = dated.groups("") if dated else finding.source.partition(", ")[::2]
+        groups.setdefault(text, []).append((place, finding))
+    return {text: group for text, group in groups.items() if group}
+
+
+def _width() -> int:
+    return min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else 110
+
+
+def _paragraph(name: str, text: str) -> None:
+    """Lines that the text breaks itself, as a stuck step does, stay apart."""
+    for k, line in enumerate(text.splitlines()):
+        start = f"  {name if k == 0 else '':<9}"
+        click.echo(textwrap.fill(line, _width(), initial_indent=start, subsequent_indent=" " * 11))
+
+
+def _list(claims: list[Finding], in_full: bool, as_json: bool) -> None:
+    if as_json:
+        keys = ("id", "statement", "formal", "source", "expected", "repaired_by")
+        common.print_json({"claims": [{key: row[key] for key in keys} for row in map(Finding.to_json, claims)]})
+        return
+    for group in _by_source(claims).values():
+        for _, f in group:
+            notes = [f.source, "expected to be refuted" if f.expected == Verdict.REFUTED else ""]
+            click.echo(click.style(f.id, bold=True) + (f"  ({'; '.join(filter(None, notes))})" if any(notes) else ""))
+            click.echo(textwrap.fill(f.statement, _width(), initial_indent="  ", subsequent_indent="  "))
+            if in_full and f.claim is not None:
+                click.echo(f"\n{f.claim.text()}\n")
+
+
+def _table(findings: Findings) -> None:
+    """A long table has a heading for each source, and gives the families of facts by number."""
+    is_long = len(findings) > _SHORT
+    families = sorted({family for finding in findings for family in finding.assumes})
+    label = {family: str(k) if is_long else family for k, family in enumerate(families, 1)}
+    rows: list[list[Text] | str] = [[Text(heading, "bold") for heading in ("claim", "source", "verdict", "assumes")]]
+    for text, group in _by_source(findings).items():
+        if is_long:
+            rows.append(text or "no source")
+        for place, f in group:
+            assumes = (" " if is_long else ", ").join(label.get(name, name) for name in f.all_assumptions) or "-"
+            cells = [Text(printable(s)) for s in ("  " * is_long + f.id, place if is_long else f.source, assumes)]
+            rows.append([*cells[:2], _verdict(f), cells[2]])
+    widths = [max(row[k].cell_len for row in rows if isinstance(row, list)) + 2 for k in range(4)]
+    console = Console(soft_wrap=True)
+    with console.capture() as captured:
+        for row in rows:
+            if isinstance(row, str):
+                console.print(Text(f"\n{printable(row)}", "bold underline"))
+            else:
+                console.print(Text().join(c + " " * (w - c.cell_len) for c, w in zip(row, widths, strict=True)))
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    if is_long and families:
+        click.echo()
+        _paragraph("assumes", "; ".join(f"{label[family]} = {family}" for family in families))
+    for finding in (f for group in _by_source(findings).values() for _, f in group if f.details()):
+        click.secho(f"\n{finding.id}: {finding.headline}", bold=True)
+        for name, text in [("claim", finding.statement), *finding.details()]:
+            _paragraph(name, text)

@@ -59,7 +59,7 @@ class Term:
     loose: int  # one more than the largest de Bruijn index that points outside this term
     hint: str  # a bound variable's name, an integer's range, or the line of a rounded float
     _bare: Self | None
-    _printer: ClassVar[list[Callable[[Term], str]]] = []  # the printer enters itself here
+    _printer: ClassVar[list[Callable[[Term], str]]] = []  # the printers of text and of LaTeX enter themselves here
 
     def __init__(self, *_: object) -> None:
         raise TypeError("make a variable with real(), dimension() or vector(), and a constant with number()")
@@ -96,6 +96,9 @@ class Term:
 
     def __repr__(self) -> str:
         return self._printer[0](self)
+
+    def _repr_latex_(self) -> str:
+        return f"${self._printer[1](self)}$"
 
 
 class Identity:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Generic, TypeAlias, TypeVar, cast
 
 from attnproof.spec.errors import InputError
@@ -46,6 +47,9 @@ class Array(Vec[E_co]):
         self.is_permutation = is_permutation
         self.occurrence = _symbol(name, sort, " × ".join(map(str, shape)))
         self._hold(shape[0], lambda i: cast("E_co", as_value(call(self.occurrence, as_int(i)), shape[1:])))
+
+    def __reduce__(self) -> tuple[Callable[..., object], tuple[object, ...]]:
+        return partial(Array, is_permutation=self.is_permutation), (self.symbol.name, self.symbol.sort, *self.shape)
 
 
 class Function(Generic[A_contra, E_co]):

@@ -74,7 +74,7 @@ def latex(term: Term, notation: Notation | None = None) -> str:
     return Printer(True, term, notation).show(term)
 
 
-Term._printer.append(text)
+Term._printer.extend([text, latex])
 
 
 class Printer:
