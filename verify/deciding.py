@@ -101,14 +101,10 @@ class Run:
             yield partial(self._disproved if argument.against else prove, argument, blank=blank)
         elif argument.against:
             yield partial(refute, argument, thorough=True)
-        if argument.script is None and claim.expected != "refuted":
-            yield partial(prove, unaided, Effort.QUICK)
-        yield partial(refute, unaided, thorough=False)
-        if argument.script is None and claim.expected != "refuted":
-            yield partial(prove, unaided)
-        yield partial(refute, unaided, thorough=True)
-        if argument.script is None and claim.expected == "refuted":
-            yield partial(prove, unaided)
+        for effort, thorough in ((Effort.QUICK, False), (Effort.FULL, True)):
+            attempts = [partial(prove, unaided, effort)] if argument.script is None else []
+            attempts.append(partial(refute, unaided, thorough=thorough))
+            yield from reversed(attempts) if claim.expected == "refuted" else attempts
 
     def _ruled(self, claim: Claim, evidence: Evidence, blank: Finding, steps: list[tuple[str, Theorem]]) -> Finding:
         return reported(blank, judge(claim, evidence, self.deadline), steps, self.derivations.ids)
