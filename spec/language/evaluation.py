@@ -44,6 +44,9 @@ def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:
                 return test(args[0], no, yes)
             case "implies":
                 return test(args[0], partial(test, args[1], yes, no), yes)
+            case "iff":
+                yes, no = cache(yes), cache(no)
+                return test(args[0], partial(test, args[1], yes, no), partial(test, args[1], no, yes))
             case "and":
                 for part in reversed(args):
                     yes = cache(partial(test, part, yes, no))

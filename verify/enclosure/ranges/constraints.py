@@ -163,6 +163,9 @@ class Constraints(ABC):
             return None if inner is None else not inner
         if p.op == "implies":
             return self.truth(prop("or", prop("not", p.args[0]), p.args[1]))
+        if p.op == "iff":
+            left, right = map(self.truth, p.args)
+            return None if left is None or right is None else left == right
         if p.op not in ("and", "or"):
             raise PossiblyUndefined(p, None, certain=False)
         goes_on, scope, settled = p.op == "and", self, True
