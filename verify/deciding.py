@@ -102,9 +102,10 @@ class Run:
         elif argument.against:
             yield partial(refute, argument, thorough=True)
         for effort, thorough in ((Effort.QUICK, False), (Effort.FULL, True)):
-            attempts = [partial(prove, unaided, effort)] if argument.script is None else []
-            attempts.append(partial(refute, unaided, thorough=thorough))
-            yield from reversed(attempts) if claim.expected == "refuted" else attempts
+            attempts: list[Callable[[], Finding | None]] = [partial(refute, unaided, thorough=thorough)]
+            if argument.script is None:
+                attempts.append(partial(prove, unaided, effort))
+            yield from attempts if claim.expected == "refuted" else reversed(attempts)
 
     def _ruled(self, claim: Claim, evidence: Evidence, blank: Finding, steps: list[tuple[str, Theorem]]) -> Finding:
         return reported(blank, judge(claim, evidence, self.deadline), steps, self.derivations.ids)
