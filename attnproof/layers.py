@@ -17,7 +17,8 @@ from attnproof.api.results import Result
 from attnproof.exports.extras import require
 from attnproof.files import PathLike
 from attnproof.formulas import Formula, Quantity, Ranges, read_constant, read_positive, read_timeout
-from attnproof.impl.constructions.relu import append_layers, threshold_layers
+from attnproof.impl.constructions.append import append_layers
+from attnproof.impl.constructions.threshold import threshold_layers
 from attnproof.impl.models.exact_context import Context
 from attnproof.impl.models.heads import Head
 from attnproof.impl.models.matrices import Rationals, rounded

@@ -32,20 +32,15 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from attnproof.impl.constructions.contexts import (
-        anchor_shift,
-        anchored_context,
-        context_to_network,
-        gaussian_context,
-        network_to_context,
-        printed_context,
-        softmax_attention,
-    )
+    from attnproof.impl.constructions.append import append, append_layers
+    from attnproof.impl.constructions.direct import gaussian_context
+    from attnproof.impl.constructions.elementwise import context_to_network, network_to_context
     from attnproof.impl.constructions.languages import dyck_transformer, first_transformer, parity_transformer
-    from attnproof.impl.constructions.mlp import append, normalize, ramp, threshold
+    from attnproof.impl.constructions.normalize import normalize
     from attnproof.impl.constructions.pairs import cosine_transformer, pairs_transformer
-    from attnproof.impl.constructions.relu import append_layers, threshold_layers
     from attnproof.impl.constructions.retrieval import induction_transformer, match2_transformer
+    from attnproof.impl.constructions.softmax import anchor_shift, anchored_context, printed_context, softmax_attention
+    from attnproof.impl.constructions.threshold import ramp, threshold, threshold_layers
     from attnproof.impl.numbers.balls import Balls
     from attnproof.impl.numbers.floats import Floats
     from attnproof.impl.numbers.multiprecision import Multiprecision
@@ -54,19 +49,19 @@ else:
     __getattr__ = on_demand(
         __name__,
         {
-            "ramp": "constructions.mlp",
-            "threshold": "constructions.mlp",
-            "append": "constructions.mlp",
-            "normalize": "constructions.mlp",
-            "threshold_layers": "constructions.relu",
-            "append_layers": "constructions.relu",
-            "network_to_context": "constructions.contexts",
-            "context_to_network": "constructions.contexts",
-            "printed_context": "constructions.contexts",
-            "anchored_context": "constructions.contexts",
-            "anchor_shift": "constructions.contexts",
-            "gaussian_context": "constructions.contexts",
-            "softmax_attention": "constructions.contexts",
+            "ramp": "constructions.threshold",
+            "threshold": "constructions.threshold",
+            "append": "constructions.append",
+            "normalize": "constructions.normalize",
+            "threshold_layers": "constructions.threshold",
+            "append_layers": "constructions.append",
+            "network_to_context": "constructions.elementwise",
+            "context_to_network": "constructions.elementwise",
+            "printed_context": "constructions.softmax",
+            "anchored_context": "constructions.softmax",
+            "anchor_shift": "constructions.softmax",
+            "gaussian_context": "constructions.direct",
+            "softmax_attention": "constructions.softmax",
             "pairs_transformer": "constructions.pairs",
             "cosine_transformer": "constructions.pairs",
             "first_transformer": "constructions.languages",

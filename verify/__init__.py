@@ -15,10 +15,11 @@ __all__ = [
     "proves",
     "refutes",
     "upto",
+    "useful",
 ]
 
 if TYPE_CHECKING:
-    from attnproof.verify.arguments import Argument, counterexample, proves, refutes
+    from attnproof.verify.arguments import Argument, counterexample, proves, refutes, useful
     from attnproof.verify.findings import Finding
     from attnproof.verify.kernel.rules import Theorem, Unproved
     from attnproof.verify.tactics.derived import upto
@@ -31,6 +32,7 @@ else:
             "Argument": "arguments",
             "proves": "arguments",
             "refutes": "arguments",
+            "useful": "arguments",
             "counterexample": "arguments",
             "Proof": "tactics.scripts",
             "Theorem": "kernel.rules",

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -48,11 +48,11 @@ def undecided(subject: "Argument | Example", reason: str = "") -> Finding:
 
 
 class Run:
-    """One run, with one time limit. Scripts may cite the `named` arguments by id."""
+    """One run, with one time limit. Scripts may cite the `named` arguments by id; `own` are the user's, in order."""
 
-    def __init__(self, named: Mapping[str, Argument], timeout: float) -> None:
+    def __init__(self, named: Mapping[str, Argument], timeout: float, own: Sequence[Argument] = ()) -> None:
         self.deadline = time.monotonic() + timeout
-        self.derivations = Derivations(named)
+        self.derivations = Derivations(named, own)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEPTH))
 
     def decide(self, subject: "Argument | Example") -> Finding:

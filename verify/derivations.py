@@ -1,21 +1,26 @@
 """Running proof scripts: from an argument to a theorem of the kernel, which the judge has yet to see."""
 
 import traceback
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import takewhile
 from types import FunctionType
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.variables import symbol_of
+from attnproof.verify import library
 from attnproof.verify.arguments import Argument
 from attnproof.verify.kernel import facts
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.stuck import described
 from attnproof.verify.tactics.auto import automatic, show_defined
 from attnproof.verify.tactics.derived import closed
-from attnproof.verify.tactics.prover import Effort, Exhausted
-from attnproof.verify.tactics.scripts import Proof
+from attnproof.verify.tactics.patterns import occasions_of
+from attnproof.verify.tactics.prover import Effort, Exhausted, Lemma
+from attnproof.verify.tactics.scripts import Proof, Stuck, shown_by
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Derivation:
     steps: list[tuple[str, Theorem]]
     shown: list[Theorem]
 
-    @property
+    @cached_property
     def lemmas(self) -> list[Theorem]:
         """What was shown, as implications about the claim's variables."""
         return [closed(theorem, keeping=map(symbol_of, self.claim.variables)) for theorem in self.shown]
@@ -59,8 +64,8 @@ def _users_file(argument: Argument) -> str | None:
 class Derivations:
     """The theorems of one run, each derived once. Scripts may cite the `named` arguments by id."""
 
-    def __init__(self, named: Mapping[str, Argument]) -> None:
-        self.named = named
+    def __init__(self, named: Mapping[str, Argument], own: Sequence[Argument] = ()) -> None:
+        self.named, self.own = named, own
         self.ids: dict[Theorem, str] = {}
         self._done: dict[tuple[Claim, object], Derivation] = {}
         self._under_way: set[Claim] = set()
@@ -77,6 +82,10 @@ class Derivations:
             derivation = self._done[claim, argument.script] = self._derive(argument, deadline, effort)
         except Exhausted:
             raise Unproved("the time limit was reached") from None
+        except Stuck as step:
+            if (file := _users_file(argument)) is None:
+                raise step.cause from None
+            raise Unproved(line_of(step, file), described(step, deadline)) from None
         except Unproved as failure:
             raise Unproved(line_of(failure, _users_file(argument)), failure) from None
         except RecursionError:
@@ -94,6 +103,8 @@ class Derivations:
             listed = self.named.get(reference.id)
             reference = listed if listed is not None and listed.claim is reference else Argument(reference)
         argument = self.named.get(reference) if isinstance(reference, str) else reference
+        if isinstance(reference, str) and argument is None and (entry := library.find(reference)) is not None:
+            return entry.theorem()
         if not isinstance(argument, Argument):
             raise Unproved(f"there is no claim {reference!r} to cite")
         try:
@@ -101,8 +112,16 @@ class Derivations:
         except Unproved as failure:
             raise Unproved(f"{argument.claim.id} is not proved: {failure}") from None
 
+    def _useful(self, claim: Claim, deadline: float) -> Iterator[Lemma]:
+        """The user's claims with patterns that come before this one."""
+        for other in takewhile(lambda other: other.claim is not claim, self.own):
+            if other.patterns and any(argument.claim is claim for argument in self.own):
+                theorem = partial(self.lemma, other, deadline)
+                yield Lemma(other.claim.statement.bare, theorem, occasions_of(other.claim, other.patterns))
+
     def _derive(self, argument: Argument, deadline: float, effort: Effort) -> Derivation:
         claim, prover = argument.claim, automatic(deadline, effort)
+        prover = replace(prover, lemmas=tuple(self._useful(claim, deadline)))
         against = argument.against and argument.script is not None
         proof = Proof(~claim.statement if against else claim.statement, prover, lambda name: self.lemma(name, deadline))
 
@@ -111,7 +130,7 @@ class Derivations:
                 p.fix(*claim.variables)
                 p.suppose()
             if argument.script is None:
-                return prover.told("Found without a script", p.finish())
+                return prover.told("Found without a script", p.show(p.goal))
             return argument.script(p)
 
         fact = facts.lookup(claim.id) if claim.expected == "cited" else None
@@ -119,4 +138,4 @@ class Derivations:
         theorem = kernel.cite(claim.id) if is_cited else proof.run(script)
         if (listed := self.named.get(claim.id)) is not None and listed.claim is claim:
             self.ids[theorem] = claim.id
-        return Derivation(claim, theorem, prover.steps, proof.shown if argument.script else [])
+        return Derivation(claim, theorem, prover.steps, shown_by(proof) if argument.script else [])

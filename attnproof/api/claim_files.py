@@ -48,9 +48,10 @@ def read_claims(path: Path) -> list[Argument]:
             if isinstance(value, Claim):
                 found.setdefault(value, Argument(value))
             elif isinstance(value, Argument):
-                if value.claim in argued and found[value.claim] is not value:
+                if value.claim in argued and found[value.claim].script is not value.script:
                     raise InputError(f"{value.claim.id} has two arguments; keep one")
-                found[value.claim] = value
+                if value.patterns or value.claim not in argued:
+                    found[value.claim] = value
                 argued.add(value.claim)
             elif depth and isinstance(value, list | tuple | set | dict):
                 keep(value.values() if isinstance(value, dict) else value, depth - 1)

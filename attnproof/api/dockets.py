@@ -154,7 +154,8 @@ class Docket:
 
     def _take(self, turn: _Turn, subject: Argument | Example | None = None) -> _Outcome:
         if threading.get_ident() not in self._desks:
-            self._desks[threading.get_ident()] = _Desk(Run(self.named, 0))
+            named = self.named  # it reads the user's files
+            self._desks[threading.get_ident()] = _Desk(Run(named, 0, list((self.own or {}).values())))
         desk = self._desks[threading.get_ident()]
         subject = subject or self.named.get(turn.name) or examples().get(turn.name)
         if subject is None:

@@ -8,7 +8,9 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from attnproof.impl.constructions import contexts, mlp
+from attnproof.impl.constructions.append import append
+from attnproof.impl.constructions.softmax import anchored_context, printed_context, softmax_attention
+from attnproof.impl.constructions.threshold import ramp
 from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Network, network, query
@@ -34,7 +36,7 @@ class Picture:
 
 def _ramp(figure: Figure) -> None:
     axes, t = figure.subplots(), np.linspace(-1, 2, 301)
-    axes.plot(t, mlp.ramp(_XP, t, _XP.number(0), _XP.number(1)), color=_GOOD)
+    axes.plot(t, ramp(_XP, t, _XP.number(0), _XP.number(1)), color=_GOOD)
     axes.set_xticks([0, 1], ["a", "b"])
     axes.set(xlabel="t", ylabel="g(t)", yticks=[0, 1])
 
@@ -47,7 +49,7 @@ def _jump(figure: Figure) -> None:
     printed.set(title="as printed", xlabel="x", ylabel="first coordinate of f")
     t = np.linspace(0, 3, 301)
     repaired.axvspan(1, 2, color=_QUIET, alpha=0.15, linewidth=0)
-    repaired.plot(t, mlp.append(_XP, Vec.of([t]))[0], color=_GOOD)
+    repaired.plot(t, append(_XP, Vec.of([t]))[0], color=_GOOD)
     repaired.set(title="with a gap from 1 to τ = 2", xlabel="x")
 
 
@@ -57,10 +59,10 @@ def _softmax_error(figure: Figure) -> None:
     x = Vec.of([one])
     exact = network(_XP, _XP.exp, net, x)[0]
     for build, colour, label in (
-        (contexts.printed_context, _BAD, "the context as printed"),
-        (contexts.anchored_context, _GOOD, "with the anchor token"),
+        (printed_context, _BAD, "the context as printed"),
+        (anchored_context, _GOOD, "with the anchor token"),
     ):
-        completion = contexts.softmax_attention(_XP, build(_XP, net, shift), query(_XP, x))[0]
+        completion = softmax_attention(_XP, build(_XP, net, shift), query(_XP, x))[0]
         axes.semilogy(shift, np.abs(exact - completion), color=colour, label=label)
     axes.semilogy(shift, exact * np.exp(1 - shift), "--", color=_QUIET, label="the promised bound |N|·z")
     axes.set(xlabel="C", ylabel="|N − T| for N = exp(x) at x = 1")

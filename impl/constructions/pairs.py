@@ -6,7 +6,8 @@ The input map is Lemma D.2 and the output map is Lemma D.1. The blueprint's thre
 from dataclasses import replace
 from fractions import Fraction
 
-from attnproof.impl.constructions import mlp
+from attnproof.impl.constructions.append import append
+from attnproof.impl.constructions.threshold import threshold
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.operators import log
 from attnproof.spec.language.terms import Number, Real, number
@@ -34,7 +35,7 @@ def _search(name: str, ell: Index, t: Number, scale: Real, embedding: InputMap) 
 
     def any_found(xp: Arithmetic[S], rows: Matrix[S]) -> S:
         found = s.column("found", rows.without_last())
-        return mlp.threshold(xp, found, xp.number(Fraction(1, 5)), xp.number(Fraction(1, 2)))
+        return threshold(xp, found, xp.number(Fraction(1, 5)), xp.number(Fraction(1, 2)))
 
     return Transformer([Layer(head)], embedding=embedding, end=_on_last_axis(ell, 2), readout=any_found, name=name)
 
@@ -50,7 +51,7 @@ def pairs_transformer(n: Index, ell: Index, t: Number, sign: Number = 1) -> Tran
     """
 
     def tagged(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
-        return mlp.append(xp, x).append(xp.number(0))
+        return append(xp, x).append(xp.number(0))
 
     return _search("PAIRS", ell, t, sign * log(4 * number(n)), tagged)
 
@@ -63,7 +64,7 @@ def cosine_transformer(n: Index, ell: Index, a: Index, b: Index, sign: Number = 
     """
 
     def normalized(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
-        size, row = xp.max(xp.apply("sqrt", xp.dot(x, x)), xp.number(1)), mlp.append(xp, x)
+        size, row = xp.max(xp.apply("sqrt", xp.dot(x, x)), xp.number(1)), append(xp, x)
         return (row.without_last() / size).append(row.last).append(xp.number(0))
 
     scale = 2 * number(b) ** 2 * number(ell) ** 2 * log(4 * number(n))
@@ -84,7 +85,7 @@ def printed_maxip(n: Index, ell: Index, t: Number) -> Transformer[Real]:
     """The same for its Theorem C.1, whose rows are (vᵢ, 1) and (0, …, 0, t + 1)."""
     head = Attention(value=Vec.of([Vec.repeat(ell, number(1)).append(number(0))]), scale=3 * log(number(n)))
     end = _on_last_axis(ell, number(t) + 1)
-    return Transformer([head], embedding=mlp.append, end=end, readout=_greatest_output, name="MAXIP")
+    return Transformer([head], embedding=append, end=end, readout=_greatest_output, name="MAXIP")
 
 
 def printed_cosine(n: Index, ell: Index, t: Number) -> Transformer[Real]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from attnproof.impl.constructions.contexts import gaussian_context
+from attnproof.impl.constructions.direct import gaussian_context
 from attnproof.impl.numbers.floats import Floats
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, Fit, features

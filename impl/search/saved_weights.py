@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from attnproof.impl.constructions.contexts import anchor_shift, anchored_context, context_to_network
+from attnproof.impl.constructions.elementwise import context_to_network
+from attnproof.impl.constructions.softmax import anchor_shift, anchored_context
 from attnproof.impl.models.exact_context import SCORE, Context, read_attention, tokens_in
 from attnproof.impl.numbers.balls import Balls
 from attnproof.impl.search.effort import require_time

@@ -52,11 +52,11 @@ def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
     body = expect(Prop, body)
     for variable in reversed(variables):
         symbol = symbol_of(variable)
-        if not isinstance(variable, Real):
+        if not isinstance(variable, Term):
             _require_one_shape(variable.occurrence, body)
         if (limits := range_of(variable)) is not TRUE:
             body = implies(limits, body) if op == "forall" else limits & body
-        lengths: tuple[Term, ...] = () if isinstance(variable, Real) else variable.shape
+        lengths: tuple[Term, ...] = () if isinstance(variable, Term) else variable.shape
         if isinstance(symbol.sort, tuple) and symbol.sort[0] == VECTOR:
             lengths = (_input_length(symbol, getattr(variable, "inputs", None), body), *lengths)
         body = expect(Prop, bind(op, symbol, body, lengths, plain(symbol.name)))

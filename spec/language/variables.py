@@ -71,7 +71,7 @@ class Function(Generic[A_contra, E_co]):
         return cast("E_co", as_value(call(self.occurrence, as_argument(x)), self.shape))
 
 
-Variable: TypeAlias = "Real | Array[object] | Function[Number, Real] | Function[Vec[Real], object]"
+Variable: TypeAlias = "Real | Prop | Array[object] | Function[Number, Real] | Function[Vec[Real], object]"
 
 
 def as_argument(x: Vec[Real]) -> Term:
@@ -104,7 +104,7 @@ def _symbol(name: str, sort: Sort, hint: str = "") -> Term:
 def symbol_of(variable: Variable) -> Term:
     if isinstance(variable, Array | Function):
         return variable.symbol
-    if isinstance(variable, Real) and variable.op == "var":
+    if isinstance(variable, Real | Prop) and variable.op == "var":
         return variable.bare
     raise TypeError(f"{variable!r} is not a variable; make one with real(), dimension(), vector() or matrix()")
 

@@ -1,19 +1,34 @@
 """Lemma D.2: a continuous function that appends 1 or prepends 0. It needs a gap between the two cases."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.analysis import continuous
-from attnproof.spec.language.quantifiers import equal, every, exists, forall
-from attnproof.spec.language.terms import TRUE, Prop, Real, all_of, implies, number
-from attnproof.spec.language.variables import dimension, reals, vector, vector_field
-from attnproof.spec.language.vectors import Vec
+from attnproof.spec import (
+    TERMS,
+    Affine,
+    Claim,
+    Prop,
+    Real,
+    Vec,
+    all_of,
+    continuous,
+    dimension,
+    equal,
+    every,
+    exists,
+    forall,
+    implies,
+    reals,
+    relu_network,
+    vector,
+    vector_field,
+)
+from attnproof.spec.language.terms import TRUE, number
+from attnproof.spec.lemmas.threshold import has_widths, named_weights
 
 ell = dimension("ℓ")
 tau, radius = reals("τ R")
 x = vector("x", ell)
-unknown = vector_field("f", ell + 1)
+unknown = vector_field("f", ell + 1, ell)
 Candidate = Callable[[Vec[Real]], Vec[Real]]
 
 
@@ -24,6 +39,11 @@ def cases(f: Candidate, v: Vec[Real], high: Prop, region: Prop = TRUE) -> tuple[
         return forall([x], implies(condition if region is TRUE else region & condition, equal(f(x), value)))
 
     return case(x.last <= 1, v.append(number(1))), case(high, v.prepend(number(0)))
+
+
+def default_is_2(f: Candidate, by_default: Candidate) -> Prop:
+    """The construction with no τ given is the one with τ = 2."""
+    return forall([x], implies(tau == 2, equal(by_default(x), f(x))))
 
 
 APPEND_PRINTED = Claim(
@@ -37,23 +57,42 @@ APPEND_PRINTED = Claim(
 )
 
 
-def append(f: Candidate, region: Prop = TRUE) -> Claim:
+def append(f: Candidate, by_default: Candidate, g: Real) -> Claim:
     return Claim(
         "append",
-        [ell, tau] if region is TRUE else [ell, tau, radius],
+        [ell, tau],
         hypotheses=[tau > 1],
-        conclusion=all_of(continuous(ell, f), *cases(f, x, x.last >= tau, region)),
-        says="For any τ > 1, the blend is continuous, (x, 1) if x_ℓ ≤ 1, and (0, x) if x_ℓ ≥ τ.",
+        conclusion=all_of(continuous(ell, f), *cases(f, x, x.last >= tau), default_is_2(f, by_default)),
+        says="For any τ > 1, the blend is continuous, (x, 1) if x_ℓ ≤ 1, and (0, x) if x_ℓ ≥ τ. By default τ = 2.",
         source="blueprint, Lemma D.2, repaired",
-        notation={"f": f(x)},
+        notation={"g": g, "f": f(x), "f_default": by_default(x)},
     )
 
 
-def append_relu(f: Candidate) -> Claim:
-    return replace(
-        append(f, every(ell, lambda i: abs(x[i]) <= radius)),
-        id="append.relu",
+def append_relu(layers: list[Affine[Real]], by_default: list[Affine[Real]]) -> Claim:
+    def f(z: Vec[Real]) -> Vec[Real]:
+        return relu_network(TERMS, layers, z)
+
+    same = (
+        equal(ours.weight, theirs.weight) & equal(ours.bias, theirs.bias)
+        for ours, theirs in zip(by_default, layers, strict=True)
+    )
+    return Claim(
+        "append.relu",
+        [ell, tau, radius],
+        hypotheses=[tau > 1],
+        conclusion=all_of(
+            continuous(ell, f),
+            *cases(f, x, x.last >= tau, every(ell, lambda i: abs(x[i]) <= radius)),
+            has_widths(layers, ell + 2, 2 * ell + 2, ell + 1),
+            implies(tau == 2, all_of(*same)),
+        ),
         says="A ReLU network with hidden layers of widths ℓ + 2 and 2ℓ + 2 meets the repaired Lemma D.2 on the "
-        "box |xᵢ| ≤ R.",
+        "box |xᵢ| ≤ R. By default τ = 2.",
         source="blueprint, Lemma D.2, with weights",
+        notation={
+            **named_weights(layers),
+            **{f"{name}'": w for name, w in named_weights(by_default).items()},
+            "f": f(x),
+        },
     )

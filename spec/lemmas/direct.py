@@ -5,24 +5,42 @@ h, δ and the modulus of continuity ω use Euclidean distance; in the maximum no
 
 from collections.abc import Callable
 
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.folds import distance, norm, total
-from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import every, forall, some
-from attnproof.spec.language.terms import Real, all_of, implies
-from attnproof.spec.language.variables import matrix, reals, vector
-from attnproof.spec.language.vectors import Matrix, Vec
-from attnproof.spec.lemmas.leshno import K, d, d_out, f, n, q, x
-from attnproof.spec.transformer.attention import Tokens, scores, t_softmax
+from attnproof.spec import (
+    TERMS,
+    Claim,
+    Real,
+    Tokens,
+    Vec,
+    all_of,
+    dimension,
+    distance,
+    every,
+    exp,
+    forall,
+    implies,
+    matrix,
+    norm,
+    query,
+    reals,
+    some,
+    subset,
+    t_softmax,
+    vector,
+    vector_field,
+)
+from attnproof.spec.language.vectors import Matrix
+from attnproof.spec.transformer.attention import scores
 
+d, d_out, n = dimension("d"), dimension("d'"), dimension("n")
+K, f, x = subset("K", d), vector_field("f", d_out, d), vector("x", d)
+q = query(TERMS, x)
 beta, h, delta, omega, M = reals("β h δ ω M")
 centres, y = matrix("c", n, d), vector("y", d)
 leak = exp(-beta * (delta * delta - h * h))
 
 
 def squared_distance(u: Vec[Real], v: Vec[Real]) -> Real:
-    return total(u.zip(v, lambda s, t: (s - t) * (s - t)))
+    return (u - v) @ (u - v)
 
 
 close = all_of(K(x), K(y), squared_distance(x, y) <= delta * delta)

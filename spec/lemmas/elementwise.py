@@ -2,42 +2,36 @@
 
 from collections.abc import Callable
 
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.quantifiers import equal, every, exists
-from attnproof.spec.language.terms import Prop, Real, all_of
-from attnproof.spec.language.vectors import Matrix
-from attnproof.spec.lemmas.leshno import (
-    CONTINUOUS_ACTIVATION,
-    PRINTED_ACTIVATION,
-    TARGET,
-    K,
-    N,
-    a,
-    approximates,
-    b,
-    c,
-    context,
-    d,
-    d_out,
-    eps,
-    f,
-    keys,
-    n,
-    net,
-    q,
-    sigma,
-    values,
-    x,
+from attnproof.spec import (
+    TERMS,
+    Claim,
+    Network,
+    Real,
+    Tokens,
+    all_of,
+    dimension,
+    equal,
+    exists,
+    function,
+    matrix,
+    network,
+    query,
+    real,
+    subset,
+    t_sigma,
+    vector,
+    vector_field,
 )
-from attnproof.spec.transformer.attention import Network, Tokens, network, t_sigma
+from attnproof.spec.lemmas.leshno import approximates, is_continuous_activation, is_printed_activation, is_target
 
+d, d_out, n = dimension("d"), dimension("d'"), dimension("n")
+eps, K, f, x = real("ε"), subset("K", d), vector_field("f", d_out, d), vector("x", d)
+sigma = function("σ")
+a, b, c = matrix("a", n, d), vector("b", n), matrix("c", n, d_out)
+keys, values = matrix("key", n, d + 1), matrix("value", n, d_out)
+net, context, q = Network(a, b, c), Tokens(keys, values), query(TERMS, x)
+N = network(TERMS, sigma, net, x)
 T = t_sigma(TERMS, sigma, context, q)
-
-
-def _same(u: Matrix[Real], v: Matrix[Real]) -> Prop:
-    rows = u.zip(v, equal)
-    return every(rows.length, rows.__getitem__)
 
 
 def equivalence(
@@ -50,8 +44,8 @@ def equivalence(
         conclusion=all_of(
             equal(t_sigma(TERMS, sigma, to_context(net), q), N),
             equal(T, network(TERMS, sigma, to_network(context), x)),
-            all_of(_same(net_again.a, a), equal(net_again.b, b), _same(net_again.c, c)),
-            all_of(_same(context_again.keys, keys), _same(context_again.values, values)),
+            all_of(equal(net_again.a, a), equal(net_again.b, b), equal(net_again.c, c)),
+            all_of(equal(context_again.keys, keys), equal(context_again.values, values)),
         ),
         says="Networks and contexts correspond one to one, and T_σ(context, (x, 1)) equals the network.",
         source="note, remark",
@@ -62,8 +56,8 @@ def equivalence(
 ELEMENTWISE_PRINTED = Claim(
     "elementwise.printed",
     [sigma, d, d_out, K, f, eps],
-    hypotheses=[*PRINTED_ACTIVATION, *TARGET],
-    conclusion=exists([n, keys, values], approximates(T)),
+    hypotheses=[*is_printed_activation(sigma), *is_target(d, K, f, eps)],
+    conclusion=exists([n, keys, values], approximates(x, K, f, T, eps)),
     says="For any non-polynomial, locally bounded, piecewise continuous σ, some context brings T_σ within ε of f on K.",
     source="note, corollary as printed",
     expected="refuted",
@@ -74,8 +68,8 @@ ELEMENTWISE_PRINTED = Claim(
 ELEMENTWISE_UNIVERSAL = Claim(
     "elementwise.universal",
     [sigma, d, d_out, K, f, eps],
-    hypotheses=[*CONTINUOUS_ACTIVATION, *TARGET],
-    conclusion=exists([n, keys, values], approximates(T)),
+    hypotheses=[*is_continuous_activation(sigma), *is_target(d, K, f, eps)],
+    conclusion=exists([n, keys, values], approximates(x, K, f, T, eps)),
     says="For any continuous non-polynomial σ, some context brings T_σ within ε of f on K.",
     source="note, corollary, repaired",
     notation={"q": q, "T": T},

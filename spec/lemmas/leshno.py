@@ -1,37 +1,64 @@
 """Universal approximation by networks with one hidden layer, as the note quotes it and as it can be cited."""
 
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.analysis import compact, continuous, locally_bounded, piecewise_continuous, polynomial
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.folds import distance
-from attnproof.spec.language.quantifiers import exists, forall
-from attnproof.spec.language.terms import Prop, Real, implies, real
-from attnproof.spec.language.variables import dimension, function, matrix, subset, vector, vector_field
-from attnproof.spec.language.vectors import Vec
-from attnproof.spec.transformer.attention import Network, Tokens, network, query
+from collections.abc import Callable
+
+from attnproof.spec import (
+    TERMS,
+    Claim,
+    Int,
+    Network,
+    Prop,
+    Real,
+    Vec,
+    compact,
+    continuous,
+    dimension,
+    distance,
+    exists,
+    forall,
+    function,
+    implies,
+    matrix,
+    network,
+    real,
+    subset,
+    vector,
+    vector_field,
+)
+from attnproof.spec.language.analysis import Activation, Set, locally_bounded, piecewise_continuous, polynomial
+from attnproof.spec.language.variables import Array
 
 d, d_out, n = dimension("d"), dimension("d'"), dimension("n")
-eps, sigma, K, f = real("ε"), function("σ"), subset("K"), vector_field("f", d_out)
-a, b, c, x = matrix("a", n, d), vector("b", n), matrix("c", n, d_out), vector("x", d)
-keys, values = matrix("key", n, d + 1), matrix("value", n, d_out)
-net, context, q = Network(a, b, c), Tokens(keys, values), query(TERMS, x)
+eps, K, f, x = real("ε"), subset("K", d), vector_field("f", d_out, d), vector("x", d)
+sigma = function("σ")
+a, b, c = matrix("a", n, d), vector("b", n), matrix("c", n, d_out)
+net = Network(a, b, c)
 N = network(TERMS, sigma, net, x)
-
-TARGET = [compact(d, K), continuous(d, f, K), eps > 0]
-PRINTED_ACTIVATION = [~polynomial(sigma), locally_bounded(sigma), piecewise_continuous(sigma)]
-CONTINUOUS_ACTIVATION = [~polynomial(sigma), continuous(1, lambda t: sigma(t[0]))]
+Target = Callable[[Vec[Real]], Vec[Real]]
 
 
-def approximates(g: Vec[Real]) -> Prop:
-    """‖f(x) − g(x)‖ < ε for all x in K."""
+def is_target(d: Int, K: Set, f: Target, eps: Real) -> list[Prop]:
+    return [compact(d, K), continuous(d, f, K), eps > 0]
+
+
+def is_printed_activation(sigma: Activation) -> list[Prop]:
+    return [~polynomial(sigma), locally_bounded(sigma), piecewise_continuous(sigma)]
+
+
+def is_continuous_activation(sigma: Activation) -> list[Prop]:
+    return [~polynomial(sigma), continuous(1, lambda t: sigma(t[0]))]
+
+
+def approximates(x: Array[Real], K: Set, f: Target, g: Vec[Real], eps: Real) -> Prop:
+    """‖f(x) − g‖ < ε for all x in K, where g speaks of x."""
     return forall([x], implies(K(x), distance(f(x), g) < eps))
 
 
 LESHNO_PRINTED = Claim(
     "leshno.printed",
     [sigma, d, d_out, K, f, eps],
-    hypotheses=[*PRINTED_ACTIVATION, *TARGET],
-    conclusion=exists([n, a, b, c], approximates(N)),
+    hypotheses=[*is_printed_activation(sigma), *is_target(d, K, f, eps)],
+    conclusion=exists([n, a, b, c], approximates(x, K, f, N, eps)),
     says="For any non-polynomial, locally bounded, piecewise continuous σ, networks with one hidden layer "
     "approximate every continuous f on a compact K.",
     source="note, theorem as quoted",
@@ -43,8 +70,8 @@ LESHNO_PRINTED = Claim(
 LESHNO = Claim(
     "leshno",
     [sigma, d, d_out, K, f, eps],
-    hypotheses=[*CONTINUOUS_ACTIVATION, *TARGET],
-    conclusion=exists([n, a, b, c], approximates(N)),
+    hypotheses=[*is_continuous_activation(sigma), *is_target(d, K, f, eps)],
+    conclusion=exists([n, a, b, c], approximates(x, K, f, N, eps)),
     says="For any continuous non-polynomial σ, networks with one hidden layer approximate every continuous f "
     "on a compact K.",
     source="Leshno et al. 1993",

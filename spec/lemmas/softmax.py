@@ -5,44 +5,40 @@ N is the network with σ = exp, and z = Σ exp(aⱼ·x + bⱼ − C). A candidat
 
 from collections.abc import Callable
 
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.folds import distance, norm, total
-from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import equal, every, exists
-from attnproof.spec.language.terms import Real
-from attnproof.spec.language.variables import reals
-from attnproof.spec.language.vectors import Vec
-from attnproof.spec.lemmas.leshno import (
-    TARGET,
-    K,
-    a,
-    approximates,
-    b,
-    c,
-    context,
-    d,
-    d_out,
-    eps,
-    f,
-    keys,
-    n,
-    net,
-    q,
-    values,
-    x,
-)
-from attnproof.spec.transformer.attention import (
+from attnproof.spec import (
+    TERMS,
+    Claim,
     Network,
+    Real,
     Tokens,
-    mix,
+    Vec,
+    dimension,
+    distance,
+    equal,
+    every,
+    exists,
+    exp,
+    matrix,
     network,
-    preactivations,
-    scores,
+    norm,
+    query,
+    real,
+    reals,
     softmax,
+    subset,
     t_softmax,
+    total,
+    vector,
+    vector_field,
 )
+from attnproof.spec.lemmas.leshno import approximates, is_target
+from attnproof.spec.transformer.attention import preactivations, scores
 
+d, d_out, n = dimension("d"), dimension("d'"), dimension("n")
+eps, K, f, x = real("ε"), subset("K", d), vector_field("f", d_out, d), vector("x", d)
+a, b, c = matrix("a", n, d), vector("b", n), matrix("c", n, d_out)
+keys, values = matrix("key", n, d + 1), matrix("value", n, d_out)
+net, context, q = Network(a, b, c), Tokens(keys, values), query(TERMS, x)
 C, M, S = reals("C M S")
 Candidate = Callable[[Network[Real], Real], Tokens[Real]]
 p = preactivations(TERMS, net, x)
@@ -67,8 +63,7 @@ def shift(safe: Callable[[Tokens[Real], Vec[Real]], Vec[Real]]) -> Claim:
     return Claim(
         "softmax.shift",
         [d, d_out, n, keys, values, x, C],
-        conclusion=equal(mix(TERMS, softmax(TERMS, s.map(lambda t: t - C)), values), completion)
-        & equal(safe(context, q), completion),
+        conclusion=equal(softmax(s.map(lambda t: t - C)) @ values, completion) & equal(safe(context, q), completion),
         says="Subtracting any constant from every score leaves T unchanged; so does subtracting the greatest, "
         "which cannot overflow.",
         source="added here",
@@ -80,7 +75,7 @@ def quotient(build: Candidate) -> Claim:
     return Claim(
         "softmax.quotient",
         [d, d_out, n, a, b, c, C, x],
-        conclusion=equal(t_softmax(TERMS, build(net, C), q), N.map(lambda t: t / z)),
+        conclusion=equal(t_softmax(TERMS, build(net, C), q), N / z),
         says="The note's context gives T = N/z.",
         source="note, softmax proof",
         notation={**_notation(build(net, C)), "z": z},
@@ -107,7 +102,7 @@ def anchor(build: Candidate) -> Claim:
     return Claim(
         "softmax.anchor",
         [d, d_out, n, a, b, c, C, x],
-        conclusion=equal(completion, N.map(lambda t: t / (1 + z))) & (distance(N, completion) <= norm(N) * z),
+        conclusion=equal(completion, N / (1 + z)) & (distance(N, completion) <= norm(N) * z),
         says="With one more token, of key 0 and value 0, T = N/(1 + z) and ‖N − T‖ ≤ ‖N‖·z.",
         source="note, proof repaired (Ma, Xu, Cai)",
         notation={**_notation(build(net, C)), "z": z},
@@ -130,8 +125,8 @@ def star(build: Candidate, choose_shift: Callable[[Real, Real, Real], Real]) -> 
 SOFTMAX_UNIVERSAL = Claim(
     "softmax.universal",
     [d, d_out, K, f, eps],
-    hypotheses=TARGET,
-    conclusion=exists([n, keys, values], approximates(t_softmax(TERMS, context, q))),
+    hypotheses=is_target(d, K, f, eps),
+    conclusion=exists([n, keys, values], approximates(x, K, f, t_softmax(TERMS, context, q), eps)),
     says="The corollary: for any continuous f on a compact K, some context brings T_softmax within ε of f on K.",
     source="note, corollary",
     notation={"q": q, "s": scores(TERMS, keys, q), "T": t_softmax(TERMS, context, q)},

@@ -1,14 +1,28 @@
 """Lemma D.1: a continuous function that is 1 above b and 0 below a. It holds as printed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.analysis import continuous
-from attnproof.spec.language.quantifiers import every, forall, some
-from attnproof.spec.language.terms import Real, all_of, implies
-from attnproof.spec.language.variables import dimension, reals, vector
-from attnproof.spec.language.vectors import Vec
+from attnproof.spec import (
+    TERMS,
+    Affine,
+    Claim,
+    Prop,
+    Real,
+    Vec,
+    all_of,
+    continuous,
+    dimension,
+    every,
+    forall,
+    implies,
+    number,
+    reals,
+    relu_network,
+    some,
+    vector,
+)
+from attnproof.spec.language.vectors import Index, Matrix
 
 ell = dimension("ℓ")
 a, b = reals("a b")
@@ -44,10 +58,28 @@ def threshold_some(f: Candidate) -> Claim:
     )
 
 
-def threshold_relu(f: Candidate) -> Claim:
+def has_widths(layers: Sequence[Affine[Real]], *widths: Index) -> Prop:
+    """The network has so many layers, the output among them, and each has so many units."""
+    sizes = (number(layer.bias.length) == width for layer, width in zip(layers, widths, strict=False))
+    return all_of(number(len(layers)) == len(widths), *sizes)
+
+
+def named_weights(layers: Sequence[Affine[Real]]) -> dict[str, Vec[Real] | Matrix[Real]]:
+    """A name for each weight matrix and bias whose size is not fixed."""
+    names: dict[str, Vec[Real] | Matrix[Real]] = {}
+    for k, layer in enumerate(layers, 1):
+        if not isinstance(layer.bias.length, int):
+            names |= {f"W{k}": layer.weight, f"b{k}": layer.bias}
+    return names
+
+
+def threshold_relu(layers: list[Affine[Real]]) -> Claim:
+    claim = threshold(lambda z: relu_network(TERMS, layers, z)[0])
     return replace(
-        threshold(f),
+        claim,
         id="threshold.relu",
+        conclusion=claim.conclusion & has_widths(layers, 2 * ell, 1, 1),
         says="A ReLU network with hidden layers of widths 2ℓ and 1 meets Lemma D.1 on all of ℝ^ℓ.",
         source="blueprint, Lemma D.1, with weights",
+        notation={**named_weights(layers), **claim.notation},
     )

@@ -3,17 +3,30 @@
 The head has width m and head size h. The token u asks the query G·(x, 1), and R reads the answer out.
 """
 
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.folds import distance, dot, total
-from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import equal, every
-from attnproof.spec.language.terms import Real
-from attnproof.spec.language.variables import dimension, matrix, reals, vector
-from attnproof.spec.language.vectors import Vec
-from attnproof.spec.lemmas.leshno import context, d, d_out, keys, n, q, values, x
-from attnproof.spec.transformer.attention import Affine, Projections, head, mix, scores, softmax, t_softmax
+from attnproof.spec import (
+    TERMS,
+    Affine,
+    Claim,
+    Tokens,
+    dimension,
+    distance,
+    equal,
+    every,
+    exp,
+    matrix,
+    query,
+    reals,
+    softmax,
+    t_softmax,
+    total,
+    vector,
+)
+from attnproof.spec.transformer.attention import Projections, head, scores
 
+d, d_out, n = dimension("d"), dimension("d'"), dimension("n")
+keys, values = matrix("key", n, d + 1), matrix("value", n, d_out)
+x = vector("x", d)
+context, q = Tokens(keys, values), query(TERMS, x)
 m, h = dimension("m"), dimension("h")
 scale, own_score = reals("λ t")
 W_Q, W_K, W_V, W_O = matrix("W_Q", h, m), matrix("W_K", h, m), matrix("W_V", h, m), matrix("W_O", m, h)
@@ -23,28 +36,23 @@ w = Projections(Affine(W_Q, b_Q), Affine(W_K, b_K), Affine(W_V, b_V), Affine(W_O
 head_keys, head_values = prompt.map(lambda z: w.key(TERMS, z)), prompt.map(lambda z: w.value(TERMS, z))
 T = t_softmax(TERMS, context, q)
 
-
-def read(v: Vec[Real]) -> Vec[Real]:
-    return R.map(lambda row: dot(row, v))
-
-
 SOFTMAX_WEIGHTS = Claim(
     "softmax.weights",
     [d, d_out, n, m, h, W_Q, W_K, W_V, W_O, b_Q, b_K, b_V, b_O, scale, G, R, keys, values, prompt, u, x],
     hypotheses=[
-        equal(w.query(TERMS, u), G.map(lambda row: dot(row, q))),
-        every(n, lambda i: equal(mix(TERMS, head_keys[i], G).map(lambda t: scale * t), keys[i])),
-        every(n, lambda i: equal(read(w.output(TERMS, head_values[i])), values[i])),
+        equal(w.query(TERMS, u), G @ q),
+        every(n, lambda i: equal(scale * (head_keys[i] @ G), keys[i])),
+        every(n, lambda i: equal(R @ w.output(TERMS, head_values[i]), values[i])),
     ],
-    conclusion=equal(read(head(TERMS, w, prompt, u)), T),
+    conclusion=equal(R @ head(TERMS, w, prompt, u), T),
     says="If each prompt token solves the linear equations for its key and value, a head with weights equals T.",
     source="note, closing remark",
     notation={"q": q, "Q": w.query(TERMS, u), "K": head_keys, "V": head_values, "s": scores(TERMS, keys, q), "T": T},
 )
 
 s, own_value = vector("s", n), vector("v", d_out)
-without = mix(TERMS, softmax(TERMS, s), values)
-including = mix(TERMS, softmax(TERMS, s.append(own_score)), values.append(own_value))
+without = softmax(s) @ values
+including = softmax(s.append(own_score)) @ values.append(own_value)
 
 SOFTMAX_SELF = Claim(
     "softmax.self",

@@ -7,10 +7,12 @@ T_softmax(…, q)   = Σᵢ exp(keyᵢ·q) / Σⱼ exp(keyⱼ·q) · valueᵢ
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic
+from typing import Generic, cast, overload
 
-from attnproof.spec.language.arithmetic import Arithmetic, S
-from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S
+from attnproof.spec.language.definitions import definition
+from attnproof.spec.language.terms import Real
+from attnproof.spec.language.vectors import Matrix, Vec, expect_vector
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,24 @@ def scores(xp: Arithmetic[S], keys: Matrix[S], q: Vec[S]) -> Vec[S]:
     return keys.map(lambda key: xp.dot(key, q))
 
 
-def softmax(xp: Arithmetic[S], s: Vec[S]) -> Vec[S]:
-    """exp(sᵢ) / Σⱼ exp(sⱼ)."""
+@overload
+def softmax(xp: Vec[Real]) -> Vec[Real]: ...
+@overload
+def softmax(xp: Arithmetic[S], s: Vec[S]) -> Vec[S]: ...
+def softmax(xp: Arithmetic[S] | Vec[Real], s: Vec[S] | None = None) -> Vec[S] | Vec[Real]:
+    """exp(sᵢ) / Σⱼ exp(sⱼ). In a statement, write ``softmax(s)``; in a construction, ``softmax(xp, s)``.
+
+    >>> from attnproof.spec import dimension, vector
+    >>> softmax(vector("s", dimension("n")))[0]
+    softmax(s)[0]
+    """
+    if isinstance(xp, Arithmetic) and s is not None:
+        return _softmax(xp, s)
+    return _softmax(TERMS, expect_vector(cast("Vec[Real]", xp)))
+
+
+@definition("softmax")
+def _softmax(xp: Arithmetic[S], s: Vec[S]) -> Vec[S]:
     weights = s.map(xp.exp)
     normaliser = xp.sum(weights)
     return weights.map(lambda w: w / normaliser)

@@ -3,8 +3,8 @@
 Every model of the propositions is a model of the encoding, so "unsatisfiable" carries over. The converse
 fails: whatever is not algebraic (exp, π, a fold, a vector's entry, a quantified formula) is an unknown that
 only respects equal arguments. Division, roots and powers are constrained only where they are defined.
-An integer is a real that keeps a distance of 0 or at least 1 from the integers it is compared with, which
-suits the solver for polynomials; `integrality` says for the other solver that it is whole.
+For the solver of polynomials an integer is relaxed to a real that keeps a distance of 0 or at least 1 from the
+integers it is compared with. Z3 reads an integer as a real wherever the two meet.
 All names are generated, so no text of a user's reaches the solver.
 """
 
@@ -28,11 +28,10 @@ _DIRECT = {
     "implies": "(=> {0} {1})",
     "iff": "(= {0} {1})",
     "ite": "(ite {0} {1} {2})",
-    "abs": "(ite (< {0} 0.0) (- {0}) {0})",
+    "abs": "(ite (< {0} 0) (- {0}) {0})",
     "sign": "(ite (< {0} 0.0) (- 1.0) (ite (> {0} 0.0) 1.0 0.0))",
     "min": "(ite (< {0} {1}) {0} {1})",
     "max": "(ite (< {0} {1}) {1} {0})",
-    "floor": "(to_real (to_int {0}))",
 }
 _LAWS = {
     "div": "(=> (not (= {1} 0.0)) (= (* {r} {1}) {0}))",
@@ -48,12 +47,12 @@ def is_first_order(term: Term) -> bool:
 
 def _rational(value: Fraction) -> str:
     p, _, q = ratio(abs(value)).partition("/")
-    size = f"(/ {p}.0 {q}.0)" if q else f"{p}.0"
+    size = f"(/ {p}.0 {q}.0)" if q else p
     return f"(- {size})" if value < 0 else size
 
 
 def _power(base: str, n: int) -> str:
-    return f"(* 1.0 1.0 {' '.join([base] * n)})"
+    return f"(* 1 1 {' '.join([base] * n)})"
 
 
 def _constant(term: Term) -> Fraction | None:
@@ -76,24 +75,21 @@ class Encoding:
     def __init__(self, *propositions: Prop) -> None:
         self.unknowns: dict[Term, str] = {}
         self._names: dict[Term, str] = {}
-        self._declarations: list[str] = []
+        self._relaxation: list[str] = []
         self._definitions: list[str] = []
         self._assertions: list[str] = []
         self._applications: dict[tuple[object, ...], list[tuple[str, list[Term]]]] = defaultdict(list)
         self._asserted = [self._name(expect(Prop, proposition).bare) for proposition in propositions]
 
-    def script(self, switched: bool = False) -> str:
+    def script(self, switched: bool = False, relaxed: bool = False) -> str:
         """It asserts the propositions; if `switched`, the k-th only where the Boolean "pk" is true."""
-        switches = [f"(declare-const p{k} Bool)\n" for k in range(len(self._asserted) if switched else 0)]
+        sorts = {"prop": "Bool", "real": "Real", "int": "Real" if relaxed else "Int"}
+        declared = [f"(declare-const {name} {sorts[str(term.sort)]})\n" for term, name in self.unknowns.items()]
+        declared += [f"(declare-const p{k} Bool)\n" for k in range(len(self._asserted) if switched else 0)]
         asserted = [f"(=> p{k} {name})" if switched else name for k, name in enumerate(self._asserted)]
         lets = "".join(f"(let ({definition})\n" for definition in self._definitions)
-        body = f"(and true true {' '.join([*self._assertions, *asserted])})"
-        return f"{''.join([*self._declarations, *switches])}(assert {lets}{body}{')' * len(self._definitions)})"
-
-    @property
-    def integrality(self) -> str:
-        names = [name for term, name in self.unknowns.items() if term.sort == "int"]
-        return "".join(f"(declare-const k{name} Int)(assert (= {name} (to_real k{name})))\n" for name in names)
+        body = f"(and true true {' '.join([*self._assertions, *(self._relaxation if relaxed else ()), *asserted])})"
+        return f"{''.join(declared)}(assert {lets}{body}{')' * len(self._definitions)})"
 
     def _name(self, root: Term) -> str:
         if root.loose:
@@ -126,6 +122,8 @@ class Encoding:
             self._compare(*term.args)
         if op in _DIRECT:
             return self._define(_DIRECT[op].format(*args))
+        if op == "floor":
+            return self._floor(term)
         second = _constant(term.args[-1])
         if op == "div" and second:
             return self._define(f"(* {args[0]} {_rational(1 / second)})")
@@ -139,6 +137,17 @@ class Encoding:
             self._rational_power(result, args[0], second)
         return result
 
+    def _floor(self, term: Term) -> str:
+        """r ≤ a/c < r + 1, cleared of a positive numeral c so that it stays in the integers."""
+        result, (a, c) = self._unknown(term), (term.args[0], "1")
+        if a.op == "div" and a.args[1].op == "num" and a.args[1].value > 0:
+            a, c = a.args[0], self._names[a.args[1]]
+        self._assertions.append(
+            f"(and (<= (* {c} {result}) {self._names[a]}) (< {self._names[a]} (* {c} (+ {result} 1))))"
+        )
+        self._relaxation.append(f"(is_int {result})")
+        return result
+
     def _rational_power(self, result: str, base: str, exponent: Fraction) -> None:
         left, right = _power(result, exponent.denominator), _power(base, abs(exponent.numerator))
         law = f"(= {left} {right})" if exponent > 0 else f"(= (* {left} {right}) 1.0)"
@@ -149,13 +158,12 @@ class Encoding:
 
     def _unknown(self, term: Term) -> str:
         name = self.unknowns[term] = f"v{len(self.unknowns)}"
-        self._declarations.append(f"(declare-const {name} {'Bool' if term.sort == 'prop' else 'Real'})\n")
         return name
 
     def _compare(self, u: Term, v: Term) -> None:
         if u.sort == v.sort == "int":
             a, b = self._names[u], self._names[v]
-            self._assertions.append(f"(or (= {a} {b}) (<= (+ {a} 1.0) {b}) (<= (+ {b} 1.0) {a}))")
+            self._relaxation.append(f"(or (= {a} {b}) (<= (+ {a} 1.0) {b}) (<= (+ {b} 1.0) {a}))")
 
     def _application(self, term: Term) -> str:
         """An unknown that equals every other application of the same function to equal arguments."""

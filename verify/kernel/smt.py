@@ -50,7 +50,7 @@ def solve(
     `deadline` is a reading of `time.monotonic`, and the only way in which the clock matters.
     """
     encoding = Encoding(*propositions)
-    script = encoding.script(switched=core) + encoding.integrality
+    script = encoding.script(switched=core)
     if (script, budgets) in _ANSWERS:
         return _ANSWERS[script, budgets]
     answer = _search(encoding, script, len(propositions) if core else 0, budgets, deadline)
@@ -86,10 +86,14 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
             solver.set(**options)
             if (answer := run(solver, script, budget, bool(switches))).status != "unknown":
                 break
-        else:
-            answer = run(_nlsat(context), encoding.script(), budget, False)
+        if answer.status == "unknown" and {"int", "real"} <= {term.sort for term in encoding.unknowns}:
+            eliminating = z3.With("smt", ctx=context, **_LINEARISATIONS[0])  # a real that equals an integer goes
+            solver = z3.Then("simplify", "solve-eqs", "simplify", eliminating, ctx=context).solver()
+            answer = run(solver, encoding.script(), min(budget, BUDGETS[0]), False)
+        if answer.status == "unknown":
+            answer = run(_nlsat(context), encoding.script(relaxed=True), budget, False)
             if answer.status == "unsat" and switches > 2:  # switches hamper nlsat, so they come second
-                smaller = run(_nlsat(context), encoding.script(switched=True), budget, True)
+                smaller = run(_nlsat(context), encoding.script(switched=True, relaxed=True), budget, True)
                 answer = smaller if smaller.status == "unsat" else answer
         if answer.status != "unknown":
             return answer
@@ -97,8 +101,9 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
 
 
 def _model(model: z3.ModelRef, encoding: Encoding) -> dict[Term, Fraction | Root]:
+    values = {declaration.name(): model[declaration] for declaration in model.decls()}
     return {
-        term: _value(model.eval(z3.Real(name, model.ctx), model_completion=True))
+        term: _value(values[name]) if name in values else Fraction(0)
         for term, name in encoding.unknowns.items()
         if term.op == "var" and term.sort != "prop"
     }

@@ -3,28 +3,48 @@
 from collections.abc import Iterator
 from functools import partial
 
-from attnproof.impl.constructions import contexts
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.folds import dot, total
-from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import every
-from attnproof.spec.language.terms import Int, all_of, below, implies
-from attnproof.spec.language.variables import dimension
+from attnproof.impl.constructions import direct as contexts
+from attnproof.spec import TERMS, Claim, Int, all_of, dimension, dot, every, exp, implies, reals, t_softmax, total
+from attnproof.spec.language.terms import below
 from attnproof.spec.language.vectors import as_term
-from attnproof.spec.lemmas.direct import HYPOTHESES, M, beta, centres, delta, direct, h, leak, omega, squared_distance
-from attnproof.spec.lemmas.leshno import d, d_out, f, n, q, x
-from attnproof.spec.transformer.attention import scores, t_softmax
+from attnproof.spec.lemmas.direct import (
+    HYPOTHESES,
+    M,
+    beta,
+    centres,
+    d_out,
+    delta,
+    direct,
+    f,
+    h,
+    leak,
+    n,
+    omega,
+    q,
+    squared_distance,
+    x,
+)
+from attnproof.spec.transformer.attention import scores
 from attnproof.verify.arguments import Argument
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.proofs import sums
-from attnproof.verify.proofs.elementwise import IDENTITY_ON_UNIT_BOX
-from attnproof.verify.tactics.derived import at, law, upto
+from attnproof.verify.proofs.leshno import IDENTITY_ON_UNIT_BOX
+from attnproof.verify.tactics.derived import at, law
 from attnproof.verify.tactics.scripts import Proof
 
+PLACE = 7
 far = centres.map(lambda centre: squared_distance(x, centre))
 w = far.map(lambda t: exp(-beta * t))
 near_score, far_score, gap = -beta * (h * h), -beta * (delta * delta), -beta * (delta * delta - h * h)
 near_weight, far_weight = exp(near_score), exp(far_score)
+
+
+T, y_, B, W, r, rho = reals("T y B W r ρ")
+divided = Claim(
+    "an error divided by the total weight",
+    [T, y_, B, W, omega, r, rho],
+    hypotheses=[W > 0, T * W == B, abs(B - y_ * W) <= omega * W + r, r <= rho * W],
+    conclusion=abs(y_ - T) <= omega + rho,
+)
 
 
 def _proof(p: Proof) -> Theorem:
@@ -33,16 +53,9 @@ def _proof(p: Proof) -> Theorem:
     s, completion, nearest = scores(TERMS, built.keys, q), t_softmax(TERMS, built, q), dimension("k")
     p.fix(x)
 
-    def complete_square(inner: Proof, i: Int) -> Iterator[Theorem]:
-        own, square = dot(centres[i], centres[i]), dot(x, x)
-        yield inner.induct(d, lambda k: upto(s[i], k) == beta * (upto(own, k) + upto(square, k) - upto(far[i], k)))
-        yield law("exp of a sum", beta * square, -beta * far[i])
-
     factor = exp(beta * dot(x, x))
-    gaussian = p.each(
-        every(n, lambda i: exp(s[i]) == factor * w[i]),
-        complete_square,
-        why="Token i weighs in proportion to wᵢ = exp(−β|x − cᵢ|²)",
+    gaussian = p.show(
+        every(n, lambda i: exp(s[i]) == factor * w[i]), why="Token i weighs in proportion to wᵢ = exp(−β|x − cᵢ|²)"
     )
     close = p.obtain(p.apply(covered, x), nearest)
     ranged = p.show(below(nearest, n), close)
@@ -80,16 +93,16 @@ def _proof(p: Proof) -> Theorem:
             why="A centre within δ errs by at most ω; one beyond errs by 2M and weighs under exp(−βδ²)",
         )
         added = inner.lemma(
-            sums.weighted_errors, n, w, y, target, omega, slack, using=[tokens], why="Add up over the tokens"
+            "mean errors add up", n, w, y, target, omega, slack, using=[tokens], why="Add up over the tokens"
         )
-        ratio = inner.lemma(sums.ratio, n, s, y, w, factor, using=[gaussian])
+        ratio = inner.lemma("softmax as a ratio", n, s, y, w, factor, using=[gaussian])
         spill = 2 * M * n * leak
         spilt = inner.algebra(
             n * slack <= spill * total(w), heavy, product, at_nearest, inner.show(n >= 1), law("exp positive", gap)
         )
         return [
             inner.lemma(
-                sums.divided,
+                divided,
                 completion[j],
                 target,
                 dot(w, y),

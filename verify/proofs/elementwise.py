@@ -1,23 +1,12 @@
-"""Leshno's theorem and the corollary for T_σ: false with the printed hypothesis, true for continuous σ."""
+"""A context is a network, so the corollary for T_σ stands and falls with Leshno's theorem."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
-from attnproof.impl.constructions import contexts
-from attnproof.spec.claim import Claim
-from attnproof.spec.language.analysis import locally_bounded, polynomial
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.folds import dot
-from attnproof.spec.language.operators import exp, minimum
-from attnproof.spec.language.quantifiers import every, exists, forall
-from attnproof.spec.language.terms import FALSE, Int, Prop, Real, all_of, expect, implies, number, real, where
-from attnproof.spec.language.variables import reals, vector
-from attnproof.spec.language.vectors import Vec
-from attnproof.spec.lemmas import elementwise
-from attnproof.spec.lemmas.leshno import (
-    LESHNO,
-    LESHNO_PRINTED,
+from attnproof.impl.constructions import elementwise as conversions
+from attnproof.spec import Network, Real, Vec, exp
+from attnproof.spec.lemmas.elementwise import (
+    ELEMENTWISE_PRINTED,
+    ELEMENTWISE_UNIVERSAL,
     K,
     a,
     b,
@@ -26,147 +15,48 @@ from attnproof.spec.lemmas.leshno import (
     d,
     d_out,
     eps,
+    equivalence,
     f,
     keys,
     n,
     net,
-    q,
     sigma,
     values,
     x,
 )
-from attnproof.spec.transformer.attention import Network, Tokens, network, scores, t_sigma
-from attnproof.verify.arguments import Argument, proves, refutes
+from attnproof.verify.arguments import Argument, in_parts, refutes
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.proofs.sums import split_bias
-from attnproof.verify.tactics.derived import sides
+from attnproof.verify.proofs.leshno import (
+    IDENTITY_ON_UNIT_BOX,
+    REMARK,
+    WITNESS,
+    approximant,
+    in_one_variable,
+    no_network_is_close,
+    spike,
+)
 from attnproof.verify.tactics.scripts import Proof
 
-
-def spike(t: Real) -> Real:
-    return where(t == 0, 1, 0)
+PLACE = 5
 
 
-def unit_box(z: Vec[Real]) -> Prop:
-    return every(1, lambda j: (z[j] >= 0) & (z[j] <= 1))
-
-
-IDENTITY_ON_UNIT_BOX: dict[str, object] = {"d": 1, "d'": 1, "K": unit_box, "f": lambda z: Vec.repeat(d_out, z[0])}
-_WITNESS = {"σ": spike, **IDENTITY_ON_UNIT_BOX, "ε": 0.25}
-_REMARK = (
-    "with σ = 1 at 0 and 0 elsewhere, a network is constant off a finite set, so none is within 1/4 of x on "
-    "[0, 1]. This rests on reading 'piecewise continuous' as admitting a removable jump"
-)
-start, t, left, right = reals("s t p r")
-slopes = vector("slope", n)
-
-
-def _avoids(k: Int, end: Real) -> Prop:
-    """In (s, end], only constant ones among the first k units can be at their spike."""
-    quiet = every(k, lambda i: implies(slopes[i] * t + b[i] == 0, slopes[i] == 0))
-    return all_of(start < end, end <= start + 0.25, forall([t], implies((start < t) & (t <= end), quiet)))
-
-
-@proves(Claim("spikes leave gaps", [n, slopes, b, start], conclusion=exists([left], _avoids(n, left))))
-def gaps(p: Proof) -> Theorem:
-    def shrink(inner: Proof, k: Int) -> list[Theorem]:
-        def script(step: Proof) -> Theorem:
-            step.suppose()
-            so_far = step.obtain(step.show(exists([left], _avoids(k, left))), right)
-            root = -b[k] / slopes[k]
-            step.exhibit(where((slopes[k] != 0) & (root > start), minimum(right, (start + root) / 2), right))
-            return so_far
-
-        return [inner.nested(implies(exists([left], _avoids(k, left)), exists([left], _avoids(k + 1, left))), script)]
-
-    base = p.nested(exists([left], _avoids(expect(Int, number(0)), left)), lambda inner: inner.exhibit(start + 0.25))
-    return p.nested(p.goal, lambda inner: inner.induct(n, lambda k: exists([left], _avoids(k, left)), shrink), base)
-
-
-def _in_one_variable(term: Real) -> Real:
-    return substitute(term, {d: number(1), d_out: number(1)})
-
-
-def _no_network_is_close(
-    p: Proof, close: Theorem, units: Network[Real], *, via: Callable[[Vec[Real]], Theorem] | None = None
-) -> Theorem:
-    """A contradiction, from the theorem that something equal to this spike network is close to x."""
-    known: list[Theorem] = []
-    for end, origin in ((left, 0), (right, 0.75)):
-        gap = p.obtain(p.lemma(gaps, n, units.a.map(lambda row: row[0]), units.b, origin), end)
-        above, within, quiet = kernel.conjuncts(gap)
-        known += [above, within, p.apply(quiet, end, using=[above])]
-    points = [Vec.repeat(d, end) for end in (left, right)]
-    low, high = (_in_one_variable(network(TERMS, spike, units, point)[0]) for point in points)
-    same = p.nested(
-        low == high,
-        lambda inner: inner.termwise(low, high),
-        *known,
-        why="Some p ≤ 1/4 and r > 3/4 avoid every unit's spike, so N(p) = N(r)",
-    )
-    errors = [p.apply(close, point, using=known) for point in points]
-    equations = [via(point) for point in points] if via else []
-    return p.show(FALSE, same, *errors, *equations, *known[:2], *known[3:5], why="So N misses x by 1/4 at p or at r")
-
-
-def _approximant(p: Proof) -> Theorem:
-    """What the supposed claim says about the spike and the identity on [0, 1]."""
-
-    def not_polynomial(inner: Proof) -> Theorem:
-        return inner.apply(inner.fact("polynomial zero", spike, using=[inner.contradict()]), 0)
-
-    def bounded(inner: Proof) -> None:
-        inner.fix(real("R"))
-        inner.exhibit(1)
-
-    hypotheses = [
-        p.nested(~polynomial(spike), not_polynomial, why="σ vanishes for t > 0 but not at 0, so it is no polynomial"),
-        p.nested(locally_bounded(spike), bounded, why="σ is bounded by 1"),
-        p.fact("removable jump", spike, lambda _: 0, 0, why="σ differs from the constant 0 at one point"),
-        p.fact("box compact", 1, 0, 1),
-    ]
-    return p.apply(p.contradict(), *_WITNESS.values(), using=hypotheses)
-
-
-@refutes(LESHNO_PRINTED, _WITNESS, _REMARK)
-def leshno_printed(p: Proof) -> Theorem:
-    return _no_network_is_close(p, p.obtain(_approximant(p), n, a, b, c), net)
-
-
-@refutes(elementwise.ELEMENTWISE_PRINTED, _WITNESS, _REMARK)
+@refutes(ELEMENTWISE_PRINTED, WITNESS, REMARK)
 def elementwise_printed(p: Proof) -> Theorem:
-    close = p.obtain(_approximant(p), n, keys, values)
-    units = contexts.context_to_network(context)
-    flat = Network(units.a, units.b.map(_in_one_variable), units.c)
+    close = p.obtain(approximant(p), n, keys, values)
+    units = conversions.context_to_network(context)
+    flat = Network(units.a, units.b.map(in_one_variable), units.c)
 
     def as_network(point: Vec[Real]) -> Theorem:
         parts = p.lemma("elementwise.equivalence", spike, 1, 1, n, a, b, c, keys, values, point)
         return p.apply(kernel.conjuncts(parts)[1], 0)
 
-    return _no_network_is_close(p, close, flat, via=as_network)
-
-
-def _equivalence(p: Proof) -> None:
-    forward, backward, net_again, context_again = sides(p.goal)
-    for goal, tokens, units, why in (
-        (forward, contexts.network_to_context(net), net, "(aᵢ, bᵢ)·(x, 1) = aᵢ·x + bᵢ, so the sums agree"),
-        (backward, context, contexts.context_to_network(context), "Likewise from a context to a network"),
-    ):
-        p.each(goal, partial(_same_output, tokens, units), why=why)
-    p.show(net_again & context_again, why="Each conversion undoes the other")
-
-
-def _same_output(tokens: Tokens[Real], units: Network[Real], p: Proof, j: Int) -> list[Theorem]:
-    def same_score(inner: Proof, i: Int) -> list[Theorem]:
-        return [split_bias(inner, scores(TERMS, tokens.keys, q)[i], dot(units.a[i], x))]
-
-    return [p.termwise(t_sigma(TERMS, sigma, tokens, q)[j], network(TERMS, sigma, units, x)[j], same_score)]
+    return no_network_is_close(p, close, flat, via=as_network)
 
 
 def _universal(p: Proof) -> Theorem:
     exists_net = p.lemma("leshno", sigma, d, d_out, K, f, eps, why="Some network is within ε of f on K")
-    close, built = p.obtain(exists_net, n, a, b, c), contexts.network_to_context(net)
+    close, built = p.obtain(exists_net, n, a, b, c), conversions.network_to_context(net)
     p.exhibit(n, built.keys, built.values)
     p.fix(x)
     parts = p.lemma("elementwise.equivalence", sigma, d, d_out, n, a, b, c, keys, values, x)
@@ -174,9 +64,12 @@ def _universal(p: Proof) -> Theorem:
 
 
 def arguments() -> Iterator[Argument]:
-    example = {"σ": exp, **IDENTITY_ON_UNIT_BOX}
-    yield leshno_printed
-    yield Argument(LESHNO, values=example)
-    yield Argument(elementwise.equivalence(contexts.network_to_context, contexts.context_to_network), _equivalence)
+    yield in_parts(
+        equivalence(conversions.network_to_context, conversions.context_to_network),
+        "(aᵢ, bᵢ)·(x, 1) = aᵢ·x + bᵢ, so the sums agree",
+        "Likewise from a context to a network",
+        "A network comes back from its context",
+        "A context comes back from its network",
+    )
     yield elementwise_printed
-    yield Argument(elementwise.ELEMENTWISE_UNIVERSAL, _universal, values=example)
+    yield Argument(ELEMENTWISE_UNIVERSAL, _universal, values={"σ": exp, **IDENTITY_ON_UNIT_BOX})

@@ -2,85 +2,82 @@
 
 from collections.abc import Iterator
 
-from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.folds import distance, dot, total
-from attnproof.spec.language.operators import exp
-from attnproof.spec.language.quantifiers import every
-from attnproof.spec.language.terms import Int
+from attnproof.spec import TERMS, Claim, Int, dimension, distance, equal, every, exp, matrix, softmax, total, vector
 from attnproof.spec.lemmas import weights as stated
-from attnproof.spec.lemmas.leshno import d, d_out, keys, n, q, values
-from attnproof.spec.lemmas.weights import W_O, G, R, T, b_O, h, head_keys, head_values, m, scale, u, w
-from attnproof.spec.transformer.attention import mix, scores, softmax
+from attnproof.spec.lemmas.weights import (
+    W_O,
+    G,
+    R,
+    b_O,
+    d,
+    d_out,
+    h,
+    head_keys,
+    head_values,
+    keys,
+    m,
+    n,
+    q,
+    scale,
+    u,
+    values,
+    w,
+)
 from attnproof.verify.arguments import Argument, proves
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.proofs import sums
-from attnproof.verify.tactics.derived import law, upto
+from attnproof.verify.tactics.derived import law
 from attnproof.verify.tactics.scripts import Proof
+
+PLACE = 8
+e = dimension("e")
+asked, row, x, key = vector("Q", h), vector("K", h), vector("q", e), vector("key", e)
+embedding = matrix("G", h, e)
+same_score = Claim(
+    "a key pulled back gives the same score",
+    [h, e, asked, row, embedding, x, key, scale],
+    hypotheses=[equal(asked, embedding @ x), equal(scale * (row @ embedding), key)],
+    conclusion=scale * (row @ asked) == key @ x,
+)
+
+s, t, V = vector("s", n), vector("t", n), matrix("V", n, h)
+same_output = Claim(
+    "affine maps commute with attention",
+    [n, h, m, d_out, s, t, V, W_O, b_O, R, values],
+    hypotheses=[equal(s, t), every(n, lambda i: equal(R @ (W_O @ V[i] + b_O), values[i]))],
+    conclusion=equal(R @ (W_O @ (softmax(s) @ V) + b_O), softmax(t) @ values),
+)
 
 
 @proves(stated.SOFTMAX_WEIGHTS)
-def weights(p: Proof) -> None:
-    asked, s = w.query(TERMS, u), scores(TERMS, keys, q)
-    head_scores = scores(TERMS, head_keys, asked).map(lambda t: scale * t)
-    attention, Z = softmax(TERMS, head_scores), total(head_scores.map(exp))
-    written = head_values.map(lambda v: w.output(TERMS, v))
+def weights(p: Proof) -> Theorem:
+    query = w.query(TERMS, u)
+    head_scores = (head_keys @ query).map(lambda score: scale * score)
 
-    def score(inner: Proof, i: Int) -> Iterator[Theorem]:
-        pulled_back = dot(mix(TERMS, head_keys[i], G), q)
-        yield inner.termwise(dot(head_keys[i], asked), dot(head_keys[i], G.map(lambda row: dot(row, q))))
-        yield inner.lemma(sums.exchange, h, d + 1, head_keys[i], G, q)
-        yield inner.induct(d + 1, lambda k: scale * upto(pulled_back, k) == upto(s[i], k))
+    def score(inner: Proof, i: Int) -> list[Theorem]:
+        return [inner.lemma(same_score, h, d + 1, query, head_keys[i], G, q, keys[i], scale)]
 
-    same = p.each(every(n, lambda i: head_scores[i] == s[i]), score, why="Exchanging sums, each score is keyᵢ·(x, 1)")
-    normalisers = p.termwise(Z, total(s.map(exp)), lambda inner, i: [inner.apply(same, i)])
-    positive = p.show(Z > 0)
-    scaled = p.induct(n, lambda k: upto(total(attention), k) * Z == upto(Z, k), lambda *_: [positive])
-    one = p.algebra(total(attention) == 1, scaled, positive, why="The attention weights add up to 1")
-
-    def output(inner: Proof, j: Int) -> Iterator[Theorem]:
-        yield inner.termwise(
-            dot(R[j], w.output(TERMS, mix(TERMS, attention, head_values))),
-            dot(R[j], mix(TERMS, attention, written)),
-            lambda step, t: [step.lemma(sums.affine_mean, n, h, attention, head_values, W_O[t], b_O[t], using=[one])],
-            why="So the output map commutes with the weighted mean",
-        )
-        yield inner.lemma(sums.affine_mean, n, m, attention, written, R[j], 0, using=[one], why="So does the read-out")
-        yield inner.termwise(
-            dot(attention, written.map(lambda v: dot(R[j], v) + 0)),
-            T[j],
-            lambda step, i: [step.apply(same, i), normalisers],
-        )
-
-    p.each(p.goal, output, why="What is left is the mean of the values, T")
+    same = p.each(equal(head_scores, keys @ q), score, why="Exchanging sums, each score is keyᵢ·(x, 1)")
+    arguments = (n, h, m, d_out, head_scores, keys @ q, head_values, W_O, b_O, R, values)
+    return p.lemma(
+        same_output, *arguments, using=[same], why="The weights add up to 1, so affine maps commute with the mean"
+    )
 
 
 @proves(stated.SOFTMAX_SELF)
 def self_attention(p: Proof) -> Theorem:
-    s, own, old, new = stated.s, exp(stated.own_score), stated.without, stated.including
-    w, longer = s.map(exp), s.append(stated.own_score)
+    own, old, new, Z = exp(stated.own_score), stated.without, stated.including, total(stated.s.map(exp))
     spread = distance(stated.own_value, old)
 
     def coordinate(inner: Proof, j: Int) -> list[Theorem]:
-        column, extended = values.transpose()[j], values.append(stated.own_value).transpose()[j]
-        more = longer.map(exp)
-        known = [
-            inner.lemma(sums.ratio, n, s, column, w, 1),
-            inner.lemma(sums.ratio, n + 1, longer, extended, more, 1),
-            inner.termwise(upto(total(more), n), total(w)),
-            inner.termwise(upto(dot(more, extended), n), dot(w, column)),
-        ]
         moved = inner.show(
-            (total(w) > 0) & ((new[j] - old[j]) * (total(w) + own) == own * (stated.own_value[j] - old[j])),
-            *known,
+            (Z > 0) & ((new[j] - old[j]) * (Z + own) == own * (stated.own_value[j] - old[j])),
             why="(T' − T)·(Z + exp(t)) = exp(t)·(v − T), where Z = Σ exp(sᵢ)",
         )
         largest = inner.show(abs(stated.own_value[j] - old[j]) <= spread)
         return [inner.algebra(inner.goal, moved, largest, law("exp positive", stated.own_score))]
 
     return p.each(
-        every(d_out, lambda j: abs(new[j] - old[j]) <= own / total(w) * spread),
-        coordinate,
-        why="Drop exp(t) from the divisor",
+        every(d_out, lambda j: abs(new[j] - old[j]) <= own / Z * spread), coordinate, why="Drop exp(t) from the divisor"
     )
 
 

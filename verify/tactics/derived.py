@@ -1,11 +1,16 @@
 """Derived rules: short cuts through the kernel. Like every tactic, they need no trust."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
 
-from attnproof.spec.language.terms import Number, Prop, Real, Term, expect, make, number
-from attnproof.spec.language.vectors import Index
+from collections.abc import Iterable, Iterator, Mapping
+from importlib import import_module
+
+from attnproof.spec.language.binders import bind, call, rebuild
+from attnproof.spec.language.terms import BINDERS, Int, Number, Prop, Real, Term, below, expect, make, number, subterms
+from attnproof.spec.language.vectors import Index, as_int
 from attnproof.verify.kernel import rules as kernel
-from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.tactics.ordering import key
 
 
 def at(theorem: Theorem, *values: Term) -> Theorem:
@@ -22,7 +27,7 @@ def law(name: str, *values: Number) -> Theorem:
 
 def closed(theorem: Theorem, keeping: Iterable[Term] = ()) -> Theorem:
     """The theorem with its hypotheses as premises, for all values of its variables but those to keep."""
-    for hypothesis in sorted(theorem.hypotheses, key=str):
+    for hypothesis in sorted(theorem.hypotheses, key=key):
         theorem = kernel.discharge(hypothesis, theorem)
     kept = frozenset().union(*(variable.free for variable in keeping))
     for variable in sorted(theorem.conclusion.free - kept, key=str):
@@ -65,3 +70,103 @@ def upto(fold: Real, k: Index) -> Real:
     Σ[i < k](v[i])
     """
     return expect(Real, make(fold.bare.op, (entries(fold), number(k))))
+
+
+def theorem(name: str) -> Theorem:
+    """A theorem of the library. Its proof uses the tactics, so it is looked up by name when first needed."""
+    return expect_theorem(import_module("attnproof.verify.library").derived(name))
+
+
+def expect_theorem(value: object) -> Theorem:
+    if not isinstance(value, Theorem):
+        raise TypeError(f"expected a theorem, which a step of a proof returns, not {value!r}")
+    return value
+
+
+def applied(general: Theorem, *arguments: Term | Theorem | int) -> Theorem:
+    """A general theorem at values for its variables and theorems for its premises, in the order that it asks."""
+    for argument in arguments:
+        if isinstance(argument, Theorem):
+            general = kernel.modus_ponens(general, argument)
+        else:
+            general = at(general, argument if isinstance(argument, Term) else number(argument))
+    return general
+
+
+def use(name: str, *arguments: Term | Theorem | int) -> Theorem:
+    return applied(theorem(name), *arguments)
+
+
+def for_every(i: Int, n: Term, pointwise: Theorem, *conditions: Prop) -> Theorem:
+    """From a theorem that supposes 0 ≤ i < n and the conditions, the same for every such i."""
+    for premise in (*reversed(conditions), below(i, as_int(n))):
+        pointwise = kernel.discharge(premise, pointwise)
+    return kernel.generalize(i, pointwise)
+
+
+def entry(fold: Term, i: Term) -> Real:
+    return expect(Real, call(fold.args[0], i))
+
+
+def folded(op: str, i: Int, body: Term, n: Term) -> Real:
+    return expect(Real, make(op, (bind("lam", i, body), n)))
+
+
+def replaced(root: Term, new: Mapping[Term, Term]) -> Term:
+    """The term with some parts replaced, outside binders."""
+    done = dict(new)
+    for term in subterms(root, enter=lambda t: t not in new and t.op not in BINDERS):
+        if term not in done:
+            done[term] = term if term.op in BINDERS else rebuild(term, tuple(done[arg] for arg in term.args))
+    return done[root]
+
+
+class Calculation:
+    """A chain of equal terms, or of equivalent propositions, from `start` to `end`."""
+
+    def __init__(self, start: Term) -> None:
+        self.start = self.end = start
+        self._theorem: Theorem | None = None
+
+    @property
+    def theorem(self) -> Theorem:
+        return self._theorem or kernel.congruence(self.start, self.start)
+
+    @property
+    def value(self) -> Real:
+        return expect(Real, self.end)
+
+    @property
+    def proposition(self) -> Prop:
+        return expect(Prop, self.end)
+
+    def by(self, step: Theorem | Calculation) -> Calculation:
+        """One more link, whose left side is the present end."""
+        if isinstance(step, Calculation):
+            return self if step._theorem is None else self.by(step._theorem)
+        left, right = step.conclusion.args
+        if left is not self.end:
+            raise Unproved(left, " does not continue a calculation at ", self.end)
+        if self._theorem is not None:
+            longer = kernel.congruence(self._theorem.conclusion, kernel.agree(self.start, right), step)
+            step = kernel.modus_ponens(longer, self._theorem)
+        self._theorem, self.end = step, right
+        return self
+
+    def inside(self, *steps: Theorem | Calculation) -> Calculation:
+        """Replace parts of the end, by equations whose left sides they are."""
+        equations = [e for e in (s._theorem if isinstance(s, Calculation) else s for s in steps) if e is not None]
+        new = replaced(self.end, {e.conclusion.args[0]: e.conclusion.args[1] for e in equations})
+        return self if new is self.end else self.by(kernel.congruence(self.end, new, *equations))
+
+    def to(self, new: Term, *nonzero: Theorem) -> Calculation:
+        """Go on to the same polynomial, written another way."""
+        return self if new is self.end else self.by(kernel.field(self.value, expect(Real, new), *nonzero))
+
+    def forward(self, premise: Theorem) -> Theorem:
+        """From a theorem of the start, one of the end."""
+        return premise if self._theorem is None else kernel.modus_ponens(self._theorem, premise)
+
+    def backward(self, premise: Theorem) -> Theorem:
+        """From a theorem of the end, one of the start."""
+        return premise if self._theorem is None else kernel.modus_ponens(flipped(self._theorem), premise)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple, TypeVar, cast
 
 from attnproof.spec.language.binders import instance, opened
-from attnproof.spec.language.terms import Prop, Term, expect, implies
+from attnproof.spec.language.terms import Prop, Sort, Term, expect, implies
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import OverBudget, Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
@@ -29,15 +29,27 @@ class Effort(IntEnum):
     FULL = 4
 
 
-_ALLOWANCES = (3e6, 1e7, 2e7, 4e7, 6e7)  # for a step at each effort
+_ALLOWANCES = (2e6, 6e6, 8e6, 1.2e7, 2.4e7)  # for a step at each effort; a second is about 2.5e6
 
 
 class Tactic(NamedTuple):
-    """`attempt(prover, goal)` returns a theorem of the goal, or None if it does not apply, or raises `Unproved`."""
+    """`attempt(prover, goal)` returns a theorem of the goal, or None if it does not apply, or raises `Unproved`.
+
+    One that needs more than `Effort.QUICK` may use only a part of the work that is left, so that others get a turn.
+    """
 
     name: str
     least_effort: Effort
     attempt: Callable[[Prover, Prop], Theorem | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Lemma:
+    """A general theorem, and a function from the terms in sight to the values of its variables that call for it."""
+
+    statement: Prop
+    theorem: Callable[[], Theorem]
+    occasions: Callable[[Sequence[Term]], Iterable[Sequence[Term]]]
 
 
 class Exhausted(Exception):
@@ -49,36 +61,71 @@ class Allowance:
     """The work that is left for one step, in Z3's units of resource. It does not depend on the machine."""
 
     left: float = math.inf
+    whole: Allowance | None = None  # the allowance that this is a part of
 
     def spend(self, amount: float) -> None:
         self.left -= amount
+        if self.whole is not None:
+            self.whole.spend(amount)
         if self.left < 0:
             raise Exhausted
 
 
 @dataclass(frozen=True, eq=False)
+class Context:
+    """The theorems in force, and what has been worked out from them.
+
+    If all that it adds to its `outer` context is about its `local` variables, other questions are the outer one's.
+    """
+
+    known: tuple[Theorem, ...] = ()
+    outer: Context | None = None
+    local: frozenset[tuple[str, Sort]] = frozenset()
+    memory: dict[object, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
 class Prover:
-    """`known` are the theorems in force. `steps` collects what is worth telling a reader."""
+    """`steps` collects what is worth telling a reader, and `lemmas` are a user's own theorems with patterns."""
 
     tactics: tuple[Tactic, ...]
     deadline: float = math.inf
     effort: Effort = Effort.FULL
-    known: tuple[Theorem, ...] = ()
+    context: Context = field(default_factory=Context)
     steps: list[tuple[str, Theorem]] = field(default_factory=list)
     allowance: Allowance = field(default_factory=Allowance)
     names: Mapping[str, Term] = field(default_factory=dict)  # variables to use for the goal's bound ones
-    _memory: dict[object, object] = field(default_factory=dict)  # of what depends on `known` alone
+    lemmas: tuple[Lemma, ...] = ()
+
+    @property
+    def known(self) -> tuple[Theorem, ...]:
+        return self.context.known
 
     def knowing(self, theorems: Iterable[Theorem]) -> Prover:
-        present = {theorem.conclusion for theorem in self.known}
+        present, context = {theorem.conclusion for theorem in self.known}, self.context
         new = {t.conclusion: t for t in flatten(theorems) if t.conclusion not in present}
-        return replace(self, known=(*self.known, *new.values()), _memory={}) if new else self
+        if not new:
+            return self
+        if all(p.free & context.local for p in new):
+            return replace(self, context=Context((*self.known, *new.values()), context.outer, context.local))
+        return self.only((*self.known, *new.values()))
 
     def only(self, theorems: Iterable[Theorem]) -> Prover:
-        return replace(self, known=tuple(theorems), _memory={})
+        return replace(self, context=Context(tuple(theorems)))
 
     def supposing(self, *premises: Prop) -> Prover:
         return self.knowing(map(kernel.assume, premises))
+
+    def about(self, variable: Term, *premises: Prop) -> Prover:
+        """With a new variable, and premises about it."""
+        return replace(self, context=Context(self.known, self.context, variable.free)).supposing(*premises)
+
+    def home(self, term: Term) -> Prover:
+        """This prover in the outermost context that knows as much about the term."""
+        context = self.context
+        while context.outer is not None and context.local.isdisjoint(term.free):
+            context = context.outer
+        return self if context is self.context else replace(self, context=context)
 
     def at_most(self, effort: int) -> Prover:
         return replace(self, effort=Effort(max(0, min(effort, self.effort))))
@@ -87,9 +134,10 @@ class Prover:
         return replace(self, tactics=tuple(tactic for tactic in self.tactics if tactic.name not in names))
 
     def remembered(self, key: object, compute: Callable[[], M]) -> M:
-        if key not in self._memory:
-            self._memory[key] = compute()
-        return cast("M", self._memory[key])
+        memory = self.context.memory
+        if key not in memory:
+            memory[key] = compute()
+        return cast("M", memory[key])
 
     def told(self, why: str, theorem: Theorem) -> Theorem:
         if why:
@@ -112,14 +160,15 @@ class Prover:
 
     def attempt(self, goal: Prop) -> Theorem | None:
         """The goal as a theorem, or None. The answer is remembered."""
+        home = self.home(goal) if goal.free else self
 
         def compute() -> Theorem | None:
             try:
-                return self.prove(goal)
+                return home.prove(goal)
             except Unproved:
                 return None
 
-        return self.remembered((goal.bare, self.effort, self.tactics), compute)
+        return home.remembered((goal.bare, self.effort, self.tactics), compute)
 
     def prove(self, goal: Prop) -> Theorem:
         """Raises `Unproved`, or `Exhausted`."""
@@ -129,7 +178,7 @@ class Prover:
         while goal.op == "guard":
             goal = sides(goal)[1]
         if goal.op == "and":
-            return self._each(sides(goal))
+            return kernel.conjoin(*map(self.prove, sides(goal)))
         if goal.op == "implies":
             premise, conclusion = sides(goal)
             return kernel.discharge(premise, self.supposing(premise).prove(conclusion))
@@ -141,7 +190,8 @@ class Prover:
             named = self.names.get(goal.hint)
             if named is not None and named.sort == variable.sort and not self._speaks_of(named, goal):
                 variable, body = named, instance(goal, named)
-            return kernel.generalize(variable, self.prove(expect(Prop, body)))
+            inner = self.about(variable) if variable is not named and self.effort < Effort.FULL else self
+            return kernel.generalize(variable, inner.prove(expect(Prop, body)))
         return self.search(goal.bare)
 
     def search(self, goal: Prop) -> Theorem:
@@ -155,8 +205,15 @@ class Prover:
         for tactic in self.tactics:
             if tactic.least_effort <= self.effort:
                 self.check_time()
+                share = Allowance(
+                    self.allowance.left * (0.35 if tactic.least_effort > Effort.QUICK else 1), self.allowance
+                )
                 try:
-                    theorem = tactic.attempt(self, goal)
+                    theorem = tactic.attempt(replace(self, allowance=share), goal)
+                except Exhausted:
+                    self.allowance.spend(0)
+                except Hopeless:
+                    break
                 except Explained as explained:
                     failure = explained
                 except Unproved:
@@ -166,12 +223,13 @@ class Prover:
                         return theorem
         raise failure
 
-    def _each(self, goals: list[Prop]) -> Theorem:
-        return kernel.conjoin(*map(self.prove, goals))
-
     def _speaks_of(self, variable: Term, goal: Prop) -> bool:
         others = [goal, *(hypothesis for theorem in self.known for hypothesis in theorem.hypotheses)]
         return any(variable.free <= other.free for other in others)
+
+
+class Hopeless(Unproved):
+    """The goal seems to be false, so no other tactic need try."""
 
 
 class Explained(Unproved):

@@ -1,34 +1,28 @@
-"""Gathering the instances that Z3 needs: of quantified premises, of folds, and of the laws of functions."""
+"""Gathering the instances of quantified premises that Z3 needs, since it is shown no quantifier."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, permutations
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
-from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.binders import fresh, opened
 from attnproof.spec.language.operators import UNFOLDINGS
-from attnproof.spec.language.terms import (
-    FOLDS,
-    Int,
-    Prop,
-    Real,
-    Sort,
-    Term,
-    as_sort,
-    expect,
-    fits,
-    make,
-    number,
-    subterms,
-)
+from attnproof.spec.language.terms import FOLDS, VECTOR, Prop, Real, Term, as_sort, expect, fits, make, number, subterms
 from attnproof.spec.language.variables import as_vector, dimension
-from attnproof.spec.language.vectors import as_term
+from attnproof.spec.language.vectors import as_int, as_term
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
-from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.tactics.derived import law
+from attnproof.verify.kernel.polynomials import polynomial
+from attnproof.verify.kernel.rules import OverBudget, Theorem, Unproved
+from attnproof.verify.kernel.smt import BUDGETS
+from attnproof.verify.tactics.derived import at, flatten
+from attnproof.verify.tactics.normal_form.applications import head_and_arguments
+from attnproof.verify.tactics.normal_form.rewriter import Rewriter
+from attnproof.verify.tactics.ordering import key, written
+from attnproof.verify.tactics.prover import Prover
 
-_MOST_PREMISES = 400
+_MOST_PREMISES = 250
 _MOST_CANDIDATES = 8
-_ADDITIVE = ("add", "sub", "neg")
+Slot = tuple[Term, int]  # a variable, and one of its indices by position
 
 
 def _quantifiers(p: Term, asserted: bool) -> Iterator[tuple[Prop, bool]]:
@@ -38,140 +32,181 @@ def _quantifiers(p: Term, asserted: bool) -> Iterator[tuple[Prop, bool]]:
     elif p.op in ("and", "or", "not", "implies"):
         for position, part in enumerate(p.args):
             yield from _quantifiers(part, asserted != (p.op == "not" or (p.op == "implies" and position == 0)))
+    else:
+        for inner in subterms(p, enter=is_first_order):
+            if inner.op in ("forall", "exists"):
+                yield from ((expect(Prop, inner), universal) for universal in (True, False))
+
+
+def _indexed(roots: Iterable[Term]) -> Iterator[tuple[Slot, Term]]:
+    for term in subterms(*roots):
+        if term.op == "app" and term.args[1].sort == "int" and not term.args[1].loose:
+            head, arguments = head_and_arguments(term)
+            yield (head if head.op == "var" else number(0), len(arguments)), arguments[-1]
+
+
+@lru_cache(maxsize=1 << 12)
+def _triggers(_: int, quantified: Term) -> list[tuple[Slot, Real]]:
+    """Where the bound index i occurs as i + c, with c."""
+    i, body = opened(quantified)
+    offsets = ((slot, written(polynomial(as_int(index) - as_int(i)))) for slot, index in _indexed([body]))
+    return list({(slot[0], slot[1], id(c)): (slot, c) for slot, c in offsets if not i.free <= c.free}.values())
 
 
 class Saturation:
-    """A goal, and a growing list of premises from which Z3 may be able to derive it."""
+    """A goal, and a growing list of premises from which Z3 may be able to derive it.
 
-    def __init__(self, goal: Prop, premises: Sequence[Theorem]) -> None:
-        self.goal = goal = goal.bare
-        self.premises: dict[Prop, Theorem] = {p.conclusion: p for p in premises}
+    With a `rewriter`, each premise is brought to normal form; `stated` keeps the forms in which they came.
+    """
+
+    def __init__(self, prover: Prover, goal: Prop, premises: Sequence[Theorem], rewriter: Rewriter | None = None):
+        self.prover, self.goal, self.rewriter = prover, goal, rewriter
+        self.premises: dict[Prop, Theorem] = {}
+        self.stated: dict[Term, None] = {}
+        self.was_hard = False
         self._named: dict[Prop, Term] = {}
-        self._open: list[tuple[Prop, bool]] = []
+        self._open = dict.fromkeys(_quantifiers(goal, False))
+        self._sought = set(self._open)
         self._done: set[tuple[int, int]] = set()
-        for p, asserted in [(goal, False), *((p, True) for p in self.premises)]:
-            self._open.extend(_quantifiers(p, asserted))
+        self._asked: list[tuple[Prop, ...]] = []
+        self.add(*premises)
 
-    def close(self, budgets: tuple[int, ...], deadline: float | None, first: int | None = None) -> Theorem:
-        """Ask Z3, with all the premises or the `first` so many."""
-        premises = list(self.premises.values())[:first]
-        theorem = kernel.decide(self.goal, *premises, budgets=budgets, deadline=deadline)
+    def add(self, *theorems: Theorem) -> None:
+        for theorem in flatten(theorems):
+            if theorem.conclusion not in self.stated and len(self.premises) < _MOST_PREMISES:
+                self.stated[theorem.conclusion] = None
+                self._open.update(dict.fromkeys(_quantifiers(theorem.conclusion, True)))
+                normal = theorem if self.rewriter is None else self.rewriter.theorem(theorem)
+                self.premises.setdefault(normal.conclusion, normal)
+
+    def attempt(self, budgets: tuple[int, ...] = BUDGETS[:2], extra: Iterable[Theorem] = ()) -> Theorem | None:
+        """Ask Z3, unless it has been asked just this. `extra` premises count for this attempt alone."""
+        rewritten = extra if self.rewriter is None else map(self.rewriter.theorem, extra)
+        premises = self.premises | {theorem.conclusion: theorem for theorem in rewritten}
+        if any(len(premises) == len(old) and premises.keys() == set(old) for old in self._asked):
+            return None
+        self._asked.append(tuple(premises))
+        try:
+            return self.finished(self.prover.decide(self.goal, *premises.values(), budgets=budgets))
+        except OverBudget:
+            self.was_hard = True
+        except Unproved:
+            self.was_hard = False
+        return None
+
+    def ask_again(self) -> None:
+        self._asked.clear()
+
+    def finished(self, theorem: Theorem) -> Theorem:
+        """The same theorem, free of the witnesses that were named on the way."""
         for quantified, name in reversed(self._named.items()):
-            theorem = kernel.eliminate(quantified, name, theorem)
+            if kernel.choice(quantified, name) in theorem.hypotheses:
+                theorem = kernel.eliminate(quantified, name, theorem)
         return theorem
 
-    def unfold(self) -> None:
-        """Open each fold whose length is a small numeral or has the form k + 1."""
-        for fold in self.terms(*FOLDS):
-            n = fold.args[1]
-            if n.op == "add" and n.args[1] is number(1):
-                self._add(kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, n.args[0])))[1])
-            elif n.op == "num" and n.value <= 16:
-                self._add(kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, n)))[0])
-                for k in range(int(n.value)):
-                    self._add(kernel.conjuncts(kernel.unfold(fold.op, fold.args[0], expect(Int, number(k))))[1])
-
-    def instantiate(self) -> None:
-        """Name a witness for each existential premise, and instantiate each universal one at what is about."""
-        for _ in range(3):
-            for quantified, universal in self._open:  # the list grows as bodies are opened
-                if not universal and quantified not in self._named:
-                    name = self._named[quantified] = fresh(
-                        "i" if quantified.data == "int" else "x", as_sort(quantified.data)
-                    )
-                    self._add_instance(kernel.assume(kernel.choice(quantified, name)), quantified.op == "exists")
-            candidates = self._candidates()
-            for quantified, universal in list(self._open):
-                fitting = [c for c in candidates if _suits(c, quantified)] if universal else []
-                if universal and not fitting and quantified.data in ("int", "real"):
-                    fitting = [number(0)]
-                for value in fitting[:_MOST_CANDIDATES]:
-                    if (id(quantified), id(value)) not in self._done and len(self.premises) < _MOST_PREMISES:
-                        self._done.add((id(quantified), id(value)))
-                        self._add_instance(kernel.instantiate(quantified, value), quantified.op == "forall")
-
-    def add_laws(self) -> None:
-        """The ranges of the functions that occur, and the order of the exponentials."""
-        for term in self.terms("log"):
-            self._add(law("exp of log", expect(Real, term.args[0])))
-        exponents = [expect(Real, term.args[0]) for term in self.terms("exp")]
-        for t in exponents:
-            self._add(law("exp positive", t))
-        if len(exponents) <= 5:
-            for s, t in permutations(exponents, 2):
-                self._add(law("exp increasing", s, t))
-        for term in self.terms("sin", "cos"):
-            self._add(law("Pythagoras", expect(Real, term.args[0])))
-        for term in self.terms("tanh", "erf", "pi"):
-            self._add(law(f"range of {term.op}", *(expect(Real, arg) for arg in term.args)))
-
-    def add_exp_algebra(self) -> None:
-        """exp of each sum, difference and negation as a product, and each exp compared with exp(0)."""
-        for t in [expect(Real, term.args[0]) for term in self.terms("exp")][:6]:
-            self._split(t)
-            for theorem in (law("exp of 0"), law("exp increasing", t, 0), law("exp above its tangent", t)):
-                self._add(theorem)
-        self.add_laws()
-
-    def relate_exponentials(self) -> None:
-        """Laws that tie the goal's few exponentials, logarithms and tanh's to one another."""
-        own = Saturation(self.goal, [])
-        exponents = [expect(Real, term.args[0]) for term in own.terms("exp")]
-        for term in own.terms("tanh")[:3]:
-            self._add(law("tanh by exp", t := expect(Real, term.args[0])))
-            exponents.append(2 * t)
-        if not (exponents or own.terms("log")) or len(exponents) > 3:
-            return
-        for s, t in combinations_with_replacement(exponents, 2):
-            self._add(law("exp of a sum", s, t))
-        for t in exponents:
-            for theorem in (law("exp positive", t), law("exp of a sum", t, -t), law("exp above its tangent", -t)):
-                self._add(theorem)
-        self._add(law("exp of 0"))
-        if own.terms("log") and self.goal.op in ("eq", "le", "lt"):  # take exp of both sides
-            u, v = (expect(Real, side) for side in self.goal.args)
-            self._add(law("exp increasing", u, v))
-            self._add(law("exp increasing", v, u))
-            for part in subterms(u, v, enter=lambda term: term.op in _ADDITIVE):
-                self._split(expect(Real, part))
-
-    def _split(self, t: Real) -> None:
-        if t.op in _ADDITIVE:
-            parts = [expect(Real, arg) for arg in t.args]
-            self._add(law("exp of a sum", *(parts if t.op == "add" else [t, parts[-1]])))
-
-    def _add(self, theorem: Theorem) -> None:
-        self.premises.setdefault(theorem.conclusion, theorem)
-
-    def add_lemma(self, theorem: Theorem) -> None:
-        if theorem.conclusion not in self.premises:
-            self._open.extend(_quantifiers(theorem.conclusion, True))
-        self._add(theorem)
-
-    def _add_instance(self, implication: Theorem, body_follows: bool) -> None:
-        self._add(implication)
-        self._open.extend(_quantifiers(implication.conclusion.args[body_follows], body_follows))
-
-    def terms(self, *ops: str) -> list[Real]:
-        found = list(subterms(self.goal, *self.premises, enter=is_first_order))
+    def terms(self, *ops: str, as_stated: bool = False) -> list[Real]:
+        """The terms with these operators that Z3 sees, the goal's first."""
+        found = list(subterms(self.goal, *self.premises, *(self.stated if as_stated else ()), enter=is_first_order))
         meanings = [UNFOLDINGS[t.op](expect(Real, t.args[0])) for t in found if t.op in UNFOLDINGS]
         return [t for t in subterms(*found, *meanings, enter=is_first_order) if t.op in ops and isinstance(t, Real)]
 
-    def _candidates(self) -> list[Term]:
-        """Arguments of unknown functions, named witnesses, and the variables that are about."""
+    def unfold(self) -> None:
+        """Open each fold whose length is a small numeral or has the form k + 1."""
+        for fold in (fold for _ in range(2) for fold in self.terms(*FOLDS)):  # an entry may be a fold too
+            entries, n = fold.args
+            if n.op == "add" and n.args[1] is number(1):
+                self.add(kernel.conjuncts(kernel.unfold(fold.op, entries, as_int(n.args[0])))[1])
+            elif n.op == "num" and n.value <= 16:
+                self.add(kernel.conjuncts(kernel.unfold(fold.op, entries, as_int(n)))[0])
+                self.add(
+                    *(kernel.conjuncts(kernel.unfold(fold.op, entries, as_int(k)))[1] for k in range(int(n.value)))
+                )
+
+    def open_definitions(self) -> bool:
+        """Say what each definition in sight stands for, and whether there is one."""
+        before = len(self.premises)
+        for term in self.terms("app", "definition"):
+            head, arguments = head_and_arguments(term)
+            if head.op == "definition":
+                self.add(at(kernel.expand(head), *arguments))
+        return len(self.premises) > before
+
+    def instantiate(self, broadly: bool = False, rounds: int = 3) -> None:
+        """Name a witness for each existential premise, and instantiate each universal one at what is about."""
+        for _ in range(rounds):
+            before = len(self.premises)
+            while unnamed := [q for q, universal in self._open if not universal and q not in self._named]:
+                self._name(unnamed[0])
+            universals = [quantified for quantified, universal in self._open if universal]
+            if not universals:
+                return
+            ground = [self.goal, *(p for p in self.premises if p.op not in ("forall", "exists"))]
+            indices = list(_indexed(t for p in ground for t in subterms(p, enter=_is_connective) if _is_atom(t)))
+            for quantified in universals:
+                for value in self._candidates(quantified, indices, broadly)[:_MOST_CANDIDATES]:
+                    if (id(quantified), id(value)) not in self._done:
+                        self._done.add((id(quantified), id(value)))
+                        self._add_instance(quantified, kernel.instantiate(quantified, value))
+            if len(self.premises) == before:
+                return
+
+    def _name(self, quantified: Prop) -> None:
+        name = self._named[quantified] = fresh("i" if quantified.data == "int" else "x", as_sort(quantified.data))
+        chosen = kernel.assume(kernel.choice(quantified, name))
+        self.prover = self.prover.about(name)
+        if quantified.op == "exists" and quantified in self.premises:
+            self.prover = self.prover.knowing([kernel.modus_ponens(chosen, self.premises[quantified])])
+        if self.rewriter is not None:
+            self.rewriter = replace(self.rewriter, prover=self.prover)
+        self._add_instance(quantified, chosen)
+
+    def _add_instance(self, quantified: Prop, implication: Theorem) -> None:
+        """The implication leads from the quantified premise to an instance, or from an instance to it."""
+        leads_from = implication.conclusion.args[0] is quantified
+        if leads_from and quantified in self.premises:
+            self.add(kernel.modus_ponens(implication, self.premises[quantified]))
+            return
+        if len(self.premises) < _MOST_PREMISES:
+            self.stated[implication.conclusion] = None
+            self._open.update(dict.fromkeys(_quantifiers(implication.conclusion.args[leads_from], leads_from)))
+            normal = implication if self.rewriter is None else self.rewriter.theorem(implication)
+            self.premises.setdefault(normal.conclusion, normal)
+
+    def _candidates(self, quantified: Prop, indices: list[tuple[Slot, Term]], broadly: bool) -> list[Term]:
+        named = [name for name in self._named.values() if _suits(name, quantified)]
+        if quantified.data != "int":
+            return list(dict.fromkeys([*named, *(t for t in self._values() if _suits(t, quantified))])) or [
+                number(0)
+            ] * (quantified.data == "real")
+        triggers = _triggers(id(quantified), quantified)
+        matched: list[Term] = [
+            index if c is number(0) else written(polynomial(as_int(index) - c))
+            for (head, position), c in triggers
+            for slot, index in indices
+            if slot[0] is head and slot[1] == position
+        ]
+        if triggers and not broadly and (matched or (quantified, True) not in self._sought):
+            return list(dict.fromkeys(matched))
+        bounded = (p.args[0] for p in self.premises if p.op == "lt" and p.args[0].op == "var")
+        others = [*named, *(index for _, index in indices), *(t for t in bounded if t.sort == "int"), number(0)]
+        return list(dict.fromkeys([*matched, *others]))
+
+    def _values(self) -> list[Term]:
+        """Arguments of unknown functions, and the variables that are about."""
         visible = subterms(self.goal, *self.premises, enter=is_first_order)
-        arguments = [t.args[1] for t in visible if t.op == "app"]
+        arguments = [t.args[1].args[0] if t.args[1].op == "cut" else t.args[1] for t in visible if t.op == "app"]
         recent = [p for p in reversed(self.premises) if not any(_quantifiers(p, True))]
-        free = dict.fromkeys(v for p in (self.goal, *recent) for v in sorted(p.free, key=_in_order_made))
-        wanted = (v for v in free if v[1] == "real" or (v in self.goal.free and v[1] != "int"))
-        variables = [make("var", (), variable) for variable in wanted]
-        expanded = [as_term(as_vector(v, dimension("d"))).bare if v.sort == ("int", "real") else v for v in variables]
-        return list(dict.fromkeys([*self._named.values(), *arguments, *expanded]))
+        variables = [v for p in (self.goal, *recent) for v in sorted((make("var", (), v) for v in p.free), key=key)]
+        wanted = [v for v in variables if v.sort == "real" or (v.free <= self.goal.free and v.sort != "int")]
+        return [*arguments, *(as_term(as_vector(v, dimension("d"))).bare if v.sort == VECTOR else v for v in wanted)]
 
 
-def _in_order_made(variable: tuple[str, Sort]) -> tuple[str, int, str]:
-    name, _, serial = variable[0].partition("#")
-    return name, int(serial) if serial.isdecimal() else -1, str(variable[1])
+def _is_connective(term: Term) -> bool:
+    return term.op in ("and", "or", "not", "implies", "iff")
+
+
+def _is_atom(term: Term) -> bool:
+    return not _is_connective(term) and term.op not in ("forall", "exists")
 
 
 def _suits(value: Term, quantified: Prop) -> bool:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from attnproof.impl.constructions import contexts, mlp, relu
+from attnproof.impl import constructions as built
 from attnproof.spec import Claim, all_of, continuous, exists, exp, reals, total
 from attnproof.spec.language.binders import rebuild
 from attnproof.spec.language.terms import subterms
@@ -14,6 +14,7 @@ from attnproof.spec.lemmas import append, direct, leshno, normalize, softmax, th
 from attnproof.verify import Argument, catalogue, counterexample, proves, refutes
 from attnproof.verify.deciding import Run
 
+dict(catalogue.arguments())  # loads every construction
 GENEROUS = 300  # seconds; no verdict below may come from running out of time
 
 
@@ -26,33 +27,49 @@ def decide(name, named):
 @pytest.mark.parametrize(
     ("function", "old", "new", "claim", "verdict"),
     [
-        (mlp.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) * 1001 / 1000", "threshold", "refuted"),
-        (mlp.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) * 1001 / 1000", "threshold.some", "refuted"),
-        (mlp.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) + xp.number(1) / 10**30", "append", "refuted"),
-        (mlp.ramp, "(t - a) / (b - a)", "(t - a) * t / ((b - a) * t)", "threshold", "refuted"),
-        (mlp.threshold, "xp.prod", "xp.sum", "threshold", "refuted"),
-        (mlp.blend, "v.prepend(zero)", "v.append(zero)", "append", "refuted"),
-        (mlp.append, "x.last", "x[0]", "append", "refuted"),
-        (mlp.normalize, "xp.max(xp.sum(x.map(xp.abs)), rho)", "xp.sum(x.map(xp.abs))", "normalize", "refuted"),
-        (mlp.normalize, "xp.sum(x.map(xp.abs))", "xp.norm(x)", "normalize", "refuted"),
-        (relu.threshold_layers, "1 / (b - a)", "999 / (1000 * (b - a))", "threshold.relu", "refuted"),
-        (relu.append_layers, "2 * big / (tau - 1)", "big / (tau - 1)", "append.relu", "refuted"),
-        (contexts.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.equivalence", "refuted"),
-        (contexts.context_to_network, "key.last", "key[0]", "elementwise.equivalence", "refuted"),
-        (contexts.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.universal", "undecided"),
-        (contexts.printed_context, "gain * t", "t", "softmax.quotient", "refuted"),
+        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) * 1001 / 1000", "threshold", "refuted"),
+        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) * 1001 / 1000", "threshold.some", "refuted"),
+        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) + xp.number(1) / 10**30", "append", "refuted"),
+        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) * t / ((b - a) * t)", "threshold", "refuted"),
+        (built.threshold.threshold, "xp.prod", "xp.sum", "threshold", "refuted"),
+        (built.append.blend, "v.prepend(zero)", "v.append(zero)", "append", "refuted"),
+        (built.append.blend, "xp.number(2) if", "xp.number(3) / 2 if", "append", "refuted"),
+        (built.append.blend, "xp.number(2) if", "xp.number(3) / 2 if", "normalize", "refuted"),
+        (built.append.append_layers, "xp.number(2) if", "xp.number(3) / 2 if", "append.relu", "refuted"),
         (
-            contexts.anchored_context,
+            built.threshold.threshold_layers,
+            "    ]",
+            "Affine(Vec.of([Vec.of([one])]), Vec.of([0 * one]))]",
+            "threshold.relu",
+            "refuted",
+        ),
+        (built.append.append, "x.last", "x[0]", "append", "refuted"),
+        (
+            built.normalize.normalize,
+            "xp.max(xp.sum(x.map(xp.abs)), rho)",
+            "xp.sum(x.map(xp.abs))",
+            "normalize",
+            "refuted",
+        ),
+        (built.normalize.normalize, "xp.sum(x.map(xp.abs))", "xp.norm(x)", "normalize", "refuted"),
+        (built.threshold.threshold_layers, "1 / (b - a)", "999 / (1000 * (b - a))", "threshold.relu", "refuted"),
+        (built.append.append_layers, "2 * big / (tau - 1)", "big / (tau - 1)", "append.relu", "refuted"),
+        (built.elementwise.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.equivalence", "refuted"),
+        (built.elementwise.context_to_network, "key.last", "key[0]", "elementwise.equivalence", "refuted"),
+        (built.elementwise.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.universal", "undecided"),
+        (built.softmax.printed_context, "gain * t", "t", "softmax.quotient", "refuted"),
+        (
+            built.softmax.anchored_context,
             "    def with_zero_row",
             "    return context\n    def _",
             "softmax.anchor",
             "refuted",
         ),
-        (contexts.anchored_context, "xp.number(0)", "xp.number(1)", "softmax.anchor", "refuted"),
-        (contexts.anchor_shift, "2 * (m + 1) * s / eps", "s / eps", "softmax.star", "refuted"),
-        (contexts.anchor_shift, "2 * (m + 1) * s / eps", "s / eps", "softmax.universal", "undecided"),
-        (contexts.gaussian_context, "2 * beta * t", "beta * t", "softmax.direct", "undecided"),
-        (contexts.softmax_attention, "t - top", "t * top", "softmax.shift", "refuted"),
+        (built.softmax.anchored_context, "xp.number(0)", "xp.number(1)", "softmax.anchor", "refuted"),
+        (built.softmax.anchor_shift, "2 * (m + 1) * s / eps", "s / eps", "softmax.star", "refuted"),
+        (built.softmax.anchor_shift, "2 * (m + 1) * s / eps", "s / eps", "softmax.universal", "undecided"),
+        (built.direct.gaussian_context, "2 * beta * t", "beta * t", "softmax.direct", "undecided"),
+        (built.softmax.softmax_attention, "t - top", "t * top", "softmax.shift", "refuted"),
     ],
     ids=lambda value: getattr(value, "__name__", value),
 )
@@ -65,7 +82,7 @@ def test_a_broken_construction(monkeypatch, function, old, new, claim, verdict):
 
 
 def restated(name, change):
-    named = catalogue.arguments()
+    named = dict(catalogue.arguments())
     named[name] = replace(named[name], claim=change(named[name].claim))
     return decide(name, named)
 

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from attnproof import Context
-from attnproof.impl.constructions.contexts import printed_context
+from attnproof.impl.constructions.softmax import printed_context
 from attnproof.impl.search import saved_weights as weights
 from attnproof.verify.enclosure.problem import Goal
 from attnproof.verify.synthesis import anchoring

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import attnproof as ap
-from attnproof.impl.constructions.contexts import network_to_context, softmax_attention
+from attnproof.impl.constructions.elementwise import network_to_context
+from attnproof.impl.constructions.softmax import softmax_attention
 from attnproof.impl.models.exact_context import SCORE
 from attnproof.impl.numbers.multiprecision import Multiprecision
 from attnproof.impl.search.saved_weights import network_of

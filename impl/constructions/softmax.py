@@ -1,20 +1,10 @@
-"""Contexts from networks and back, the Gaussian context, and softmax attention that cannot overflow."""
+"""The note's context for softmax attention, its repair, and attention that cannot overflow."""
 
+from attnproof.impl.constructions import elementwise
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.literals import exact_arguments
 from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.transformer.attention import Network, Tokens, mix, scores, softmax
-
-
-def network_to_context(net: Network[S]) -> Tokens[S]:
-    """keyᵢ = (aᵢ, bᵢ) and valueᵢ = cᵢ."""
-    return Tokens(net.a.zip(net.b, lambda a, b: a.append(b)), net.c)
-
-
-def context_to_network(context: Tokens[S]) -> Network[S]:
-    """The inverse of `network_to_context`."""
-    keys = context.keys
-    return Network(keys.map(lambda key: key.without_last()), keys.map(lambda key: key.last), context.values)
 
 
 @exact_arguments
@@ -22,7 +12,7 @@ def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     """keyᵢ = (aᵢ, bᵢ − C) and valueᵢ = exp(C)·cᵢ, as the note prints it. Softmax turns it into N/z, not N."""
     gain = xp.exp(shift)
     values = net.c.map(lambda c: c.map(lambda t: gain * t))
-    return network_to_context(Network(net.a, net.b.map(lambda b: b - shift), values))
+    return elementwise.network_to_context(Network(net.a, net.b.map(lambda b: b - shift), values))
 
 
 @exact_arguments
@@ -40,12 +30,6 @@ def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
 def anchor_shift(xp: Arithmetic[S], m: S, s: S, eps: S) -> S:
     """C = ln(2(M + 1)S/ε), which brings the anchored context within ε/2 of N if ‖N‖ ≤ M and Σ exp ≤ S."""
     return xp.log(2 * (m + 1) * s / eps)
-
-
-@exact_arguments
-def gaussian_context(xp: Arithmetic[S], centres: Matrix[S], values: Matrix[S], beta: S) -> Tokens[S]:
-    """keyᵢ = (2β·cᵢ, −β|cᵢ|²), so that token i weighs in proportion to exp(−β|x − cᵢ|²)."""
-    return Tokens(centres.map(lambda c: c.map(lambda t: 2 * beta * t).append(-beta * xp.dot(c, c))), values)
 
 
 def softmax_attention(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:

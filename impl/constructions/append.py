@@ -1,27 +1,24 @@
-"""Lemmas D.1 and D.2 as ReLU networks with explicit weights. Run them with `spec.relu_network`."""
+"""Lemma D.2, repaired: the map that appends 1 or prepends 0, and a ReLU network for it."""
 
+from attnproof.impl.constructions import threshold
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.literals import exact_arguments
-from attnproof.spec.language.vectors import Index, Matrix, Vec, choose, tabulated
+from attnproof.spec.language.vectors import Index, Vec
 from attnproof.spec.transformer.attention import Affine
 
 
-def _identity(xp: Arithmetic[S], n: Index) -> Matrix[S]:
-    return tabulated(n, lambda i: tabulated(n, lambda k: choose(i == k, lambda: xp.number(1), lambda: xp.number(0))))
+@exact_arguments
+def blend(xp: Arithmetic[S], t: S, v: Vec[S], tau: S | None = None) -> Vec[S]:
+    """g·(v, 1) + (1 − g)·(0, v), where g falls from 1 at t = 1 to 0 at t = τ. The default τ is 2."""
+    zero, one = xp.number(0), xp.number(1)
+    g = 1 - threshold.ramp(xp, t, one, xp.number(2) if tau is None else tau)
+    return v.append(one).zip(v.prepend(zero), lambda low, high: g * low + (1 - g) * high)
 
 
 @exact_arguments
-def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S]]:
-    """1 − relu(1 − Σ g(xᵢ)), with g(t) = (relu(t − a) − relu(t − b))/(b − a).
-
-    It meets Lemma D.1 on all of ℝ^ℓ. The two hidden layers have widths 2ℓ and 1.
-    """
-    one, slope, identity = xp.number(1), 1 / (b - a), _identity(xp, ell)
-    return [
-        Affine(identity.concat(identity), Vec.repeat(ell, -a).concat(Vec.repeat(ell, -b))),
-        Affine(Vec.of([Vec.repeat(ell, -slope).concat(Vec.repeat(ell, slope))]), Vec.of([one])),
-        Affine(Vec.of([Vec.of([-one])]), Vec.of([one])),
-    ]
+def append(xp: Arithmetic[S], x: Vec[S], tau: S | None = None) -> Vec[S]:
+    """(x, 1) if the last coordinate is at most 1, and (0, x) if it is at least τ (Lemma D.2, repaired)."""
+    return blend(xp, x.last, x, tau)
 
 
 @exact_arguments
@@ -35,7 +32,11 @@ def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None
     tau = xp.number(2) if tau is None else tau
     big = xp.max(radius, one)
     gain = 2 * big / (tau - 1)
-    identity, nothing, wide = _identity(xp, ell), Vec.repeat(ell, zero), _identity(xp, ell + 1)
+    identity, nothing, wide = (
+        threshold.identity_matrix(xp, ell),
+        Vec.repeat(ell, zero),
+        threshold.identity_matrix(xp, ell + 1),
+    )
     low = identity.append(nothing).map(lambda row: row.append(-gain).append(gain))
     high = identity.prepend(nothing).map(lambda row: row.append(gain).append(-gain))
     return [

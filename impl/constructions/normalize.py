@@ -1,0 +1,13 @@
+"""Lemma D.3, repaired."""
+
+from attnproof.impl.constructions import append
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.literals import exact_arguments
+from attnproof.spec.language.vectors import Vec
+
+
+@exact_arguments
+def normalize(xp: Arithmetic[S], x: Vec[S], rho: S, tau: S | None = None) -> Vec[S]:
+    """`append`, with x / max(‖x‖₁, ρ) in the output (Lemma D.3, repaired)."""
+    size = xp.max(xp.sum(x.map(xp.abs)), rho)
+    return append.blend(xp, x.last, x.map(lambda t: t / size), tau)

@@ -1,0 +1,40 @@
+"""Lemma D.1: the thresholding map, and a ReLU network for it. Run layers with `spec.relu_network`."""
+
+from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.literals import exact_arguments
+from attnproof.spec.language.vectors import Index, Matrix, Vec, choose, tabulated
+from attnproof.spec.transformer.attention import Affine
+
+
+@exact_arguments
+def ramp(xp: Arithmetic[S], t: S, a: S, b: S) -> S:
+    """1 if t ≥ b, (t − a)/(b − a) if a ≤ t < b, and 0 if t < a."""
+
+    def below_b() -> S:
+        return xp.branch(a, "le", t, lambda: (t - a) / (b - a), lambda: xp.number(0))
+
+    return xp.branch(b, "le", t, lambda: xp.number(1), below_b)
+
+
+@exact_arguments
+def threshold(xp: Arithmetic[S], x: Vec[S], a: S, b: S) -> S:
+    """1 − Π(1 − ramp(xᵢ)): 1 once some coordinate reaches b, and 0 while all stay below a (Lemma D.1)."""
+    return 1 - xp.prod(x.map(lambda t: 1 - ramp(xp, t, a, b)))
+
+
+def identity_matrix(xp: Arithmetic[S], n: Index) -> Matrix[S]:
+    return tabulated(n, lambda i: tabulated(n, lambda k: choose(i == k, lambda: xp.number(1), lambda: xp.number(0))))
+
+
+@exact_arguments
+def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S]]:
+    """1 − relu(1 − Σ g(xᵢ)), with g(t) = (relu(t − a) − relu(t − b))/(b − a).
+
+    It meets Lemma D.1 on all of ℝ^ℓ. The two hidden layers have widths 2ℓ and 1.
+    """
+    one, slope, identity = xp.number(1), 1 / (b - a), identity_matrix(xp, ell)
+    return [
+        Affine(identity.concat(identity), Vec.repeat(ell, -a).concat(Vec.repeat(ell, -b))),
+        Affine(Vec.of([Vec.repeat(ell, -slope).concat(Vec.repeat(ell, slope))]), Vec.of([one])),
+        Affine(Vec.of([Vec.of([-one])]), Vec.of([one])),
+    ]

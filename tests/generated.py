@@ -1,0 +1,82 @@
+"""The parts of the manual that are computed from the code. `python tests/generated.py` rewrites them."""
+
+import re
+import sys
+from pathlib import Path
+
+import attnproof as ap
+from attnproof.verify import library
+from attnproof.verify.kernel.facts import FACTS, FAMILIES
+
+ROOT = Path(__file__).parents[1]
+BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n)(.*?)(<!-- end -->)", re.S)
+LANGUAGE = [f"spec/language/{name}.py" for name in ("terms", "binders", "operators", "quantifiers", "values")]
+STATING = ["spec/claim.py"] + [
+    f"spec/language/{name}.py"
+    for name in ("vectors", "literals", "variables", "definitions", "folds", "arithmetic", "analysis")
+]
+ENCLOSURES = ["impl/numbers/precision.py", "verify/enclosure/arithmetic/*.py", "verify/enclosure/ranges/*.py"]
+ENCLOSURES += [f"verify/enclosure/{name}.py" for name in ("points", "domain", "inequality")]
+TRUSTED = {
+    "terms": LANGUAGE,
+    "statements": STATING,
+    "kernel": ["verify/kernel/*.py"],
+    "judge": ["verify/judge/*.py"],
+    "enclosures": ENCLOSURES,
+    "suprema": ["verify/enclosure/problem.py", "verify/enclosure/attention/*.py", "verify/enclosure/cover/*.py"],
+    "round-off": ["verify/enclosure/roundoff/*.py", "verify/heads/*.py"],
+    "pieces": ["verify/continuity/*.py"],
+}
+VERDICTS = {
+    "`verify`: proved": ["terms", "statements", "kernel", "judge"],
+    "`verify`: certified, or refuted at a point": ["terms", "statements", "kernel", "judge", "enclosures"],
+    "`bound`, `check`, `approximate`": ["terms", "enclosures", "suprema"],
+    "the same with `--dtype`": ["terms", "enclosures", "suprema", "round-off"],
+    "`continuity`, or a claim refuted by a jump": ["terms", "kernel", "enclosures", "pieces"],
+}
+
+
+def table(heading, rows):
+    lines = [heading, ["---"] * len(heading), *rows]
+    return "".join("| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |\n" for line in lines)
+
+
+def claims(findings):
+    rows = [(f"`{f.id}`", f.statement, f.source, f.verdict, ", ".join(f.assumes) or "nothing") for f in findings]
+    return table(["id", "statement", "source", "verdict", "assumes"], rows)
+
+
+def theorems(_):
+    def stated(claim):
+        return " ".join(f"{word} `{line}`" for word, line in claim.lines() if word != "where" and "  for " not in line)
+
+    rows = [(f"`{e.claim.id}`" + " †" * (e.when is not None), stated(e.claim)) for e in library.every_entry()]
+    return table(["name", "statement"], sorted(rows))
+
+
+def facts(_):
+    names = {family: [f"`{name}`" for name, fact in FACTS.items() if fact.family == family] for family in FAMILIES}
+    return table(["family", "content", "names"], [(f, FAMILIES[f], ", ".join(names[f])) for f in FAMILIES])
+
+
+def lines_of(part):
+    files = {path for pattern in TRUSTED[part] for path in ROOT.glob(pattern)}
+    return sum(len(path.read_text("utf-8").splitlines()) for path in files)
+
+
+def trusted(_):
+    parts = [(part, ", ".join(f"`{p}`" for p in TRUSTED[part]), lines_of(part)) for part in TRUSTED]
+    verdicts = [(verdict, ", ".join(used), sum(map(lines_of, used))) for verdict, used in VERDICTS.items()]
+    return table(["verdict", "parts", "lines"], verdicts) + "\n" + table(["part", "files", "lines"], parts)
+
+
+def current(page, findings):
+    """The page's text, with each generated block brought up to date."""
+    writers = {"claims": claims, "theorems": theorems, "facts": facts, "trusted": trusted}
+    return BLOCK.sub(lambda found: found[1] + writers[found[2]](findings) + found[4], page.read_text("utf-8"))
+
+
+if __name__ == "__main__":
+    decided = ap.verify_claims(timeout=900, progress=lambda line: print(line, file=sys.stderr))
+    for page in sorted((ROOT / "docs").rglob("*.md")):
+        page.write_text(current(page, decided), "utf-8")

@@ -1,0 +1,84 @@
+"""Softmax and log-sum-exp."""
+
+from operator import mul
+
+from attnproof.spec import (
+    Int,
+    all_of,
+    dimension,
+    distance,
+    equal,
+    every,
+    exp,
+    greatest,
+    log,
+    norm1,
+    real,
+    softmax,
+    tanh,
+    total,
+    vector,
+)
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.library.entries import lemma
+from attnproof.verify.tactics.derived import law
+from attnproof.verify.tactics.prover import Effort
+from attnproof.verify.tactics.scripts import Proof
+
+n, c = dimension("n"), real("c")
+s, r = vector("s", n), vector("r", n)
+p_, q, Z, W, delta = softmax(s), softmax(r), total(s.map(exp)), total(r.map(exp)), distance(s, r)
+
+lemma("softmax weights", [n, s], every(n, lambda i: (p_[i] > 0) & (p_[i] <= 1)) & (total(p_) == 1), effort=Effort.FULL)
+lemma("softmax shift", [n, s, c], equal(softmax(s.map(lambda t: t + c)), p_), effort=Effort.FULL)
+lemma("softmax log-sum-exp", [n, s], (greatest(s) <= log(Z)) & (log(Z) <= greatest(s) + log(n)), effort=Effort.FULL)
+
+
+lemma("softmax tanh", [c], tanh(c) <= c, [c >= 0], effort=Effort.FULL)
+
+
+@lemma("softmax ratio", [n, s, r], every(n, lambda i: p_[i] <= exp(2 * delta) * q[i]), effort=Effort.FULL, when=[p_, q])
+def ratio(p: Proof) -> Theorem:
+    sums = p.show(exp(delta) * Z >= W)
+    signs = p.show(all_of(Z > 0, W > 0, exp(delta) > 0))
+
+    def entry(inner: Proof, i: Int) -> list[Theorem]:
+        close = inner.show(exp(s[i]) <= exp(delta) * exp(r[i]))
+        square = law("exp of a sum", delta, delta)
+        return [inner.algebra(inner.goal, close, sums, signs, square, law("exp positive", s[i]))]
+
+    return p.each(p.goal, entry)
+
+
+@lemma("softmax Lipschitz", [n, s, r], norm1(p_ - q) <= 2 * delta, effort=Effort.FULL, when=[p_, q])
+def lipschitz(p: Proof) -> Theorem:
+    """Each |pᵢ − qᵢ| is at most δ·(pᵢ + qᵢ)."""
+    forth, back = p.lemma("softmax ratio", n, s, r), p.lemma("softmax ratio", n, r, s)
+    symmetric = p.show((distance(r, s) == delta) & (delta >= 0))
+    steep = p.show(exp(2 * delta) - 1 <= delta * (exp(2 * delta) + 1), p.lemma("softmax tanh", delta))
+
+    def entry(inner: Proof, i: Int) -> list[Theorem]:
+        signs = inner.show((p_[i] > 0) & (q[i] > 0))
+        known = [inner.apply(forth, i), inner.apply(back, i), signs, symmetric, steep, law("exp positive", 2 * delta)]
+        return [inner.algebra(inner.goal, *known)]
+
+    each = p.each(every(n, lambda i: abs(p_[i] - q[i]) <= delta * (p_[i] + q[i])), entry)
+    return p.lemma("sum order", n, (p_ - q).map(abs), delta * (p_ + q), using=[each])
+
+
+v, w = vector("v", n), vector("w", n)
+
+
+@lemma(
+    "softmax as a ratio",
+    [n, s, v, w, c],
+    (total(w) > 0) & ((p_ @ v) * total(w) == w @ v),
+    [c > 0, every(n, lambda i: exp(s[i]) == c * w[i])],
+    effort=Effort.QUICK,
+)
+def as_a_ratio(p: Proof) -> Theorem:
+    scaled = [
+        p.lemma("sum of equal entries", n, left, c * right)
+        for left, right in ((s.map(exp), w), (s.map(exp).zip(v, mul), w.zip(v, mul)))
+    ]
+    return p.show(p.goal, p.show(Z > 0), *scaled)

@@ -1,0 +1,74 @@
+"""No function meets Lemma D.2 as printed. The blend and its ReLU network meet the repair."""
+
+from collections.abc import Iterator
+
+from attnproof.impl.constructions import append as built
+from attnproof.impl.constructions import threshold
+from attnproof.spec import TERMS, Claim, Real, Vec, forall, number, real, where
+from attnproof.spec.language.terms import FALSE
+from attnproof.spec.lemmas.append import APPEND_PRINTED, append, append_relu, ell, radius, tau, unknown, x
+from attnproof.verify.arguments import Argument, in_parts, refutes
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.tactics.scripts import Proof
+
+PLACE = 2
+BLEND = (
+    "Each coordinate of f is continuous, by the pasting lemma and closure",
+    "Where x_ℓ ≤ 1, the weight g is 1",
+    "Where x_ℓ ≥ τ, the weight g is 0",
+    "With no τ given, τ is 2",
+)
+
+
+def _on_axis(t: Real) -> Vec[Real]:
+    """t·e_ℓ."""
+    return Vec(ell, lambda i: where(ell - 1 == i, t, 0))
+
+
+def no_such_function(claim: Claim) -> Argument:
+    """Along t·e_ℓ, coordinate ℓ of any f with the printed values drops from 1 to 0 after t = 1."""
+    delta, last = real("δ"), ell - 1
+    here, beyond = _on_axis(number(1)), _on_axis(1 + delta / 2)
+
+    def in_any_dimension(p: Proof) -> Theorem:
+        p.fix(ell)
+        smooth, low, high = kernel.conjuncts(p.obtain(p.contradict(), unknown))
+        at_last = p.apply(smooth, last)
+        nearby = p.fact("epsilon delta", *at_last.conclusion.args, here, 0.5, using=[at_last])
+        positive, close = kernel.conjuncts(p.obtain(nearby, delta))
+        at_one, past = p.apply(low, here, last), p.apply(high, beyond, last, using=[positive])
+        return p.algebra(
+            p.goal,
+            p.show(
+                unknown(here)[last] == 1,
+                at_one,
+                why="Take any f with the printed values. At e_ℓ, its coordinate ℓ is 1",
+            ),
+            p.show(unknown(beyond)[last] == 0, past, positive, why="At t·e_ℓ with t > 1, that coordinate is 0"),
+            p.apply(close, beyond, using=[positive], why="Continuity at e_ℓ keeps it within 1/2 up to t = 1 + δ/2"),
+        )
+
+    @refutes(claim, {"ℓ": 1, "x": [1]}, "in every dimension, coordinate ℓ of f would jump from 1 to 0 at x = e_ℓ")
+    def script(p: Proof) -> Theorem:
+        never = p.nested(forall([ell], ~claim.conclusion), in_any_dimension, why="So no such f exists, for any ℓ")
+        return p.algebra(FALSE, p.apply(p.contradict(), 1), p.apply(never, 1))
+
+    return script
+
+
+def weight() -> Real:
+    return 1 - threshold.ramp(TERMS, x.last, number(1), tau)
+
+
+def arguments() -> Iterator[Argument]:
+    yield no_such_function(APPEND_PRINTED)
+    yield in_parts(append(lambda z: built.append(TERMS, z, tau), lambda z: built.append(TERMS, z), weight()), *BLEND)
+    yield in_parts(
+        append_relu(built.append_layers(TERMS, ell, radius, tau), built.append_layers(TERMS, ell, radius)),
+        "The network is continuous, by closure",
+        "Where x_ℓ ≤ 1 in the box, both hinges are 0 and only (x, 1) passes",
+        "Where x_ℓ ≥ τ in the box, the ramp is 1 and only (0, x) passes",
+        "The layers have the stated widths",
+        "With no τ given, the weights are those of τ = 2",
+    )

@@ -1,0 +1,28 @@
+"""Lemma D.1 holds of the thresholding map and of its ReLU network."""
+
+from collections.abc import Iterator
+
+from attnproof.impl.constructions import threshold as built
+from attnproof.spec import TERMS, Real, Vec
+from attnproof.spec.lemmas.threshold import a, b, ell, threshold, threshold_relu, threshold_some
+from attnproof.verify.arguments import Argument, in_parts
+
+PLACE = 1
+
+
+def arguments() -> Iterator[Argument]:
+    def f(z: Vec[Real]) -> Real:
+        return built.threshold(TERMS, z, a, b)
+
+    yield in_parts(
+        threshold(f),
+        "f is continuous, by the pasting lemma and closure",
+        "If all xᵢ ≥ b, the product is 0",
+        "If all xᵢ < a, the product is 1",
+    )
+    yield in_parts(threshold_some(f), "One xᵢ ≥ b makes a factor 0", "The product is at most 1", "It is at least 0")
+    yield in_parts(
+        threshold_relu(built.threshold_layers(TERMS, ell, a, b)),
+        "The network is continuous, and the ramps add up to at least 1 if all xᵢ ≥ b and to 0 if all xᵢ < a",
+        "The layers have the stated widths",
+    )

@@ -1,0 +1,34 @@
+"""The message for a step of a script that the prover could not take."""
+
+from attnproof.spec.language.terms import all_of
+from attnproof.spec.syntax.printer import Printer
+from attnproof.verify.tactics.counterexamples import to_step
+from attnproof.verify.tactics.scripts import Stuck
+
+_MOST_HYPOTHESES, _LONGEST = 12, 300
+
+
+def described(step: Stuck, deadline: float) -> str:
+    """Its goal, the hypotheses in force, the part that failed, and values at which the step is false."""
+    printer = Printer(False, all_of(step.goal, *step.hypotheses))
+    goal, cause = printer.show(step.goal), str(step.cause)
+    lines = [f"could not show {goal}"]
+    if step.part:
+        lines.append(f"in {step.part}")
+    if cause != f"could not show {step.goal.bare}" and cause != lines[0]:
+        lines.append(f"since it {cause}" if cause.startswith("could not") else cause)
+    lines += [f"given {_shortened(printer.show(p))}" for p in step.hypotheses[-_MOST_HYPOTHESES:]]
+    if len(step.hypotheses) > _MOST_HYPOTHESES:
+        lines.append(f"and {len(step.hypotheses) - _MOST_HYPOTHESES} earlier hypotheses")
+    if (values := to_step(step.hypotheses, step.goal, deadline)) is not None:
+        where = "; ".join(f"{name} = {_listed(value)}" for name, value in values.items())
+        lines.append(f"The step is false at {where}." if values else "The step is false.")
+    return "\n".join(lines)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+
+
+def _listed(value: object) -> str:
+    return f"[{', '.join(map(_listed, value))}]" if isinstance(value, list) else str(value)

@@ -1,0 +1,91 @@
+"""The two tactics that end every proof: Z3 on the goal as it stands, and Z3 on its normal form."""
+
+from collections.abc import Iterator, Sequence
+
+from attnproof.spec.language.terms import Prop, Sort
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.kernel.smt import BUDGETS
+from attnproof.verify.tactics import laws
+from attnproof.verify.tactics.derived import Calculation
+from attnproof.verify.tactics.normal_form.goals import cleared, rewriter_for
+from attnproof.verify.tactics.prover import Effort, Prover
+from attnproof.verify.tactics.saturation import Saturation
+
+_WHOLE: tuple[Sort, ...] = ("int", ("int", "int"))
+
+
+def relevant(known: Sequence[Theorem], goal: Prop) -> list[Theorem]:
+    """The theorems on integers alone, and those that other variables connect with the goal."""
+    if not goal.free:
+        return list(known)
+    others = {t: {v for v in t.conclusion.free if v[1] not in _WHOLE} for t in known}
+    reached = {v for v in goal.free if v[1] not in _WHOLE}
+    while grown := [variables for variables in others.values() if variables & reached and variables - reached]:
+        reached = reached.union(*grown)
+    return [t for t in known if others[t] <= reached]
+
+
+def by_instances(prover: Prover, goal: Prop) -> Theorem | None:
+    """With instances of the hypotheses, and the signs of functions and folds."""
+    budgets = BUDGETS[:1] if prover.effort < Effort.FULL else BUDGETS[:2]
+    gathered = Saturation(prover, goal, relevant(prover.known, goal))
+    gathered.instantiate()
+    gathered.unfold()
+    gathered.instantiate(rounds=1)
+    gathered.add(*laws.positive_exponentials(gathered))
+    if (theorem := gathered.attempt(budgets)) is not None:
+        return theorem
+    if prover.effort > Effort.SIDE and gathered.open_definitions() and (theorem := gathered.attempt(budgets)):
+        return theorem
+    gathered.add(*laws.fold_bounds(gathered))
+    gathered.instantiate()
+    gathered.add(*laws.ranges(gathered))
+    return gathered.attempt(budgets)
+
+
+def gathered_in_normal_form(prover: Prover, goal: Prop, premises: Sequence[Theorem]) -> tuple[Calculation, Saturation]:
+    """The way from the goal to its normal form, and the instances and signs that bear on that."""
+    rewriter = rewriter_for(prover, goal)
+    calculation = cleared(rewriter, goal)
+    gathered = Saturation(prover, calculation.proposition, premises, rewriter)
+    gathered.stated[goal] = None
+    gathered.instantiate()
+    return calculation, gathered
+
+
+def with_signs(gathered: Saturation) -> Saturation:
+    for _ in range(2):  # an instance may bring a new fold into view
+        gathered.add(*laws.fold_bounds(gathered))
+        gathered.instantiate()
+    gathered.add(*laws.ranges(gathered))
+    return gathered
+
+
+def attempts(gathered: Saturation) -> Iterator[Theorem | None]:
+    """Z3 is given one family of laws at a time, since what it does not need slows it down."""
+    yield gathered.attempt(BUDGETS[:1], laws.ranges(gathered))
+    yield with_signs(gathered).attempt()
+    for family in (laws.orders, laws.exponentiated, laws.tangents):
+        yield gathered.attempt(extra=list(family(gathered)))
+    gathered.instantiate(broadly=True, rounds=2)
+    gathered.add(*laws.ranges(gathered))
+    if not gathered.was_hard:
+        yield gathered.attempt(extra=[*laws.orders(gathered), *laws.tangents(gathered)])
+
+
+def by_normal_form(prover: Prover, goal: Prop) -> Theorem | None:
+    calculation, gathered = gathered_in_normal_form(prover, goal, prover.known)
+    theorem = next((theorem for theorem in attempts(gathered) if theorem is not None), None)
+    return None if theorem is None else calculation.backward(theorem)
+
+
+def by_patience(prover: Prover, goal: Prop) -> Theorem | None:
+    """Z3 with its largest budget, on the goal as it stands and then on its normal form."""
+    plain = Saturation(prover, goal, relevant(prover.known, goal))
+    plain.instantiate()
+    plain.unfold()
+    if (theorem := with_signs(plain).attempt(BUDGETS[1:])) is not None:
+        return theorem
+    calculation, gathered = gathered_in_normal_form(prover, goal, relevant(prover.known, goal))
+    theorem = with_signs(gathered).attempt(BUDGETS[2:])
+    return None if theorem is None else calculation.backward(theorem)

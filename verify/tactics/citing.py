@@ -1,0 +1,72 @@
+"""Citing the theorems of the library, and a user's own, that the terms in sight call for."""
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from itertools import islice
+
+from attnproof.spec.language.binders import instance
+from attnproof.spec.language.terms import Prop, Term, expect, subterms
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.encoding import is_first_order
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.tactics.arithmetic import gathered_in_normal_form
+from attnproof.verify.tactics.derived import at, sides
+from attnproof.verify.tactics.guessing import is_plausible
+from attnproof.verify.tactics.prover import Effort, Lemma, Prover
+from attnproof.verify.tactics.termwise import opened_definitions
+
+_MOST_OCCASIONS, _MOST_CITED = 12, 6
+
+
+def by_library(prover: Prover, goal: Prop) -> Theorem | None:
+    """Instances that speak of no new sum come first, and then those that bring in one."""
+    _, gathered = gathered_in_normal_form(prover, goal, prover.known)
+    assert gathered.rewriter is not None
+    in_scope = goal.free.union(*(theorem.conclusion.free for theorem in prover.known))
+    stated = [goal, gathered.goal, *gathered.stated, *gathered.premises]
+    terms = [t for t in opened_definitions(stated) if t.free <= in_scope]
+    lemmas: list[Lemma] = [*prover.lemmas, *import_module("attnproof.verify.library").called_for_by_patterns()]
+    seen = set(gathered.terms("sum"))
+    found: dict[Term, tuple[int, Lemma, list[Term]]] = {}
+    for lemma in lemmas:
+        for values in islice(lemma.occasions(terms), _MOST_OCCASIONS):
+            premises, conclusion = _instance(lemma.statement, values)
+            if all(is_plausible(prover, premise) for premise in premises):
+                normal = gathered.rewriter.of(conclusion).end
+                new = sum(t.op == "sum" and t not in seen for t in subterms(normal, enter=is_first_order))
+                found.setdefault(normal, (0 if lemma in prover.lemmas else new, lemma, list(values)))
+    cited: list[Theorem] = []
+    for novelty in (0, 1):
+        fitting = [(lemma, values) for new, lemma, values in found.values() if new == novelty][:_MOST_CITED]
+        if theorems := list(_cited(prover, fitting)):
+            cited += theorems
+            inner = prover.knowing(cited).without("library", "induction", "patience")
+            if (theorem := inner.at_most(prover.effort - 1).attempt(goal)) is not None:
+                return theorem
+    return None
+
+
+def _instance(statement: Prop, values: Sequence[Term]) -> tuple[list[Prop], Prop]:
+    premises, remaining = [], list(values)
+    while remaining or statement.op == "implies":
+        if statement.op == "implies":
+            premise, statement = sides(statement)
+            premises.append(premise)
+        else:
+            statement = expect(Prop, instance(statement, remaining.pop(0)))
+    return premises, statement
+
+
+def _cited(prover: Prover, fitting: list[tuple[Lemma, list[Term]]]) -> Iterator[Theorem]:
+    for lemma, values in fitting:
+        try:
+            theorem, remaining = lemma.theorem(), list(values)
+            while remaining or theorem.conclusion.op == "implies":
+                if theorem.conclusion.op == "implies":
+                    premise = prover.at_most(Effort.QUICK).prove(sides(theorem.conclusion)[0])
+                    theorem = kernel.modus_ponens(theorem, premise)
+                else:
+                    theorem = at(theorem, remaining.pop(0))
+        except Unproved:
+            continue
+        yield theorem

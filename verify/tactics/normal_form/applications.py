@@ -1,0 +1,140 @@
+"""Normal forms of entries, of definitions and recursions, and of what a hypothesis says for every index."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from attnproof.spec.language.binders import bind, call, fresh_index, opened
+from attnproof.spec.language.terms import Int, Term, expect, make, subterms
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.polynomials import ONE, polynomial
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.tactics.derived import Calculation, at, flipped, for_every, sides
+from attnproof.verify.tactics.normal_form.rewriter import Rewriter, Rule
+from attnproof.verify.tactics.patterns import match
+
+
+def head_and_arguments(term: Term) -> tuple[Term, list[Term]]:
+    arguments: list[Term] = []
+    while term.op == "app":
+        term, arguments = term.args[0], [term.args[1], *arguments]
+    return term, arguments
+
+
+def application(rewriter: Rewriter, calculation: Calculation) -> Calculation:
+    head, arguments = head_and_arguments(calculation.end)
+    if head.op == "definition":
+        return rewriter.finish(calculation.by(at(kernel.expand(head), *arguments)))
+    if head.op == "iterate":
+        times = rewriter.of(head.args[2])
+        calculation.inside(times)
+        at_start, further = kernel.conjuncts(kernel.expand(head_and_arguments(calculation.end)[0]))
+        for case in (at_start, further) if polynomial(times.end).get(ONE, 0) > 0 else (at_start,):
+            if (shown := rewriter.shown(sides(case.conclusion)[0])) is not None:
+                return rewriter.finish(calculation.by(at(kernel.modus_ponens(case, shown), *arguments)))
+    for argument in arguments:
+        if argument.op == "cut":
+            _argument_vector(rewriter, calculation, argument)
+    calculation.inside(*(rewriter.of(argument) for argument in arguments if not isinstance(argument.sort, tuple)))
+    return by_hypothesis(rewriter, calculation)
+
+
+def _argument_vector(rewriter: Rewriter, calculation: Calculation, vector: Term) -> None:
+    entries, n = vector.args
+    i, length = fresh_index(), rewriter.of(n)
+    body = rewriter.under(i, n).of(call(entries, i))
+    new = make("cut", (bind("lam", i, body.end), length.end))
+    if new is not vector:
+        goal = kernel.agree(call(vector, i), call(new, i))
+        pointwise = at(for_every(i, n, body.theorem), i)
+        same = kernel.generalize(i, rewriter.prover.decide(goal, pointwise, length.theorem))
+        head, arguments = head_and_arguments(calculation.end)
+        result = call(head, *(new if argument is vector else argument for argument in arguments))
+        calculation.by(kernel.congruence(calculation.end, result, same))
+
+
+class Equation(NamedTuple):
+    """A hypothesis ∀ indices. premises ⇒ left = right, to be read from `pattern`, the normal form of one side."""
+
+    theorem: Theorem
+    indices: tuple[Int, ...]
+    pattern: Term
+    is_reversed: bool
+
+
+def equations(rewriter: Rewriter) -> list[Equation]:
+    """The hypotheses that say what an entry or a sum is. No two lead back to each other."""
+
+    def collect() -> list[Equation]:
+        found: list[Equation] = []
+        defined: set[tuple[str, object]] = set()
+        for theorem in rewriter.prover.known:
+            for equation, other in _readings(rewriter, theorem):
+                head = head_and_arguments(equation.pattern)[0]
+                if head.op == "sum" and not any(t.op == "sum" for t in subterms(other)):
+                    found.append(equation)
+                    break
+                if head.op == "var" and not other.free & {*defined, *head.free}:
+                    found.append(equation)
+                    defined |= head.free
+                    break
+        return found
+
+    context = rewriter.prover.context
+    if context.outer is not None and all(
+        t.conclusion.op != "forall" for t in context.known[len(context.outer.known) :]
+    ):
+        return equations(replace(rewriter, prover=replace(rewriter.prover, context=context.outer)))
+    return rewriter.prover.remembered("equations", collect)
+
+
+def _readings(rewriter: Rewriter, theorem: Theorem) -> Iterator[tuple[Equation, Term]]:
+    body: Term = theorem.conclusion
+    indices: list[Int] = []
+    plain = rewriter.prover.only(t for t in rewriter.prover.known if t.conclusion.op in ("lt", "le"))
+    while (body.op == "forall" and body.data == "int") or body.op == "implies":
+        if body.op == "forall":
+            index, body = opened(body)
+            indices.append(expect(Int, index))
+        else:
+            body = body.args[1]
+    if body.op == "eq" and indices:
+        for is_reversed in (False, True):
+            side, other = body.args[::-1] if is_reversed else body.args
+            if side.op in ("app", "sum"):
+                pattern = replace(rewriter, prover=plain).of(side).end
+                if all(index.free <= pattern.free for index in indices):
+                    yield Equation(theorem, tuple(indices), pattern, is_reversed), other
+
+
+def by_hypothesis(rewriter: Rewriter, calculation: Calculation) -> Calculation:
+    """Replace an entry or a sum by what a hypothesis says it is."""
+    for equation in equations(rewriter):
+        values = match(equation.pattern, calculation.end, set(equation.indices))
+        if values is None or (special := _instance(rewriter, equation, values)) is None:
+            continue
+        special = flipped(special) if equation.is_reversed else special
+        left = special.conclusion.args[0]
+        if left is not calculation.end:
+            plain = rewriter.prover.only(t for t in rewriter.prover.known if t.conclusion.op in ("lt", "le"))
+            same = replace(rewriter, prover=plain).of(left)
+            if same.end is not calculation.end:
+                continue
+            calculation.by(flipped(same.theorem))
+        return rewriter.finish(calculation.by(special))
+    return calculation
+
+
+def _instance(rewriter: Rewriter, equation: Equation, values: dict[Term, Term]) -> Theorem | None:
+    theorem, indices = equation.theorem, list(equation.indices)
+    while theorem.conclusion.op != "eq":
+        if theorem.conclusion.op == "forall":
+            theorem = at(theorem, values[indices.pop(0)])
+        elif (premise := rewriter.shown(sides(theorem.conclusion)[0])) is not None:
+            theorem = kernel.modus_ponens(theorem, premise)
+        else:
+            return None
+    return theorem
+
+
+RULES: dict[str, Rule] = dict.fromkeys(("app", "definition", "iterate"), application)

@@ -1,0 +1,87 @@
+"""Goals in normal form."""
+
+from itertools import combinations
+
+from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, make, number, prop, subterms
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.polynomials import Polynomial, polynomial
+from attnproof.verify.tactics.derived import Calculation, use
+from attnproof.verify.tactics.normal_form import applications, functions, sums
+from attnproof.verify.tactics.normal_form.rewriter import Rewriter, Rules, is_nonzero
+from attnproof.verify.tactics.ordering import inverse, unknowns, written
+from attnproof.verify.tactics.prover import Prover
+
+RULES = Rules({**functions.RULES, **sums.RULES, **applications.RULES}, functions.square)
+COMPARISONS = ("lt", "le", "eq")
+_SIGNS = {"lt": "less", "le": "at most", "eq": "equal"}
+
+
+def rewriter_for(prover: Prover, goal: Prop) -> Rewriter:
+    """One that splits long sums only if sums of related lengths occur."""
+    whole = Rewriter(prover, RULES)
+    stated = [goal, *(t.conclusion for t in prover.known)]
+    if _has_related_lengths(stated) or _has_related_lengths([whole.of(p).end for p in stated]):
+        return Rewriter(prover, RULES, peels=True)
+    return whole
+
+
+def _has_related_lengths(stated: list[Term] | list[Prop]) -> bool:
+    lengths = {t.args[1]: None for t in subterms(*stated) if t.op in (*FOLDS, "cut") and not t.args[1].loose}
+    return any(m.free & n.free and polynomial(m) != polynomial(n) for m, n in combinations(lengths, 2))
+
+
+def margin(comparison: Term) -> Polynomial:
+    """The right side less the left."""
+    return polynomial(make("sub", comparison.args[::-1]))
+
+
+def cleared(rewriter: Rewriter, goal: Prop) -> Calculation:
+    """From a comparison to one of 0 with a polynomial in normal form, without the divisors whose sign is known."""
+    calculation = rewriter.finish(Calculation(goal))
+    op = calculation.end.op
+    if op not in COMPARISONS:
+        return calculation
+    calculation.by(use(f"order {_SIGNS[op]} by difference", *calculation.end.args))
+    rewriter.finish(calculation)
+    for _ in range(8):
+        p = polynomial(calculation.end.args[1])
+        for t in (t for t in unknowns(p) if t.op == "div"):
+            divisor = expect(Real, t.args[1])
+            sign = _sign(rewriter, op, divisor)
+            if sign is not None:
+                _multiply(rewriter, calculation, p, divisor, sign)
+                break
+        else:
+            break
+    return calculation
+
+
+def _sign(rewriter: Rewriter, op: str, divisor: Real) -> int | None:
+    if op == "eq":
+        return None if rewriter.shown(is_nonzero(divisor)) is None else 1
+    return next((sign for sign in (1, -1) if rewriter.shown((divisor if sign > 0 else -divisor) > 0) is not None), None)
+
+
+def _multiply(rewriter: Rewriter, calculation: Calculation, p: Polynomial, divisor: Real, sign: int) -> None:
+    """By the power of the divisor, or of its negative, that removes it."""
+    op, old, factor = calculation.end.op, expect(Real, calculation.end.args[1]), divisor if sign > 0 else -divisor
+    fact = rewriter.shown(is_nonzero(factor) if op == "eq" else factor > 0)
+    assert fact is not None
+    nonzero = rewriter.shown(is_nonzero(divisor)) or rewriter.prover.decide(is_nonzero(divisor), fact)
+    by_power: dict[int, Polynomial] = {}
+    for monomial, c in p.items():
+        k = dict(monomial).get(inverse(divisor), 0)
+        by_power.setdefault(k, {})[monomial - {(inverse(divisor), k)}] = c
+    coefficients = {k: written(part) for k, part in sorted(by_power.items())}
+    spread = sum((c * inverse(divisor) ** k for k, c in coefficients.items()), number(0))
+    calculation.inside(kernel.field(old, spread))
+    scaled = spread
+    for _ in range(max(by_power)):
+        calculation.by(use(f"order {_SIGNS[op]} scaled", scaled, factor, fact))
+        scaled = scaled * factor
+    result = sum((c * divisor ** (max(by_power) - k) for k, c in coefficients.items()), number(0)) * sign ** max(
+        by_power
+    )
+    same = kernel.field(scaled, result, nonzero)
+    calculation.by(kernel.congruence(calculation.end, prop(op, number(0), result), same))
+    rewriter.finish(calculation)

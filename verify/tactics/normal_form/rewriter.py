@@ -1,0 +1,156 @@
+"""The loop that brings a term to normal form: a polynomial in unknowns, each of which its own rule leaves alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from attnproof.spec.language.terms import Int, Prop, Real, Term, below, expect, number
+from attnproof.spec.language.vectors import as_int
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.polynomials import Polynomial, TooLarge, is_arithmetic, polynomial
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.tactics.derived import Calculation
+from attnproof.verify.tactics.ordering import factors, inverse, monomials, unknowns, written
+from attnproof.verify.tactics.prover import Effort, Prover
+
+Rule = Callable[["Rewriter", Calculation], Calculation]  # it goes on from an unknown to its normal form
+_MOST_TERMS = 600
+_CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff", "lt", "le", "eq"})
+
+
+@dataclass(frozen=True)
+class Rules:
+    by_operator: Mapping[str, Rule]
+    square: Callable[[Rewriter, Real], Theorem | None]  # t² = …, for an unknown t whose square is simpler
+
+
+@dataclass(frozen=True, eq=False)
+class Rewriter:
+    """With `peels`, a sum over n + 1 or m + n terms is split, so that sums of related lengths can be compared."""
+
+    prover: Prover
+    rules: Rules
+    peels: bool = False
+
+    def of(self, term: Term) -> Calculation:
+        """From the term to its normal form. The result is shared: do not extend it."""
+        if not term.args:
+            return Calculation(term)
+        home = self._at_home(term)
+        memory, name = home.prover.context.memory, ("normal", self.peels, id(term))
+        if name not in memory:
+            self.prover.allowance.spend(400)
+            memory[name] = Calculation(term)  # a rule that comes back to its own term leaves it alone
+            try:
+                found = memory[name] = home._normal(term)
+            except (Unproved, TooLarge):
+                return Calculation(term)
+            except BaseException:
+                del memory[name]
+                raise
+            home.settle(found.end)
+        found_before = memory[name]
+        assert isinstance(found_before, Calculation)
+        return found_before
+
+    def settle(self, term: Term) -> None:
+        """Take a term to be in normal form."""
+        memory = self._at_home(term).prover.context.memory
+        memory.setdefault(("normal", self.peels, id(term)), Calculation(term))
+
+    def finish(self, calculation: Calculation) -> Calculation:
+        return calculation.by(self.of(calculation.end))
+
+    def arguments(self, calculation: Calculation) -> Calculation:
+        scalars = (arg for arg in calculation.end.args if not isinstance(arg.sort, tuple))
+        return calculation.inside(*map(self.of, scalars))
+
+    def theorem(self, premise: Theorem) -> Theorem:
+        return self.of(premise.conclusion).forward(premise)
+
+    def under(self, i: Int, n: Term, *conditions: Prop) -> Rewriter:
+        """For the entry at a new index i below n."""
+        return replace(self, prover=self.prover.about(i, below(i, as_int(n)), *conditions))
+
+    def shown(self, p: Prop) -> Theorem | None:
+        """A side condition, if it comes easily."""
+        return self.prover.at_most(Effort.SIDE).attempt(p)
+
+    def shown_of(self, calculation: Calculation, statement: Callable[[Real], Prop]) -> Theorem | None:
+        """A side condition on the end of a calculation, which may be easier to see at its start."""
+        start, end = statement(expect(Real, calculation.start)), statement(calculation.value)
+        if start is not end and (found := self.shown(start)) is not None:
+            found = Calculation(start).by(kernel.congruence(start, end, calculation.theorem)).forward(found)
+            self.note(found)
+            return found
+        return self.shown(end)
+
+    def note(self, side_condition: Theorem) -> None:
+        home = self.prover.at_most(Effort.SIDE).home(side_condition.conclusion)
+        home.context.memory[side_condition.conclusion, home.effort, home.tactics] = side_condition
+
+    def nonzero(self, p: Polynomial) -> list[Theorem]:
+        """t ≠ 0 for the unknowns t that the polynomial divides by, as far as that comes easily."""
+        divisors = (expect(Real, t.args[1]) for t in unknowns(p) if t.op == "div" and is_unknown(t.args[1]))
+        return [found for t in divisors if (found := self.shown(is_nonzero(t))) is not None]
+
+    def _at_home(self, term: Term) -> Rewriter:
+        prover = self.prover.home(term)
+        return self if prover is self.prover else replace(self, prover=prover)
+
+    def _normal(self, term: Term) -> Calculation:
+        calculation = Calculation(term)
+        if term.op in _CONNECTIVES:
+            return self.arguments(calculation)
+        if is_unknown(term):
+            rule = self.rules.by_operator.get(term.op)
+            return calculation if rule is None else rule(self, calculation)
+        parts = [self.of(t) for t in unknowns(polynomial(term))]
+        calculation.to(written(polynomial(term))).inside(*parts)
+        return self.collected(calculation)
+
+    def collected(self, calculation: Calculation) -> Calculation:
+        """Multiply out a polynomial whose unknowns are in normal form, cancel, and lower the powers that allow it."""
+        p = polynomial(calculation.end)
+        if len(p) > _MOST_TERMS:
+            return calculation
+        meeting = {t: None for m in p for t, _ in m if any(other is inverse(t) for other, _ in m)}
+        nonzero = [found for t in meeting if (found := self.shown(is_nonzero(expect(Real, t)))) is not None]
+        if nonzero:
+            calculation.to(written(polynomial(calculation.end, divisors_of(nonzero))), *nonzero)
+            p = polynomial(calculation.end)
+        for t in dict.fromkeys(t for monomial, _ in monomials(p) for t, k in factors(monomial) if k >= 2):
+            if (square := self.rules.square(self, t)) is not None:
+                calculation.to(_in_squares(p, t)).inside(square)
+                return self.finish(calculation)
+        return calculation.to(written(p))
+
+
+def is_unknown(term: Term) -> bool:
+    if term.op == "div":
+        return term.args[0] is number(1) and not _is_constant(term.args[1])
+    return not is_arithmetic(term)
+
+
+def _is_constant(term: Term) -> bool:
+    return not term.free and list(polynomial(term)) == [frozenset()]
+
+
+def is_nonzero(t: Real) -> Prop:
+    return ~kernel.agree(t, number(0))
+
+
+def divisors_of(nonzero: list[Theorem]) -> set[Term]:
+    return {theorem.conclusion.args[0].args[0] for theorem in nonzero}
+
+
+def _in_squares(p: Polynomial, t: Real) -> Real:
+    """The polynomial, with each tᵏ written as a power of t², times t if k is odd."""
+    by_power: dict[int, dict[frozenset[tuple[Term, int]], Fraction]] = {}
+    for monomial, coefficient in p.items():
+        k = dict(monomial).get(t, 0)
+        rest = frozenset((s, j if s is not t else 1) for s, j in monomial if s is not t or k % 2)
+        by_power.setdefault(k // 2, {})[rest] = coefficient
+    return sum((written(rest) * (t**2) ** k for k, rest in sorted(by_power.items())), number(0))

@@ -1,0 +1,349 @@
+"""Normal forms of sums, products and maxima.
+
+A sum in normal form runs over one monomial, every factor of which depends on the index. It has no one-hot factor
+and no mask, its indices are not shifted, reversed or permuted, and sums within it are nested in one order.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from attnproof.spec.language.binders import bind, call, fresh_index, substitute
+from attnproof.spec.language.quantifiers import is_permutation
+from attnproof.spec.language.terms import FOLDS, Int, Real, Term, below, expect, make, number, subterms
+from attnproof.spec.language.variables import as_vector, integer
+from attnproof.spec.language.vectors import as_int
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.encoding import is_first_order
+from attnproof.verify.kernel.polynomials import ONE, Monomial, Polynomial, added, polynomial, scaled, unknown
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.tactics.derived import Calculation, entry, flipped, folded, for_every, sides, use
+from attnproof.verify.tactics.normal_form.applications import by_hypothesis, equations
+from attnproof.verify.tactics.normal_form.functions import indicator_form, is_indicator
+from attnproof.verify.tactics.normal_form.rewriter import Rewriter, Rule
+from attnproof.verify.tactics.ordering import factors, key, monomials, split, unknowns, written, written_monomial
+
+_LONGEST_WRITTEN_OUT = 24
+_FAMILY = {"sum": "sum", "prod": "product", "greatest": "greatest"}
+_MARK = integer("#")
+
+
+def _with_entries(rewriter: Rewriter, calculation: Calculation, i: Int, entries: Calculation) -> bool:
+    """Go on to the same fold over equal entries. A maximum must have one."""
+    fold = calculation.end
+    if entries.end is entries.start:
+        return True
+    n, premise = fold.args[1], for_every(i, fold.args[1], entries.theorem)
+    if fold.op == "greatest":
+        if (nonempty := rewriter.shown(as_int(n) >= 1)) is None:
+            return False
+        premise = kernel.conjoin(nonempty, premise)
+    calculation.by(use(f"{_FAMILY[fold.op]} of equal entries", n, fold.args[0], bind("lam", i, entries.end), premise))
+    return True
+
+
+def _with_length(calculation: Calculation, length: Real) -> Calculation:
+    fold, same = calculation.end, kernel.field(expect(Real, calculation.end.args[1]), length)
+    return calculation.by(kernel.congruence(fold, make(fold.op, (fold.args[0], length)), same))
+
+
+def _applies(rewriter: Rewriter, calculation: Calculation, general: Theorem, backwards: bool = False) -> bool:
+    """Go on by the equation that ends this theorem, if its premises come easily."""
+    while general.conclusion.op == "implies":
+        if (premise := rewriter.shown(sides(general.conclusion)[0])) is None:
+            return False
+        general = kernel.modus_ponens(general, premise)
+    equation = flipped(general) if backwards else general
+    left = equation.conclusion.args[0]
+    if left is not calculation.end:
+        _with_length(calculation, expect(Real, left.args[1]))
+    calculation.by(equation)
+    return True
+
+
+def _shortened(rewriter: Rewriter, calculation: Calculation) -> bool:
+    """Take a step towards a length that is a single unknown."""
+    op, (entries, n) = calculation.end.op, calculation.end.args
+    length = polynomial(n)
+    offset = length.get(ONE, Fraction(0))
+    if n.op == "num" and n.value <= (op == "greatest"):
+        return _applies(rewriter, calculation, kernel.conjuncts(kernel.unfold(op, entries, as_int(n)))[2])
+    if (n.op == "num" or rewriter.peels) and 0 < offset <= _LONGEST_WRITTEN_OUT:
+        before = as_int(written(polynomial(as_int(n) - 1)))
+        return _applies(rewriter, calculation, kernel.conjuncts(kernel.unfold(op, entries, before))[1])
+    if op != "sum" or not rewriter.peels or n.op == "num":
+        return False
+    if -_LONGEST_WRITTEN_OUT <= offset < 0:
+        return _applies(rewriter, calculation, use("sum without last", n, entries))
+    if min(length.values()) > 0 and sum(length.values()) > 1 and n.sort == "int":
+        first = written_monomial(monomials(length)[0][0])
+        return _applies(rewriter, calculation, use("sum split", first, written(polynomial(as_int(n) - first)), entries))
+    return False
+
+
+class _Fold(NamedTuple):
+    """A fold opened at an index: its rewriter there, and its entry on the way to normal form."""
+
+    i: Int
+    inner: Rewriter
+    entries: Calculation
+
+
+def _opened(rewriter: Rewriter, fold: Term) -> _Fold:
+    i = fresh_index()
+    inner = rewriter.under(i, fold.args[1])
+    return _Fold(i, inner, inner.finish(Calculation(entry(fold, i))))
+
+
+def summation(rewriter: Rewriter, calculation: Calculation) -> Calculation:
+    if _shortened(rewriter, rewriter.arguments(calculation)):
+        return rewriter.finish(calculation)
+    i, inner, entries = _opened(rewriter, calculation.end)
+    if _without_a_branch(rewriter, calculation, i, entries):
+        return rewriter.finish(calculation)
+    while branches := [t for t in unknowns(polynomial(entries.end)) if t.op == "ite" and not is_indicator(t)]:
+        inner.finish(entries.inside(*map(indicator_form, branches)))
+    return _linear(rewriter, calculation, i, entries, may_swap=True)
+
+
+def _linear(rewriter: Rewriter, calculation: Calculation, i: Int, entries: Calculation, may_swap: bool) -> Calculation:
+    """Σ(c·u + d·v + …) = c·Σu + d·Σv + …, where u, v, … are monomials."""
+    n, groups = calculation.end.args[1], dict[Monomial, Polynomial]()
+    for monomial, coefficient in monomials(polynomial(entries.end)):
+        constant, varying = split(monomial, i)
+        groups.setdefault(varying, {})[constant] = coefficient
+    if len(groups) == 1 and list(groups.values()) == [{ONE: 1}]:
+        _with_entries(rewriter, calculation, i, entries)
+        return _of_a_monomial(rewriter, calculation, i, may_swap)
+    partial_sums = [number(0)]
+    for varying, constant_part in groups.items():
+        partial_sums.append(partial_sums[-1] + written(constant_part) * written_monomial(varying))
+    _with_entries(rewriter, calculation, i, entries.to(partial_sums[-1]))
+    parts = []
+    for combination in reversed(partial_sums[1:]):
+        earlier, (factor, varying_part) = combination.args[0], combination.args[1].args
+        calculation.inside(use("sum linear", n, bind("lam", i, earlier), bind("lam", i, varying_part), factor))
+        parts.append(Calculation(folded("sum", i, varying_part, n)))
+    calculation.inside(use("sum of zeros", n))
+    return rewriter.collected(calculation.inside(*(_of_a_monomial(rewriter, part, i, may_swap) for part in parts)))
+
+
+def _of_a_monomial(rewriter: Rewriter, calculation: Calculation, i: Int, may_swap: bool) -> Calculation:
+    fold = calculation.end
+    n, body = fold.args[1], entry(fold, i)
+    if body is number(1):
+        _applies(rewriter, calculation, use("sum of ones", n))
+    elif any(body is (i if k == 1 else i**k) for k in (1, 2, 3)):
+        _applies(rewriter, calculation, use(f"sum of powers {1 if body is i else body.args[1].value}", n))
+    elif not _reindexed(rewriter, calculation, i):
+        swapped = _swapped(rewriter, fold, i) if may_swap else None
+        if swapped is not None:
+            return calculation.by(swapped)
+        by_hypothesis(rewriter, calculation)
+    if calculation.end is fold:
+        rewriter.settle(fold)
+        return calculation
+    return rewriter.finish(calculation)
+
+
+def _solved(difference: Polynomial, i: Int) -> tuple[int, Real] | None:
+    """(s, t) with the difference equal to s·(i − t), for s = ±1 and an integer t without i."""
+    slope = difference.get(next(iter(unknown(i))), 0)
+    if abs(slope) != 1:
+        return None
+    place = written(added(unknown(i), scaled(difference, -slope)))
+    return (int(slope), place) if place.sort == "int" and not i.free <= place.free else None
+
+
+def _tests(body: Term, i: Int) -> list[Term]:
+    """The comparisons on which the entry branches, as far as they depend on its index alone."""
+    conditions = [t.args[0] for t in subterms(body, enter=is_first_order) if t.op == "ite"]
+    comparisons = (t for t in subterms(*conditions, enter=is_first_order) if t.op in ("lt", "le", "eq"))
+    return sorted((t for t in comparisons if i.free <= t.free), key=lambda t: t.op != "eq")
+
+
+def _without_a_branch(rewriter: Rewriter, calculation: Calculation, i: Int, entries: Calculation) -> bool:
+    """Set apart one index, or the indices below some bound, if the other entries then branch less."""
+    n, body = as_int(calculation.end.args[1]), entries.value
+    tests = _tests(body, i)
+    for test in tests:
+        for place, is_single in _places(rewriter, test, i, n):
+            bounds = None if is_single else rewriter.shown((place >= 0) & (place <= n))
+            if not is_single and bounds is None:
+                continue
+            elsewhere = ~kernel.agree(i, place) if is_single else i >= place
+            others = rewriter.under(i, n, elsewhere).of(body)
+            if len(_tests(others.end, i)) >= len(tests):
+                continue
+            premise = for_every(i, n, others.theorem, elsewhere)
+            arguments = (n, bind("lam", i, body), bind("lam", i, others.end), place)
+            _with_entries(rewriter, calculation, i, entries)
+            if bounds is None:
+                calculation.by(use("sum except at one index", *arguments, premise))
+            else:
+                calculation.by(use("sum except below a bound", *arguments, kernel.conjoin(bounds, premise)))
+            return True
+    return False
+
+
+def _places(rewriter: Rewriter, test: Term, i: Int, n: Int) -> Iterator[tuple[Real, bool]]:
+    """Where a comparison may change its truth value: at one index, or from some index on."""
+    solved = _solved(polynomial(make("sub", test.args)), i)
+    if solved is None:
+        yield from ((t, True) for t in indices_in_sight(rewriter, n) if test.op == "eq")
+    elif test.op == "eq":
+        yield solved[1], True
+    else:
+        slope, place = solved
+        yield (place if (test.op == "lt") == (slope > 0) else written(polynomial(place + 1))), False
+
+
+def indices_in_sight(rewriter: Rewriter, n: Term) -> list[Real]:
+    """The variables that are known to be indices below n."""
+    known = (t.conclusion for t in rewriter.prover.known)
+    variables = dict.fromkeys(p.args[0] for p in known if p.op == "lt" and p.args[0].op == "var")
+    return [t for t in variables if isinstance(t, Int) and rewriter.shown(below(t, as_int(n))) is not None]
+
+
+def _reindexed(rewriter: Rewriter, calculation: Calculation, i: Int) -> bool:
+    """Undo a permutation, a reversal or a shift of the index."""
+    fold = calculation.end
+    n, body = as_int(fold.args[1]), entry(fold, i)
+    places = [
+        t.args[1] for t in subterms(body) if t.op == "app" and t.args[1].sort == "int" and i.free <= t.args[1].free
+    ]
+    for place in places:
+        if place.op == "app" and place.args[1] is i and place.args[0].op == "var":
+            j = fresh_index()
+            plain = _everywhere_replaced(body, place, j)
+            order = as_vector(place.args[0], n)
+            if not i.free <= plain.free and (bijection := rewriter.shown(is_permutation(order).bare)) is not None:
+                calculation.by(use("sum permuted", n, bind("lam", j, plain), place.args[0], bijection))
+                return True
+    solutions = [_solved(polynomial(place), i) if not place.loose else None for place in places]
+    if not solutions or any(solution is None for solution in solutions):
+        return False
+    slopes, roots = zip(*(solution for solution in solutions if solution is not None), strict=True)
+    if set(slopes) == {-1}:
+        return _applies(rewriter, calculation, use("sum reversed", n, fold.args[0]), backwards=True)
+    if set(slopes) != {1} or any(polynomial(root - roots[0]).keys() - {ONE} for root in roots):
+        return False
+    shift = written(polynomial(-max(roots, key=lambda root: polynomial(root).get(ONE, 0))))
+    if shift is number(0) or (shift.op != "num" and len(polynomial(n + shift).keys() - {ONE}) > 1):
+        return False
+    if shift.op == "num" and shift.value < 0:
+        return _applies(rewriter, calculation, use("sum split", -int(shift.value), n + shift, fold.args[0]))
+    if shift.op != "num" and any(c != 1 for m, c in polynomial(n + shift).items() if m != ONE):
+        return False
+    plain = bind("lam", i, substitute(body, {i: i - shift}))
+    general = use("sum from an offset", shift, n, plain)
+    shifted = rewriter.under(i, n).of(call(plain, shift + i))
+    if shifted.end is not body or rewriter.shown(sides(general.conclusion)[0]) is None:
+        return False
+    _with_entries(rewriter, calculation, i, Calculation(body).by(flipped(shifted.theorem)))
+    return _applies(rewriter, calculation, general)
+
+
+def _everywhere_replaced(root: Term, old: Term, new: Term) -> Term:
+    done = {old: new}
+    for term in subterms(root):
+        done.setdefault(term, make(term.op, tuple(done[arg] for arg in term.args), term.data))
+    return done[root]
+
+
+def _leaves(body: Term) -> Iterator[Term]:
+    """The factors of a monomial, and of those that its sums run over."""
+    for monomial in polynomial(body):
+        for factor, power in factors(monomial):
+            yield from (list(_leaves(entry(factor, fresh_index()))) if factor.op == "sum" else [factor]) * power
+
+
+def _rank(index: Int, n: Term, body: Term) -> tuple[int, int, list[int]]:
+    """A number that depends on how an index is used, and not on where its sum stands: the most used comes first."""
+    uses = sorted(key(substitute(t, {index: _MARK}))[0] for t in _leaves(body) if index.free <= t.free)
+    return -len(uses), key(n)[0], uses
+
+
+def _swapped(rewriter: Rewriter, fold: Term, i: Int) -> Calculation | None:
+    """Σᵢ a·Σⱼ b as Σⱼ Σᵢ a·b, if j ranks before i, or if a hypothesis then gives the value of a sum."""
+    n, body = fold.args[1], entry(fold, i)
+    ((monomial, _),) = polynomial(body).items()
+    candidates = []
+    for inner, power in factors(monomial):
+        if inner.op == "sum" and not i.free <= inner.args[1].free:
+            j = fresh_index()
+            rest = written_monomial(
+                frozenset((t, k - (t is inner)) for t, k in monomial if t is not inner or power > 1)
+            )
+            candidates.append((_rank(j, inner.args[1], rest * entry(inner, j)), j, inner, rest))
+    if not candidates:
+        return None
+    candidates.sort(key=lambda candidate: candidate[0])
+    may_simplify = any(equation.pattern.op == "sum" for equation in equations(rewriter))
+    ranked_first = None
+    for rank, j, inner, rest in candidates if may_simplify else candidates[:1]:
+        is_earlier = rank < _rank(i, n, body) and j is candidates[0][1]
+        if is_earlier or may_simplify:
+            m, calculation = inner.args[1], Calculation(fold)
+            _with_entries(rewriter, calculation, i, Calculation(body).to(rest * inner))
+            table = bind("lam", i, inner.args[0])
+            calculation.by(use("sum swapped with a factor", n, m, bind("lam", i, rest), table))
+            k, _, entries = _opened(rewriter, calculation.end)
+            _linear(rewriter, calculation, k, entries, may_swap=False)
+            if _sums_in(calculation.end) < _sums_in(fold):
+                return calculation
+            ranked_first = calculation if is_earlier else ranked_first
+    return ranked_first
+
+
+def _sums_in(term: Term) -> int:
+    return sum(t.op == "sum" for t in subterms(term))
+
+
+def product(rewriter: Rewriter, calculation: Calculation) -> Calculation:
+    if _shortened(rewriter, rewriter.arguments(calculation)):
+        return rewriter.finish(calculation)
+    i, _, entries = _opened(rewriter, calculation.end)
+    n, terms = calculation.end.args[1], monomials(polynomial(entries.end))
+    if len(terms) == 1 and i.free <= entries.end.free:
+        ((monomial, c),) = terms
+        parts = [*([number(c)] if c != 1 else []), *(t for t, k in factors(monomial) for _ in range(k))]
+        if len(parts) > 1:
+            rest = written(polynomial(entries.value / parts[0], {parts[0]}))
+            _with_entries(rewriter, calculation, i, entries.to(parts[0] * rest))
+            calculation.by(use("product of products", n, bind("lam", i, parts[0]), bind("lam", i, rest)))
+            return rewriter.finish(calculation)
+    _with_entries(rewriter, calculation, i, entries)
+    if not i.free <= entries.end.free and _applies(rewriter, calculation, use("product of a constant", n, entries.end)):
+        return rewriter.finish(calculation)
+    if entries.end.op == "exp":
+        return rewriter.finish(calculation.by(use("product of exp", n, bind("lam", i, entries.end.args[0]))))
+    return calculation
+
+
+def maximum(rewriter: Rewriter, calculation: Calculation) -> Calculation:
+    """A maximum is replaced by an entry that is seen to be the greatest, and loses the terms without the index."""
+    if _shortened(rewriter, rewriter.arguments(calculation)):
+        return rewriter.finish(calculation)
+    i, inner, entries = _opened(rewriter, calculation.end)
+    n = as_int(calculation.end.args[1])
+    constant = {m: c for m, c in polynomial(entries.end).items() if not split(m, i)[1]}
+    if constant and (nonempty := rewriter.shown(n >= 1)) is not None and i.free <= entries.end.free:
+        rest = written(added(polynomial(entries.end), scaled(constant, -1)))
+        _with_entries(rewriter, calculation, i, entries.to(rest + written(constant)))
+        calculation.by(use("greatest shifted", n, bind("lam", i, rest), written(constant), nonempty))
+        return rewriter.finish(calculation)
+    if not _with_entries(rewriter, calculation, i, entries):
+        return calculation
+    fold, is_a_formula = calculation.end, all(t.op not in ("app", *FOLDS) for t in subterms(entries.end))
+    has_hypotheses = any(
+        t.conclusion.op == "forall" and t.conclusion.free & fold.free - n.free for t in inner.prover.known
+    )
+    places = indices_in_sight(rewriter, n) if is_a_formula or has_hypotheses else []
+    for t in [*places, *([number(0), n - 1] if is_a_formula else [])]:
+        if _applies(rewriter, calculation, use("greatest at an index", n, fold.args[0], t)):
+            return rewriter.finish(calculation)
+    return calculation
+
+
+RULES: dict[str, Rule] = {"sum": summation, "prod": product, "greatest": maximum}

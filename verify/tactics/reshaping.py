@@ -1,0 +1,143 @@
+"""Tactics that turn a goal about sums into goals that can be compared termwise."""
+
+from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.operators import exp
+from attnproof.spec.language.terms import Prop, Real, Term, as_sort, expect, number, prop, subterms
+from attnproof.spec.language.vectors import as_int
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.encoding import is_first_order
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.tactics.derived import Calculation, flipped, sides, use
+from attnproof.verify.tactics.normal_form.goals import COMPARISONS, cleared, margin, rewriter_for
+from attnproof.verify.tactics.ordering import unknowns, written
+from attnproof.verify.tactics.prover import Effort, Prover
+
+
+def _has(term: Term, *ops: str) -> bool:
+    return any(t.op in ops for t in subterms(term))
+
+
+def _normal(prover: Prover, goal: Prop) -> Calculation:
+    return cleared(rewriter_for(prover, goal), goal)
+
+
+def by_naming(prover: Prover, goal: Prop) -> Theorem | None:
+    """Name what a hypothesis says exists, or a place at which it says that something fails."""
+    for known in prover.known:
+        stated = known.conclusion
+        quantified = sides(stated)[0] if stated.op == "not" else stated
+        if quantified.op == ("forall" if stated.op == "not" else "exists"):
+            name = fresh("t", as_sort(quantified.data))
+            chosen = kernel.assume(kernel.choice(quantified, name))
+            if stated is quantified:
+                named = kernel.modus_ponens(chosen, known)
+            else:
+                named = prover.decide(_denied(sides(chosen.conclusion)[0]), chosen, known)
+            others = prover.only(theorem for theorem in prover.known if theorem is not known)
+            return kernel.eliminate(quantified, name, others.knowing([named]).prove(goal))
+    return None
+
+
+def _denied(p: Prop) -> Prop:
+    return sides(p)[0] & _denied(sides(p)[1]) if p.op == "implies" else ~p
+
+
+def split_on(prover: Prover, goal: Prop, condition: Prop) -> Theorem:
+    """The goal, once with the condition and once with its negation."""
+    cases = [kernel.discharge(case, prover.supposing(case).prove(goal)) for case in (condition, ~condition)]
+    return use("branch cases", condition, goal, kernel.conjoin(*cases))
+
+
+def by_cases(prover: Prover, goal: Prop) -> Theorem | None:
+    """Split at an absolute value, a maximum or a branch that hides a sum."""
+    if not _has(goal, "sum", "prod"):
+        return None
+    stated = {theorem.conclusion for theorem in prover.known}
+    for term in reversed(list(subterms(_normal(prover, goal).end, enter=is_first_order))):
+        if term.op in ("abs", "max", "min", "ite") and _has(term, "sum", "prod", "forall", "exists"):
+            first = term.args[0]
+            if term.op == "ite":
+                condition = expect(Prop, first)
+            else:
+                condition = prop("le", number(0), first) if term.op == "abs" else prop("le", *term.args)
+            if condition not in stated and ~condition not in stated:
+                return split_on(prover.without("induction", "patience", "library"), goal, condition)
+    return None
+
+
+def by_a_greatest_entry(prover: Prover, goal: Prop) -> Theorem | None:
+    """To bound a maximum from above, bound the entry that attains it."""
+    if goal.op not in ("lt", "le") or not _has(goal, "greatest") or not _has(goal, "sum"):
+        return None
+    calculation = _normal(prover, goal)
+    smaller = {monomial: c for monomial, c in margin(calculation.end).items() if c < 0}
+    for fold in (t for t in unknowns(smaller) if t.op == "greatest"):
+        if (nonempty := prover.at_most(Effort.SIDE).attempt(as_int(fold.args[1]) >= 1)) is not None:
+            bounds, attained = kernel.conjuncts(use("greatest bounds", fold.args[1], fold.args[0], nonempty))
+            name = fresh("t", "int")
+            named = kernel.modus_ponens(kernel.assume(kernel.choice(attained.conclusion, name)), attained)
+            in_range, equal = kernel.conjuncts(named)
+            calculation.inside(flipped(equal))
+            theorem = (
+                prover.knowing([in_range, bounds, equal])
+                .without("induction", "patience")
+                .prove(calculation.proposition)
+            )
+            return kernel.eliminate(attained.conclusion, name, calculation.backward(theorem))
+    return None
+
+
+def by_exponentials(prover: Prover, goal: Prop) -> Theorem | None:
+    """Apply exp to both sides, if that removes the logarithm of a sum or a product."""
+    if goal.op not in COMPARISONS or not _has(goal, "log") or not _has(goal, "sum", "prod"):
+        return None
+    calculation = _normal(prover, goal)
+    p = margin(calculation.end)
+    if not any(t.op == "log" and _has(t, "sum", "prod") for t in unknowns(p)):
+        return None
+    zero, difference = (expect(Real, side) for side in calculation.end.args)
+    raised = prover.at_most(prover.effort - 1).prove(prop(calculation.end.op, exp(zero), exp(difference)))
+    return calculation.backward(prover.decide(calculation.proposition, raised, use("exp order", zero, difference)))
+
+
+def by_squares(prover: Prover, goal: Prop) -> Theorem | None:
+    """Square both sides, to remove a root."""
+    if goal.op not in COMPARISONS or not _has(goal, "sqrt"):
+        return None
+    calculation = _normal(prover, goal)
+    p = margin(calculation.end)
+    if not any(t.op == "sqrt" and _has(t, "sum", "prod") for t in unknowns(p)):
+        return None
+    u, v = (written({monomial: abs(c) for monomial, c in p.items() if c * sign > 0}) for sign in (-1, 1))
+    signs = prover.at_most(Effort.QUICK).prove((u >= 0) & (v >= 0) if goal.op == "eq" else v >= 0)
+    squared = prover.at_most(prover.effort - 1).prove(prop(goal.op, u * u, v * v))
+    unsquared = use(f"order of squares {goal.op}", u, v, kernel.conjoin(signs, squared))
+    return calculation.backward(prover.decide(calculation.proposition, unsquared))
+
+
+def by_two_inequalities(prover: Prover, goal: Prop) -> Theorem | None:
+    if goal.op != "eq" or not _has(goal, "greatest"):
+        return None
+    u, v = (expect(Real, side) for side in goal.args)
+    weaker = prover.at_most(prover.effort - 1)
+    return prover.decide(goal, weaker.prove(u <= v), weaker.prove(v <= u))
+
+
+def by_a_strict_inequality(prover: Prover, goal: Prop) -> Theorem | None:
+    """u ≠ v, from u < v or v < u."""
+    if goal.op != "not" or goal.args[0].op != "eq":
+        return None
+    u, v = (expect(Real, side) for side in goal.args[0].args)
+    return prover.decide(goal, prover.attempt(v < u) or prover.prove(u < v))
+
+
+def by_equal_arguments(prover: Prover, goal: Prop) -> Theorem | None:
+    """An unknown function has one value at two vectors with equal entries."""
+    stated = [goal, *(theorem.conclusion for theorem in prover.known)]
+    calls = [t for t in subterms(*stated, enter=is_first_order) if t.op == "app" and t.args[1].op == "cut"]
+    equations = []
+    for k, first in enumerate(calls[:6]):
+        for second in (t for t in calls[:k] if t.args[0] is first.args[0]):
+            same = prover.at_most(prover.effort - 1).attempt(kernel.agree(first.args[1], second.args[1]))
+            equations += [] if same is None else [kernel.congruence(first, second, same)]
+    return prover.knowing(equations).without("equal arguments").prove(goal) if equations else None

@@ -1,0 +1,185 @@
+"""Comparing sums through their terms.
+
+To show 0 ≤ P for a polynomial P in sums over i < n, write each of its monomials as such a sum, and show that the
+terms add up to something nonnegative at every i. A monomial may be written through one of its own sums, spread
+evenly, spread by the weights of another sum, or put at one index. Sample points choose among these.
+"""
+
+import operator
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice, product
+from math import prod
+
+from attnproof.spec.language.binders import bind, fresh_index
+from attnproof.spec.language.operators import floor
+from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, below, number, prop, subterms, where
+from attnproof.spec.language.vectors import as_int
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.polynomials import Monomial
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.kernel.unrolling import expansion
+from attnproof.verify.tactics.arithmetic import attempts, gathered_in_normal_form, with_signs
+from attnproof.verify.tactics.derived import entry, for_every, use
+from attnproof.verify.tactics.guessing import is_plausible, samples
+from attnproof.verify.tactics.normal_form.goals import COMPARISONS, margin
+from attnproof.verify.tactics.ordering import factors, monomials, unknowns, written_monomial
+from attnproof.verify.tactics.prover import Effort, Prover
+from attnproof.verify.tactics.saturation import Saturation
+
+_MOST_CHOICES, _MOST_TRIED, _MOST_SUMS = 4000, 3, 8
+_SIGN_OF_A_SUM = {"lt": "sum of positives", "le": "sum of nonnegatives", "eq": "sum of vanishing entries"}
+
+
+def by_termwise(prover: Prover, goal: Prop) -> Theorem | None:
+    if goal.op not in COMPARISONS or not _has_sums(goal):
+        return None
+    calculation, gathered = gathered_in_normal_form(prover, goal, prover.known)
+    relation, p = calculation.end.op, margin(calculation.end)
+    lengths = dict.fromkeys(t.args[1] for t in unknowns(p) if t.op == "sum")
+    in_scope = goal.free.union(*(theorem.conclusion.free for theorem in prover.known))
+    sums = [t for t in with_signs(gathered).terms("sum") if t.free <= in_scope]
+    for n in map(as_int, lengths):
+        i = fresh_index()
+        inner = prover.about(i, below(i, n)).at_most(prover.effort - 1).without("induction")
+        weights = [t for t in sums if t.args[1] is n and is_plausible(inner, (entry(t, i) >= 0) & (t > 0))]
+        places = _places(prover, calculation.end, n)
+        ways = [[c * way for way in _ways(monomial, i, n, weights, places)] for monomial, c in monomials(p)]
+        opened = [len(_own_sums(monomial, n)) for monomial, _ in monomials(p)]
+        for strictness in dict.fromkeys([relation, "le" if relation == "lt" else relation]):
+            for term in islice(_promising(inner, ways, opened, strictness), _MOST_TRIED):
+                is_nested = any(t.op in FOLDS and i.free <= t.free for t in subterms(term))
+                able = inner if is_nested else inner.without("termwise", "library", "cases", "squares", "exponentials")
+                pointwise = able.attempt(prop(strictness, number(0), term))
+                if pointwise is not None:
+                    summed = use(_SIGN_OF_A_SUM[strictness], n, bind("lam", i, term), for_every(i, n, pointwise))
+                    if (theorem := gathered.attempt(extra=_unquantified(summed))) is not None:
+                        return calculation.backward(theorem)
+    return None
+
+
+def _has_sums(goal: Term) -> bool:
+    return any(t.op in ("sum", "prod") for t in subterms(goal))
+
+
+def _unquantified(theorem: Theorem) -> list[Theorem]:
+    parts = kernel.conjuncts(theorem) if theorem.conclusion.op == "and" else [theorem]
+    return [part for part in parts if part.conclusion.op != "forall"]
+
+
+def _places(prover: Prover, goal: Term, n: Int) -> list[Int]:
+    """The indices below n that the goal or the hypotheses single out."""
+    found = [t.args[1] for t in subterms(goal) if t.op == "app" and not t.args[1].loose]
+    found += [
+        t.conclusion.args[0] for t in prover.known if t.conclusion.op == "lt" and t.conclusion.args[0].op == "var"
+    ]
+    indices = [t for t in dict.fromkeys(found) if isinstance(t, Int)]
+    return [t for t in indices if prover.at_most(Effort.SIDE).attempt(below(t, n)) is not None][:2]
+
+
+def _own_sums(monomial: Monomial, n: Int) -> list[Real]:
+    return [t for t, _ in factors(monomial) if t.op == "sum" and t.args[1] is n]
+
+
+def _ways(monomial: Monomial, i: Int, n: Int, weights: Sequence[Real], places: Sequence[Int]) -> list[Real]:
+    """Terms in i whose sum over i < n is the monomial, the likeliest first."""
+    whole = written_monomial(monomial)
+
+    def without(factor: Term) -> Real:
+        return written_monomial(frozenset((t, k - (t is factor)) for t, k in monomial if t is not factor or k > 1))
+
+    own = _own_sums(monomial, n)
+    indexed = {t.args[1] for t in subterms(whole) if t.op == "app"}
+    evenly = without(n) if any(t is n and k > 0 for t, k in monomial) else whole / n
+    return [
+        *(without(t) * entry(t, i) for t in own),
+        *(whole * where(kernel.agree(i, t), 1, 0) for t in places if t in indexed),
+        evenly,
+        *(whole * entry(t, i) / t for t in weights[:3] if not any(t is other for other in own)),
+        *(whole * where(kernel.agree(i, t), 1, 0) for t in places if t not in indexed),
+    ]
+
+
+def _promising(prover: Prover, ways: list[list[Real]], opened: Sequence[int], relation: str) -> Iterator[Real]:
+    """The choices of a way for each monomial that no sample point refutes. The first `opened` ways go through a sum."""
+    import numpy as np
+
+    while prod(map(len, ways)) > _MOST_CHOICES:
+        longest = max(range(len(ways)), key=lambda k: len(ways[k]))
+        ways = [options[:-1] if k == longest else options for k, options in enumerate(ways)]
+    choices = sorted(product(*(range(len(options)) for options in ways)), key=sum)
+    choices = [choice for choice in choices if any(map(operator.lt, choice, opened))]
+    points = samples(prover, [way for options in ways for way in options])
+    values = [[None if points is None else points.value(way) for way in options] for options in ways]
+    if all(value is not None for options in values for value in options):
+        with np.errstate(all="ignore"):
+            chosen = [
+                np.array(options, dtype=float)[picks]
+                for options, picks in zip(values, np.array(choices).T, strict=True)
+            ]
+            total, slack = sum(chosen), 1e-7 * sum(map(np.abs, chosen)) + 1e-12
+            fails = (total < -slack) | ((total > slack) if relation == "eq" else False)
+            fails |= (total == 0) & (slack < 1e-11) & (relation == "lt")
+        choices = [choice for choice, refuted in zip(choices, np.any(fails, axis=1), strict=True) if not refuted]
+    for choice in choices:
+        yield sum((options[k] for options, k in zip(ways[1:], choice[1:], strict=True)), ways[0][choice[0]])
+
+
+def by_comparing_folds(prover: Prover, goal: Prop) -> Theorem | None:
+    """Learn which of the sums and products in sight have a sign, are whole, or bound one another, and then ask Z3."""
+    if not any(_has_sums(p) for p in (goal, *(theorem.conclusion for theorem in prover.known))):
+        return None
+    calculation, gathered = gathered_in_normal_form(prover, goal, prover.known)
+    learnt = list(_relations(with_signs(gathered)))
+    if not learnt:
+        return None
+    gathered.add(*learnt)
+    gathered.instantiate()
+    theorem = next((theorem for theorem in attempts(gathered) if theorem is not None), None)
+    return None if theorem is None else calculation.backward(theorem)
+
+
+def _relations(gathered: Saturation) -> Iterator[Theorem]:
+    prover = gathered.prover.at_most(min(gathered.prover.effort - 1, Effort.SOME)).without("induction", "folds")
+    folds = [
+        t for t in opened_definitions([*gathered.stated, *gathered.terms("sum", "prod")]) if t.op in ("sum", "prod")
+    ]
+    folds = [t for t in folds if not t.loose][:_MOST_SUMS]
+    indices = {n: fresh_index() for n in dict.fromkeys(t.args[1] for t in folds)}
+    provers = {n: prover.about(i, below(i, as_int(n))) for n, i in indices.items()}
+
+    def of_entries(n: Term, p: Prop) -> Theorem | None:
+        pointwise = provers[n].attempt(p) if is_plausible(provers[n], p) else None
+        return None if pointwise is None else for_every(indices[n], n, pointwise)
+
+    for fold in folds:
+        entries, n = fold.args
+        t = entry(fold, indices[n])
+        statements = {"product of nonnegatives": t >= 0, "product at most 1": (t >= 0) & (t <= 1)}
+        statements |= {"product at least 1": t >= 1, "product of nonzeros": t != 0}
+        if fold.op == "sum":
+            statements = {"sum of nonnegatives": t >= 0, "sum of nonpositives": t <= 0}
+            statements |= {"sum of whole numbers": kernel.agree(t, floor(t))} if t.sort != "int" else {}
+        for name, statement in statements.items():
+            if (shown := of_entries(n, statement)) is not None:
+                yield use(name, n, entries, shown)
+        if fold.op == "prod":
+            yield use("product with a zero", n, entries)
+    for first, second in combinations(folds, 2):
+        n = first.args[1]
+        if second.op == first.op and second.args[1] is n and not _is_same(gathered, first, second):
+            for lesser, greater in ((first, second), (second, first)):
+                u, v = entry(lesser, indices[n]), entry(greater, indices[n])
+                name, ordered = ("sum order", u <= v) if first.op == "sum" else ("product order", (u >= 0) & (u <= v))
+                if (shown := of_entries(n, ordered)) is not None:
+                    yield use(name, n, lesser.args[0], greater.args[0], shown)
+
+
+def _is_same(gathered: Saturation, first: Term, second: Term) -> bool:
+    return gathered.rewriter is not None and gathered.rewriter.of(first).end is gathered.rewriter.of(second).end
+
+
+def opened_definitions(roots: Sequence[Term], depth: int = 3) -> list[Term]:
+    """The terms in sight, with those that the definitions among them stand for."""
+    found = [t for t in subterms(*roots, enter=lambda t: t.op not in ("forall", "exists")) if not t.loose]
+    meanings = [meaning for t in found if isinstance(t, Real) and (meaning := expansion(t)) is not None]
+    return list(dict.fromkeys([*found, *(opened_definitions(meanings, depth - 1) if depth and meanings else ())]))
