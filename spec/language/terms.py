@@ -33,6 +33,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from threading import Lock
 from typing import ClassVar, Literal, NoReturn, Self, TypeAlias, TypeVar, cast, overload
 from weakref import WeakValueDictionary
@@ -339,40 +340,42 @@ def as_sort(data: object) -> Sort:
     raise TypeError(f"{data!r} is not a sort")
 
 
-def _sort_of(op: str, args: tuple[Term, ...], data: Data) -> Sort:
+@lru_cache(maxsize=1 << 12, typed=True)
+def _sort_of(op: str, sorts: tuple[Sort, ...], data: Data) -> Sort:
+    """The sort of an operator's value, from those of its arguments."""
     wanted: tuple[Sort, ...]
     result: Sort
     if op in SIGNATURES and data is None:
         wanted, result = SIGNATURES[op]
-        if op == "floor" or (op in _KEEP_INTEGERS and all(a.sort not in ("real", VECTOR) for a in args)):
+        if op == "floor" or (op in _KEEP_INTEGERS and all(sort not in ("real", VECTOR) for sort in sorts)):
             result = "int"
     elif op == "num" and isinstance(data, Fraction):
         wanted, result = (), "int" if data.denominator == 1 else "real"
     elif op in ("var", "bound") and isinstance(data, tuple):
         wanted, result = (), as_sort(data[1])
     elif op in ("and", "or") and data is None:
-        wanted, result = _PROP * len(args), "prop"
+        wanted, result = _PROP * len(sorts), "prop"
     elif op == "named":
-        wanted, result = tuple(a.sort for a in args), "prop"
+        wanted, result = sorts, "prop"
     elif op == "lam":
-        wanted, result = (args[0].sort, *_INT * len(args[1:])), (as_sort(data), args[0].sort)
-    elif op == "guard" and not isinstance(args[1].sort, tuple):
-        wanted, result = ("prop", args[1].sort), args[1].sort
+        wanted, result = (sorts[0], *_INT * len(sorts[1:])), (as_sort(data), sorts[0])
+    elif op == "guard" and not isinstance(sorts[1], tuple):
+        wanted, result = ("prop", sorts[1]), sorts[1]
     elif op == "definition":
-        wanted, result = (args[0].sort,), args[0].sort
-        while isinstance(result, tuple) and len(wanted) < len(args):
+        wanted, result = (sorts[0],), sorts[0]
+        while isinstance(result, tuple) and len(wanted) < len(sorts):
             wanted, result = (*wanted, result[0]), result[1]
-    elif op == "iterate" and isinstance(args[0].sort, tuple) and isinstance(args[0].sort[1], tuple):
-        result = args[0].sort[1][0]
+    elif op == "iterate" and isinstance(sorts[0], tuple) and isinstance(sorts[0][1], tuple):
+        result = sorts[0][1][0]
         wanted = (("int", (result, result)), result, "int")
     elif op in BINDERS:
-        wanted, result = _PROP + _INT * len(args[1:]), "prop"
-    elif op == "app" and isinstance(args[0].sort, tuple):
-        wanted, result = (args[0].sort, args[0].sort[0]), args[0].sort[1]
+        wanted, result = _PROP + _INT * len(sorts[1:]), "prop"
+    elif op == "app" and isinstance(sorts[0], tuple):
+        wanted, result = (sorts[0], sorts[0][0]), sorts[0][1]
     else:
         raise TypeError(f"{op!r} is not an operator on these arguments")
-    if len(args) != len(wanted) or not all(fits(a.sort, w) for a, w in zip(args, wanted, strict=True)):
-        raise TypeError(f"{op} takes {wanted}, not {tuple(a.sort for a in args)}")
+    if len(sorts) != len(wanted) or not all(map(fits, sorts, wanted)):
+        raise TypeError(f"{op} takes {wanted}, not {sorts}")
     return result
 
 
@@ -387,33 +390,37 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     term = _INTERNED.get(key)
     if term is not None:
         return term
-    for arg in args:
+    free: frozenset[tuple[str, Sort]] = frozenset()
+    loose, is_bare = 0, not hint and op != "guard" and (op not in BINDERS or len(args) == 1)
+    for position, arg in enumerate(args):
         if not isinstance(arg, Term):
             raise TypeError(f"{op} needs symbolic terms, not the Python value {arg!r}")
-    sort = _sort_of(op, args, data)
-    free = frozenset().union(*(a.free for a in args))
-    loose = max((a.loose - (op in BINDERS and i == 0) for i, a in enumerate(args)), default=0)
+        free = free | arg.free if free else arg.free
+        loose = max(loose, arg.loose - (position == 0 and op in BINDERS))
+        is_bare = is_bare and arg._bare is None
+    sort = _sort_of(op, tuple([arg.sort for arg in args]), data)
     match op, data:
         case "var", (str(name), _):
             free = frozenset({(name, sort)})
         case "bound", (int(index), _):
             loose = index + 1
-    term = object.__new__(_CLASSES.get(sort, Term))
-    fields = {"op": op, "args": args, "data": data, "sort": sort, "free": free, "loose": max(loose, 0)}
-    for field, content in {**fields, "hint": hint, "_bare": _without_annotations(op, args, data, hint)}.items():
-        object.__setattr__(term, field, content)
+    term, put = object.__new__(_CLASSES.get(sort, Term)), object.__setattr__
+    put(term, "op", op)
+    put(term, "args", args)
+    put(term, "data", data)
+    put(term, "sort", sort)
+    put(term, "free", free)
+    put(term, "loose", max(loose, 0))
+    put(term, "hint", hint)
+    put(term, "_bare", None if is_bare else _without_annotations(op, args, data))
     with _INTERNING:
         return _INTERNED.setdefault(key, term)
 
 
-def _without_annotations(op: str, args: tuple[Term, ...], data: Data, hint: str) -> Term | None:
-    """The bare form of this term, or None if it is bare already."""
+def _without_annotations(op: str, args: tuple[Term, ...], data: Data) -> Term:
     if op == "guard":
         return args[1].bare
-    kept = args[:1] if op in BINDERS else args
-    if not hint and len(kept) == len(args) and all(arg._bare is None for arg in args):
-        return None
-    return make(op, tuple(arg.bare for arg in kept), data)
+    return make(op, tuple([arg.bare for arg in (args[:1] if op in BINDERS else args)]), data)
 
 
 T = TypeVar("T", bound=Term)
