@@ -97,7 +97,7 @@ def certify_negative(
         raise ValueError("each variable must be real, and have a range")
     allowed = MINUS if strict else MINUS | NIL
     whole = {x: (low, high if x.free <= used else low) for x, (low, high) in domain.box.items()}
-    fresh, serial, spent = [Attempt(whole, 0, 8 if len(used) < 3 else 4, 96)], count(), 0
+    fresh, serial, spent = [Attempt(whole, 0, 8 if len(used) < 2 else 4, 96)], count(), 0
     waiting: list[tuple[arb, int, Attempt]] = []  # with `fresh`, it covers the points that are left to show
     while spent + len(fresh) <= boxes:
         for attempt in fresh:
@@ -153,11 +153,10 @@ def _attempted(term: Real, domain: Domain, allowed: Signs, attempt: Attempt, dea
                 expansion = Expansion(frame.at_order(order), scope)
                 top = peak(expansion.model(term), expansion.facts(), ZERO, sides=(1,))
                 failure = failure._replace(upper=min(failure.upper, top.bound), peak=top)
-            if (
-                failure.upper < 0
-                or scope.signs(term, insist=True) <= allowed
-                or (0 in allowed and scope.exact(term) == 0)
-            ):
+            if failure.upper < 0:
+                continue
+            may_tie = len(frame.moving) < 2 or not attempt.depth or 4096 * failure.upper < -scope.range(term).lo
+            if may_tie and (scope.signs(term, insist=True) <= allowed or (0 in allowed and scope.exact(term) == 0)):
                 continue
         except Empty:
             continue

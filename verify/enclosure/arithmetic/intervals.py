@@ -68,6 +68,9 @@ def neg(a: Interval) -> Interval:
 
 
 def mul(a: Interval, b: Interval) -> Interval:
+    if a.finite and b.finite:
+        corners = a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi
+        return Interval(min(map(arb.lower, corners)), max(map(arb.upper, corners)))
     products = [ZERO if u.is_zero() or v.is_zero() else u * v for u in a for v in b]
     lows = (INF if p == INF else down(p) for p in products)
     return Interval(min(lows), max(NEG_INF if p == NEG_INF else up(p) for p in products))

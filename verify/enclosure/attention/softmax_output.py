@@ -216,4 +216,7 @@ def _order(weights: list[float], reach: list[float], sizes: list[float], bits: i
         scale = math.lgamma(n + 2) + goal
         return sum(math.exp(min(w + (n + 1) * r - scale, 0)) for w, r in terms) < 1
 
-    return bisect_left(range(min(most, max(40 - int(goal), 24))), True, lo=2, key=enough)
+    least = 2 if frame.ring.is_large else frame.ring.order
+    if enough(least):
+        return least
+    return bisect_left(range(min(most, max(40 - int(goal), 24))), True, lo=least, key=enough)

@@ -239,7 +239,7 @@ class Constraints(ABC):
             whole.range(term)
             for x, (lo, hi) in self.box.items():
                 if x.free <= term.free and x not in self.fixed:
-                    slope = whole.signs(derivative(term, x, whole.chosen), insist=True)
+                    slope = whole.signs(whole._slope(term, x), insist=True)
                     if not slope >= NONZERO:
                         low, high = (hi, lo) if -1 in slope else (lo, hi)
                         least[x], greatest[x] = (low, low), (high, high)
@@ -253,6 +253,9 @@ class Constraints(ABC):
             return ANY
         return frozenset(range(lowest or above, (highest or -below) + 1))
 
+    def _slope(self, term: Real, x: Term) -> Real:
+        return derivative(term, x, self.chosen) if self.chosen else plain_derivative(term, x)
+
     def extreme_faces(self, term: Real) -> tuple[Box, Box] | None:
         """Faces of the box that hold the term's least and greatest value, if it is monotone in some variable.
 
@@ -262,7 +265,7 @@ class Constraints(ABC):
         for x, (lo, hi) in self.box.items():
             if x.free <= term.free and x not in self.fixed:
                 with suppress(PossiblyUndefined, RecursionError):
-                    slope = self.range(derivative(term, x, self.chosen) if self.chosen else plain_derivative(term, x))
+                    slope = self.range(self._slope(term, x))
                     if slope.lo >= 0 or slope.hi <= 0:
                         low, high = (lo, hi) if slope.lo >= 0 else (hi, lo)
                         least[x], greatest[x] = (low, low), (high, high)

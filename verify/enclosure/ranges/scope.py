@@ -25,6 +25,7 @@ from attnproof.verify.enclosure.ranges.signs import (
     PossiblyUndefined,
     arguments,
     difference,
+    negative,
     requirements,
 )
 from attnproof.verify.enclosure.ranges.singularities import indeterminate_form, vanishing_quotient
@@ -176,7 +177,7 @@ def _kink(scope: Scope, term: Term, u: Real, v: Real) -> Interval:
         scope.fork(gap, *(frozenset({s}) for s in sorted(signs)))
         return Interval(arb(min(signs)), arb(max(signs)))
     if not signs >= NONZERO:
-        above, below = (u, -u) if op == "abs" else (v, u) if op == "min" else (u, v)
+        above, below = (u, negative(u)) if op == "abs" else (v, u) if op == "min" else (u, v)
         _choose(scope, term, below if -1 in signs else above)
     else:
         scope.fork(gap, MINUS | NIL, NIL | PLUS)

@@ -30,6 +30,11 @@ def difference(u: Term, v: Term) -> Real:
     return expect(Real, u) if v.op == "num" and v.value == 0 else expect(Real, u) - expect(Real, v)
 
 
+@lru_cache(maxsize=1 << 14)
+def negative(u: Real) -> Real:
+    return -u
+
+
 def arguments(term: Term) -> tuple[Real, Real]:
     """The first argument and the last."""
     return expect(Real, term.args[0]), expect(Real, term.args[-1])

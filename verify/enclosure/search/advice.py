@@ -18,7 +18,9 @@ def adaptive(attempt: Attempt) -> Advice:
         at = iter(attempt.peak.at)
         points.append(candidates.toward(box, [0 if same(*side) else next(at) for side in box.values()]))
         if log2(attempt.peak.remainder) > log2(attempt.upper) - 2:
-            order = min(order + 1, 24)
+            order = min(order + 1, 24 if len(sides) < 2 else 8)
+        elif log2(attempt.peak.remainder) < log2(attempt.upper) - 6:
+            order = max(order - 1, 3)
     rounds, turn = divmod(depth, max(len(sides), 1))
     if rounds % 4 == 0 and turn == 0:
         points += [*zip(*box.values(), strict=True), *candidates.special(box, edges)]

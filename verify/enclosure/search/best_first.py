@@ -150,7 +150,8 @@ class BestFirst:
         box, halvings = node.cell.box, max(node.halvings, default=0)
         with precision(bits := self._bits(node)):
             places = [candidates.toward(box, node.hint)] if any(node.hint) else []
-            places += [candidates.centre(box)] if node.edges or not places else []
+            idle = self.tight is None and self.cover.best is not None and node.depth % 3 != 2  # no model, no hurry
+            places += [candidates.centre(box)] if node.edges or not (places or (idle and not node.hint)) else []
             narrow = halvings >= (12 if node.edges else 32)
             if (node.undefined is not None or self.cover.best is None or narrow) and node.depth % 4 == 0:
                 places += candidates.special(box, node.edges)
