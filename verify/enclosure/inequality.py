@@ -151,11 +151,13 @@ def _attempted(term: Real, domain: Domain, allowed: Signs, attempt: Attempt, dea
             if frame.moving:
                 order = max(2, min(attempt.order, USUAL_ORDER[len(frame.moving)]))
                 expansion = Expansion(frame.at_order(order), scope)
-                top = peak(expansion.model(term), expansion.facts(), ZERO, sides=(1,))
+                facts = expansion.facts()  # first, since they may show that this case has no point
+                top = peak(expansion.model(term), facts, ZERO, sides=(1,))
                 failure = failure._replace(upper=min(failure.upper, top.bound), peak=top)
             if failure.upper < 0:
                 continue
-            may_tie = len(frame.moving) < 2 or not attempt.depth or 4096 * failure.upper < -scope.range(term).lo
+            now_and_then = attempt.depth % 4 == 0 if len(frame.moving) == 1 else not (frame.moving and attempt.depth)
+            may_tie = now_and_then or 4096 * failure.upper < -scope.range(term).lo  # the arguments below are dear
             if may_tie and (scope.signs(term, insist=True) <= allowed or (0 in allowed and scope.exact(term) == 0)):
                 continue
         except Empty:
