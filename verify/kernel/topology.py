@@ -11,7 +11,7 @@ from attnproof.spec.language.analysis import compact, continuous, piecewise_cont
 from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.binders import bind, call
 from attnproof.spec.language.operators import FUNCTIONS, exp, own_domain
-from attnproof.spec.language.quantifiers import every, exists, forall
+from attnproof.spec.language.quantifiers import every, exists, forall, some
 from attnproof.spec.language.terms import (
     FOLDS,
     VECTOR,
@@ -29,7 +29,7 @@ from attnproof.spec.language.terms import (
     prop,
     where,
 )
-from attnproof.spec.language.variables import as_vector, dimension, function, reals, vector
+from attnproof.spec.language.variables import as_vector, dimension, function, integer, matrix, reals, vector
 from attnproof.spec.language.vectors import Vec, as_term
 
 FAMILIES = {
@@ -38,6 +38,8 @@ FAMILIES = {
     "pasting lemma": "Continuous pieces on two closed sets that agree on the overlap make a continuous function.",
     "definition of continuity": "The ε-δ definition.",
     "extreme value theorem": "A continuous function on a compact set is bounded.",
+    "Heine-Cantor": "A continuous function on a compact set is uniformly continuous.",
+    "total boundedness": "For each δ > 0, finitely many points of a compact set come within δ of all of it.",
     "Heine-Borel": "A closed box is compact.",
     "polynomials": "A polynomial that vanishes on a half-line is zero, and exp is not a polynomial.",
     "a removable jump is piecewise continuous": "A reading of the printed hypothesis: a function that differs "
@@ -127,10 +129,28 @@ def _pasting(relation: str) -> Prop:
     return _rule([u.symbol, v.symbol, f.symbol, g.symbol], premise, pasted)
 
 
+def _near(z: Vec[Real]) -> Prop:
+    """z lies in K, within δ of x."""
+    return K(z) & every(d, lambda j: abs(z[j] - x[j]) < delta)
+
+
 def _epsilon_delta() -> Prop:
-    near = K(y) & every(d, lambda j: abs(y[j] - x[j]) < delta)
-    controlled = exists([delta], (delta > 0) & forall([y], implies(near, abs(f(y) - f(x)) < eps)))
+    controlled = exists([delta], (delta > 0) & forall([y], implies(_near(y), abs(f(y) - f(x)) < eps)))
     return _rule([f.symbol], continuous(d, f, K), forall([x, eps], implies(K(x) & (eps > 0), controlled)))
+
+
+def _uniform_continuity() -> Prop:
+    controlled = exists([delta], (delta > 0) & forall([x, y], implies(K(x) & _near(y), abs(f(y) - f(x)) < eps)))
+    return _rule([f.symbol, eps], all_of(compact(d, K), continuous(d, f, K), eps > 0), controlled)
+
+
+def _finite_net() -> Prop:
+    """The empty set has a net of no points."""
+    size = integer("n")
+    centres = matrix("c", size, d)
+    covered = _on_k(some(size, lambda k: every(d, lambda j: abs(centres[k][j] - x[j]) < delta)))
+    net = all_of(size >= 0, every(size, lambda k: K(centres[k])), covered)
+    return _rule([delta], compact(d, K) & (delta > 0), exists([size, centres], net))
 
 
 def _box(z: Vec[Real]) -> Prop:
@@ -146,6 +166,8 @@ def topological_facts() -> Iterator[tuple[str, str, Prop]]:
     yield "epsilon delta", "definition of continuity", _epsilon_delta()
     bounded = exists([bound], (bound > 0) & _on_k(f(x) <= bound))
     yield "bounded", "extreme value theorem", _rule([f.symbol], compact(d, K) & continuous(d, f, K), bounded)
+    yield "uniformly continuous", "Heine-Cantor", _uniform_continuity()
+    yield "finite net", "total boundedness", _finite_net()
     yield "box compact", "Heine-Borel", forall([d, s, t], compact(d, _box))
     vanishes = polynomial(sigma) & forall([t], implies(t > 0, sigma(t) == 0))
     yield "polynomial zero", "polynomials", forall([sigma], implies(vanishes, forall([t], sigma(t) == 0)))
