@@ -10,6 +10,7 @@ import math
 import numbers
 import operator
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from functools import wraps
 from importlib import import_module
@@ -146,8 +147,8 @@ def literal(value: E) -> E:
     given: object = value
     if isinstance(given, float) and math.isfinite(given):
         return cast("E", Literal(given, Fraction(str(given)), origin_if_rounded(given)))
-    if isinstance(given, Fraction):
-        return cast("E", Literal(given, given))
+    if isinstance(given, Fraction) or (isinstance(given, Decimal) and given.is_finite()):
+        return cast("E", Literal(Fraction(given), Fraction(given)))
     if type(given) is int or (type(given).__module__ == "numpy" and isinstance(given, numbers.Integral)):
         whole = operator.index(cast("int", given))
         return cast("E", Literal(whole, Fraction(whole)))

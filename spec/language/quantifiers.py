@@ -54,6 +54,7 @@ def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
         symbol = symbol_of(variable)
         if not isinstance(variable, Term):
             _require_one_shape(variable.occurrence, body)
+            _require_fixed_lengths(symbol, variable.shape, body)
         if (limits := range_of(variable)) is not TRUE:
             body = implies(limits, body) if op == "forall" else limits & body
         lengths: tuple[Term, ...] = () if isinstance(variable, Term) else variable.shape
@@ -67,6 +68,14 @@ def _require_one_shape(declared: Term, body: Prop) -> None:
     for term in subterms(body, enter=lambda t: declared.free <= t.free):
         if term.bare is declared.bare and term.hint not in ("", declared.hint):
             raise InputError(f"two variables are called {term}, of shapes {declared.hint} and {term.hint}")
+
+
+def _require_fixed_lengths(symbol: Term, shape: Sequence[Term], body: Prop) -> None:
+    """Under a second "for all n", a vector of length n would be read to the new n."""
+    names = {plain(name) for length in shape for name, _ in length.free}
+    for term in subterms(body, enter=lambda t: symbol.free <= t.free):
+        if term.op in ("forall", "exists") and term.hint in names and symbol.free <= term.free:
+            raise InputError(f"{term.hint} is a length of {symbol}, so it cannot be bound again; use a new name")
 
 
 def range_of(variable: Variable) -> Prop:

@@ -78,10 +78,10 @@ class Vec(Generic[E_co]):
     def __init__(self, length: Index, entry: Callable[[Index], E_co]) -> None:
         length = as_index(length)
         if isinstance(length, int):
-            listed = [literal(entry(literal(i))) for i in range(length)]
+            listed = [_taken(entry(literal(i))) for i in range(length)]
             self._hold(length, lambda i: _looked_up(listed, i))
         else:
-            self._hold(length, lambda i: _symbolic(entry(as_int(i))))
+            self._hold(length, lambda i: _symbolic(_taken(entry(as_int(i)))))
 
     def _hold(self, length: Index, entry: Callable[[Index], E_co]) -> None:
         self.length, self._entry = as_index(length), entry
@@ -97,8 +97,8 @@ class Vec(Generic[E_co]):
 
     @staticmethod
     def of(entries: Iterable[F]) -> Vec[F]:
-        """The vector of these entries."""
-        listed = [literal(entry) for entry in entries]
+        """The vector of these entries. A list of lists is a matrix."""
+        listed = [_taken(entry) for entry in entries]
         if not listed:
             raise InputError("a vector needs at least one entry")
         return tabulated(len(listed), lambda i: _looked_up(listed, i))
@@ -106,7 +106,7 @@ class Vec(Generic[E_co]):
     @staticmethod
     def repeat(length: Index, entry: F) -> Vec[F]:
         """The vector whose entries are all the same."""
-        entry = literal(entry)
+        entry = _taken(entry)
         return tabulated(length, lambda _: entry)
 
     @overload
@@ -165,16 +165,16 @@ class Vec(Generic[E_co]):
         return tabulated(self.length, lambda i: _result(function(self._at(i), other._at(i))))
 
     def concat(self: Vec[E], other: Vec[E]) -> Vec[E]:
-        n = self.length
-        return tabulated(plus(n, other.length), lambda i: choose(i < n, lambda: self[i], lambda: other[minus(i, n)]))
+        n, length = self.length, plus(_as_count(self.length), _as_count(other.length))
+        return tabulated(length, lambda i: choose(i < n, lambda: self[i], lambda: other[minus(i, n)]))
 
     def append(self: Vec[E], entry: E) -> Vec[E]:
-        n, entry = self.length, literal(entry)
-        return tabulated(n + 1, lambda i: choose(i < n, lambda: self._at(i), lambda: entry))
+        n, entry = self.length, _taken(entry)
+        return tabulated(_as_count(n) + 1, lambda i: choose(i < n, lambda: self._at(i), lambda: entry))
 
     def prepend(self: Vec[E], entry: E) -> Vec[E]:
-        entry = literal(entry)
-        return tabulated(self.length + 1, lambda i: choose(i == 0, lambda: entry, lambda: self._at(i - 1)))
+        entry, length = _taken(entry), _as_count(self.length) + 1
+        return tabulated(length, lambda i: choose(i == 0, lambda: entry, lambda: self._at(i - 1)))
 
     def without_last(self) -> Vec[E_co]:
         return tabulated(minus(self.length, 1), self._at)
@@ -198,11 +198,11 @@ class Vec(Generic[E_co]):
 
     def __mul__(self, factor: Scalar | Number) -> Vec[E_co]:
         factor = _scalar(factor)
-        return self.map(lambda entry: operator.mul(entry, factor))
+        return self.map(lambda entry: operator.mul(_operand(entry), factor))
 
     def __rmul__(self, factor: Scalar | Number) -> Vec[E_co]:
         factor = _scalar(factor)
-        return self.map(lambda entry: operator.mul(factor, entry))
+        return self.map(lambda entry: operator.mul(factor, _operand(entry)))
 
     def __truediv__(self, divisor: Scalar | Number) -> Vec[E_co]:
         divisor = _scalar(divisor)
@@ -352,6 +352,33 @@ def _looked_up(listed: Sequence[E], i: Index, start: int = 0) -> E:
     )
 
 
+def _as_count(length: Index) -> Index:
+    """A length that is to be added to. That of x[2:] may be negative, and then the joined vector is undefined."""
+    if isinstance(length, int) or _is_natural(length):
+        return length
+    return guarded(length >= 0, length)
+
+
+def _is_natural(n: Term) -> bool:
+    if n.op in ("add", "mul"):
+        return all(map(_is_natural, n.args))
+    if n.op == "guard":
+        return n.args[0] is (expect(Int, n.args[1]) >= 0)
+    return n.value >= 0 if n.op == "num" else n.op == "var" and not n.hint
+
+
+def _taken(entry: E) -> E:
+    """An entry from a user. On a row that stayed a list, + would concatenate, and NumPy's integers would wrap."""
+    is_of_integers = getattr(entry, "ndim", 0) and getattr(getattr(entry, "dtype", None), "kind", "") in ("i", "u")
+    return cast("E", Vec.of(cast("list[object]", entry))) if type(entry) is list or is_of_integers else literal(entry)
+
+
+def _operand(entry: E) -> E:
+    if isinstance(entry, tuple):
+        raise TypeError("an entry is a tuple, which has no arithmetic; write a matrix's rows as lists")
+    return entry
+
+
 def _symbolic(entry: E) -> E:
     entry = literal(entry)
     return cast("E", entry.term()) if isinstance(entry, Literal) else entry
@@ -359,7 +386,7 @@ def _symbolic(entry: E) -> E:
 
 def _result(entry: E) -> E:
     """NumPy's own floats come from a run in floats, where nothing is exact."""
-    return entry if isinstance(entry, float) and type(entry) is not float else literal(entry)
+    return entry if isinstance(entry, float) and type(entry) is not float else _taken(entry)
 
 
 def _scalar(factor: E) -> E:
@@ -372,7 +399,7 @@ def _entrywise(operation: Callable[[object, object], object]) -> Callable[[objec
     def checked(s: object, t: object) -> object:
         if isinstance(s, Vec) != isinstance(t, Vec):
             raise LengthMismatch("a matrix and a vector cannot be added; use map() to add a vector to each row")
-        return operation(s, t)
+        return operation(_operand(s), _operand(t))
 
     return checked
 
