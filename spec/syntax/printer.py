@@ -83,6 +83,7 @@ class Printer:
     def __init__(self, tex: bool, root: Term, notation: Notation | None = None) -> None:
         self._tex = tex
         self._names: dict[Term, str] = {}  # of the variables in scope
+        self._shapes: dict[Term, Sequence[Term]] = {}  # of the bound ones
         self._indices: tuple[Term, ...] = ()
         self._defined: dict[Term, tuple[str, Term, Printer]] = {}  # by each definition's function
         self._notation = {name: as_term(meaning) for name, meaning in (notation or {}).items()}
@@ -185,6 +186,7 @@ class Printer:
             variable = fresh(name, variable.sort)
         inner = copy(self)
         inner._names = {**self._names, variable: name}
+        inner._shapes = {**self._shapes, variable: binder.args[1:]}
         if variable.sort == "int" and not binder.hint:
             inner._indices = (*self._indices, variable)
             inner._abbreviate()
@@ -207,6 +209,8 @@ class Printer:
                 precedence = POW
             if op == "implies" and args[1].op in BINDERS:
                 precedence = BINDER
+            if op == "implies" and args[1].op == "iff":
+                needs = (OR, OR)
             shown = [self.show(arg, need) for arg, need in zip(args, needs, strict=True)]
             return (tex_form if self._tex else plain_form).format(*shown), precedence
         if op == "num":
@@ -308,14 +312,30 @@ class Printer:
         lengths = term.args[1:] if variable.sort == "int" else ()
         whole = _without_argument(body, variable)
         if whole is not None:
-            if lengths and whole.op == "var" and whole.hint.split(" × ")[0] not in ("", text(lengths[0])):
-                return f"{self.show(whole)}[:{self.show(lengths[0])}]", ATOM
-            return self.show(whole), ATOM
+            pairs = zip(self._shape(term), self._shape(whole), strict=False) if lengths else ()
+            agree = [_agree(m, n) for m, n in pairs]
+            if all(agree):
+                return self.show(whole), ATOM
+            if all(agree[1:]):
+                return f"{self.show(whole, ATOM)}[:{self.show(lengths[0])}]", ATOM
         for name, meaning in self._notation.items():
             if meaning.bare is term.bare and all(same_length(as_int(n), as_int(meaning.args[1])) for n in lengths):
                 return self._name(self._unused(name)), ATOM
         head = inner.show(variable) + "".join(f" < {self.show(n, FOLD)}" for n in lengths)
         return f"{head} {self._symbols('↦')} {inner.show(body)}", BINDER
+
+    def _shape(self, vector: Term) -> Sequence[Term | str]:
+        """Its lengths, as far as they are known. A free variable has them only as text."""
+        if vector.op == "var":
+            return self._shapes.get(vector.bare) or (vector.hint.split(" × ") if vector.hint else ())
+        if vector.op == "lam" and vector.args[1:]:
+            return [vector.args[1], *self._shape(instance(vector, fresh("i", "int")))]
+        if vector.op == "app":  # a bound function's first length is that of its input
+            is_entry = vector.args[1].sort == "int" or vector.args[0].bare in self._shapes
+            return self._shape(vector.args[0])[is_entry:]
+        if vector.op in ("definition", "iterate") and isinstance(vector.sort, tuple):
+            return self._shape(call(*vector.args) if vector.op == "definition" else vector.args[1])
+        return ()
 
     def _range(self, sort: Sort, lengths: Sequence[Term]) -> str:
         if not isinstance(sort, tuple) or sort[0] == "int":
@@ -361,8 +381,6 @@ def _without_argument(body: Term, variable: Term) -> Term | None:
     if body.op == "lam":
         index = fresh("j", as_sort(body.data))
         row = _without_argument(instance(body, index), index)
-        if row is not None and row.op == "app" and row.args[0].hint.split(" × ")[1:2] not in ([], _lengths(body)):
-            return None  # only a part of each row
         return None if row is None else _without_argument(row, variable)
     if body.op != "app" or variable.free <= body.args[0].free:
         return None
@@ -374,5 +392,5 @@ def _without_argument(body: Term, variable: Term) -> Term | None:
     return body.args[0] if argument.bare is variable else None
 
 
-def _lengths(vector: Term) -> list[str]:
-    return [text(n) for n in vector.args[1:]]
+def _agree(m: Term | str, n: Term | str) -> bool:
+    return same_length(m, n) if isinstance(m, Int) and isinstance(n, Int) else str(m) == str(n)
