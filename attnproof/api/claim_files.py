@@ -14,7 +14,7 @@ from attnproof.verify.arguments import Argument
 from attnproof.verify.derivations import line_of
 
 _KEEP = "__attnproof_keep__"
-_LOCK = threading.Lock()
+_LOCK, _READING = threading.Lock(), threading.RLock()
 _redirection, _redirecting = ExitStack(), list[None]()
 
 
@@ -36,6 +36,11 @@ def printing_to_stderr() -> Iterator[None]:
 
 def read_claims(path: Path) -> list[Argument]:
     """Each claim that is a statement of its own or gets a global name, alone or in a collection, with its argument."""
+    with _READING:  # the module's name and the search path are shared, and Python 3.11's parser is not thread-safe
+        return _read(path)
+
+
+def _read(path: Path) -> list[Argument]:
     try:
         source = path.read_bytes()
     except OSError as error:

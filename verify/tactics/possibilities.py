@@ -11,8 +11,11 @@ from attnproof.spec.language.binders import bind, substitute
 from attnproof.spec.language.quantifiers import range_of
 from attnproof.spec.language.terms import FALSE, Prop, Term, all_of, expect, implies
 from attnproof.spec.language.variables import symbol_of
+from attnproof.verify.enclosure.points import truth
 from attnproof.verify.judge.cases import Case, assigned, cases, met, possibility, require_names
+from attnproof.verify.judge.verdicts import is_pointwise
 from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.kernel.unrolling import unrolled
@@ -66,7 +69,11 @@ def is_contradictory(premises: Sequence[Prop], deadline: float, context: Sequenc
 
 
 def require_ranges(point: Mapping[Term, Term], claim: Claim) -> None:
-    """A dimension must be positive, and a permutation a permutation."""
+    """A value must be defined, a dimension positive, and a permutation a permutation."""
+    for symbol, value in point.items():
+        condition = expect(Prop, unrolled(defined(value, any_order=True)))
+        if not condition.free and is_pointwise(condition) and truth(condition, most_bits=256) is False:
+            raise InputError(f"the value of {symbol}, {value}, is undefined")
     for variable in claim.variables:
         limits = unrolled(substitute(range_of(variable), point))
         if limits is FALSE:
@@ -102,9 +109,14 @@ def holds_at(statement: Prop, values: Mapping[str, object], deadline: float) -> 
 def _case_holds(case: Case, point: Mapping[Term, Term], deadline: float) -> bool | None:
     left = [variable for variable, _ in case.variables if variable not in point]
     fixed = [p for p in case.given if not substitute(p, point).free]
-    rest = implies(all_of(*(p for p in case.given if not any(p is q for q in fixed))), case.goal)
-    for variable in reversed(left):
+    rest, unplaced = case.goal, [p for p in case.given if not any(p is q for q in fixed)]
+    for variable in reversed(left):  # each premise stands under its last variable, so that an index keeps its range
+        own = [p for p in unplaced if variable.free <= p.free]
+        unplaced = [p for p in unplaced if not variable.free <= p.free]
+        for premises in filter(None, (own[2:], own[:2])):
+            rest = implies(all_of(*premises), rest)
         rest = expect(Prop, bind("forall", variable, rest))
+    rest = implies(all_of(*unplaced), rest)
 
     def is_shown(*conditions: Prop) -> bool:
         with suppress(Unproved):
@@ -112,6 +124,6 @@ def _case_holds(case: Case, point: Mapping[Term, Term], deadline: float) -> bool
             return True
         return False
 
-    if is_shown(rest) or any(is_shown(~p) for p in fixed):
+    if any(is_shown(~p) for p in fixed) or is_shown(*(defined(p, any_order=True) for p in fixed), rest):
         return True
     return False if is_shown(*fixed, ~rest) else None
