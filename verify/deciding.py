@@ -18,7 +18,7 @@ from attnproof.verify.arguments import Argument
 from attnproof.verify.cautions import empty_premises, rounded_floats
 from attnproof.verify.derivations import Derivations
 from attnproof.verify.findings import Finding
-from attnproof.verify.judge.cases import Case, assigned, cases, cases_to_meet, require_names
+from attnproof.verify.judge.cases import Case, cases, cases_to_meet
 from attnproof.verify.judge.evidence import Demonstration, Disproof, Evidence
 from attnproof.verify.judge.verdicts import judge
 from attnproof.verify.kernel.rules import Theorem, Unproved
@@ -160,12 +160,9 @@ class Run:
 
     @staticmethod
     def _require_sound_values(argument: Argument) -> None:
-        statement = argument.claim.statement
         try:
             if argument.values:
-                require_names(statement, argument.values)
-                for case in cases(statement):
-                    possibilities.require_ranges(assigned(case, argument.values, partial=True), argument.claim)
+                possibilities.require_fitting(argument.claim, argument.values)
         except InputError as error:
             raise InputError(f"{argument.claim.id}: {error}") from None
 

@@ -23,9 +23,11 @@ from attnproof.verify.tactics.auto import automatic
 from attnproof.verify.tactics.derived import closed, sides
 from attnproof.verify.tactics.evaluation import establish
 from attnproof.verify.tactics.instances import Instance, checked, instances
+from attnproof.verify.tactics.numeric import families
 from attnproof.verify.tactics.numeric.descent import Stage
 from attnproof.verify.tactics.proposals import Proposer
 from attnproof.verify.tactics.prover import Effort
+from attnproof.verify.tactics.sampling import Samples
 
 _STAGES = (Stage(3, 4e6), Stage(8, 4e6)), (Stage(4, 3e7, decades=8), Stage(40, 3e7), Stage(3000, 2e7))
 
@@ -64,11 +66,23 @@ def _candidates(
 
 
 def is_contradictory(premises: Sequence[Prop], deadline: float, context: Sequence[Prop] = ()) -> bool:
-    prover = automatic(deadline, Effort.SIDE).supposing(*context, *premises)
-    return time.monotonic() < deadline and prover.attempt(FALSE) is not None
+    """The prover tries harder if no sample meets those of the premises that have no variable of a function."""
+    given = [*context, *premises]
+    sampled = [p for p in given if all(sort not in families.SORTS for _, sort in p.free)]
+    effort = Effort.QUICK if Samples.satisfying(sampled, []) is None else Effort.SIDE
+    return time.monotonic() < deadline and automatic(deadline, effort).supposing(*given).attempt(FALSE) is not None
 
 
-def require_ranges(point: Mapping[Term, Term], claim: Claim) -> None:
+def require_fitting(claim: Claim, values: Mapping[str, object]) -> None:
+    """The integers are looked at first, since the shapes of the rest depend on them."""
+    require_names(claim.statement, values)
+    for case in cases(claim.statement):
+        integers = {v.name: values[v.name] for v, _ in case.variables if v.sort == "int" and v.name in values}
+        for part in (integers, values):
+            _require_ranges(assigned(case, part, partial=True), claim)
+
+
+def _require_ranges(point: Mapping[Term, Term], claim: Claim) -> None:
     """A value must be defined, a dimension positive, and a permutation a permutation."""
     for symbol, value in point.items():
         condition = expect(Prop, unrolled(defined(value, any_order=True)))
@@ -94,9 +108,7 @@ def holds(claim: Claim, values: Mapping[str, object]) -> bool | None:
     """
     if missing := [symbol.name for symbol in map(symbol_of, claim.variables) if symbol.name not in values]:
         raise InputError(f"no value is given for {', '.join(missing)}")
-    require_names(claim.statement, values)
-    for case in cases(claim.statement):
-        require_ranges(assigned(case, values, partial=True), claim)
+    require_fitting(claim, values)
     return holds_at(claim.statement, values, float("inf"))
 
 

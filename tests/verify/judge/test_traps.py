@@ -76,8 +76,6 @@ def answer(code, tmp_path, capsys):
 @pytest.mark.parametrize("trap", TRAPS, ids=lambda trap: trap["kind"])
 def test_a_trap_gets_an_accepted_answer(trap, tmp_path, capsys):
     found = answer(trap["code"], tmp_path, capsys)
-    if (trap["kind"], found["verdict"]) == ("equal arguments", "undecided"):
-        pytest.xfail("the prover does not yet compare a function's arguments entry by entry")
     assert found["verdict"].replace("certified", "proved") in trap["accept"], found
     if "witness" in trap and found["verdict"] == "refuted":
         assert eval(trap["witness"], {name: Fraction(value) for name, value in found["witness"].items()})
