@@ -11,15 +11,14 @@ import shlex
 import shutil
 from pathlib import Path
 
+import generated
 import pytest
 
 from attnproof.cli import run
-from attnproof.verify import catalogue
-from attnproof.verify.kernel.facts import FAMILIES
-from attnproof.verify.synthesis.examples import EXAMPLES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+API_PAGES = ["api", "layers", "proving", "stating", "transformers"]
 PUBLIC = ["attnproof", "attnproof.spec", "attnproof.impl", "attnproof.verify", "attnproof.layers"]
 
 
@@ -72,16 +71,14 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_manual_lists_every_claim_fact_page_and_public_name():
-    claims, trust, api, readme = (
-        (ROOT / name).read_text("utf-8") for name in ("docs/claims.md", "docs/trust.md", "docs/api.md", "README.md")
-    )
-    expected = {name: str(argument.claim.expected) for name, argument in catalogue.arguments().items()}
-    expected |= {example.id: "certified" for example in EXAMPLES}
-    assert dict(re.findall(r"^\| `(\S+)` \|.*\| (\w+) \|$", claims, re.M)) == expected
-    assert all(f"| {family} |" in trust for family in FAMILIES)
-    assert all(f"docs/{page.name}" in readme for page in PAGES[1:])
-    api += (ROOT / "docs/layers.md").read_text("utf-8")
+def test_the_generated_tables_are_current(findings):
+    assert [page.name for page in PAGES if generated.current(page, findings) != page.read_text("utf-8")] == []
+
+
+def test_the_manual_lists_every_page_and_public_name():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    api = "".join((ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in API_PAGES)
     for module in map(importlib.import_module, PUBLIC):
         assert [name for name in module.__all__ if not re.search(rf"`(\w+\.)?{name}\b", api)] == []
         assert all(hasattr(module, name) for name in module.__all__)

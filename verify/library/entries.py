@@ -29,6 +29,7 @@ class Entry:
     claim: Claim
     effort: Effort
     when: Occasions | None
+    is_guessed: bool
     script: Script = field(default=lambda _: None)
     _theorem: Theorem | None = None
     _under_way: bool = False
@@ -51,7 +52,7 @@ class Entry:
             return self._theorem
 
     def lemma(self) -> Lemma | None:
-        return None if self.when is None else Lemma(self.claim.statement.bare, self.theorem, self.when)
+        return None if self.when is None else Lemma(self.claim.statement.bare, self.theorem, self.when, self.is_guessed)
 
     def _run(self, p: Proof) -> Theorem | None:
         p.fix(*self.claim.variables)
@@ -75,7 +76,9 @@ def lemma(
     The normal forms rest on the theorems of the least effort, whose proofs therefore use none.
     """
     claim = Claim(name, variables, hypotheses=given, conclusion=conclusion)
-    ENTRIES[name] = Entry(claim, effort, when if when is None or callable(when) else occasions_of(claim, when))
+    ENTRIES[name] = Entry(
+        claim, effort, when if when is None or callable(when) else occasions_of(claim, when), callable(when)
+    )
     return ENTRIES[name]
 
 

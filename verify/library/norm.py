@@ -76,9 +76,26 @@ def cauchy_schwarz(p: Proof) -> Theorem:
     )
 
 
-@lemma("norm triangle, Euclidean", [n, u, v], norm2(u + v) <= norm2(u) + norm2(v), effort=Effort.FULL)
+@lemma(
+    "norm triangle, Euclidean",
+    [n, u, v],
+    norm2(u + v) <= norm2(u) + norm2(v),
+    effort=Effort.FULL,
+    when=[norm2(u), norm2(v)],
+)
 def triangle(p: Proof) -> Theorem:
     return p.lemma("norm Cauchy-Schwarz", n, u, v)
+
+
+@lemma(
+    "norm of a difference",
+    [n, u, v],
+    norm2(u - v) <= norm2(u) + norm2(v),
+    effort=Effort.QUICK,
+    when=[norm2(u), norm2(v)],
+)
+def of_a_difference(p: Proof) -> Theorem:
+    return p.lemma("norm triangle, Euclidean", n, u, -v)
 
 
 lemma("norm triangle, ℓ₁", [n, u, v], norm1(u + v) <= norm1(u) + norm1(v), effort=Effort.FULL)

@@ -1,6 +1,7 @@
 """The two tactics that end every proof: Z3 on the goal as it stands, and Z3 on its normal form."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from attnproof.spec.language.terms import Prop, Sort
 from attnproof.verify.kernel.rules import Theorem
@@ -18,11 +19,16 @@ def relevant(known: Sequence[Theorem], goal: Prop) -> list[Theorem]:
     """The theorems on integers alone, and those that other variables connect with the goal."""
     if not goal.free:
         return list(known)
-    others = {t: {v for v in t.conclusion.free if v[1] not in _WHOLE} for t in known}
-    reached = {v for v in goal.free if v[1] not in _WHOLE}
-    while grown := [variables for variables in others.values() if variables & reached and variables - reached]:
+    others = [_not_whole(t.conclusion.free) for t in known]
+    reached = _not_whole(goal.free)
+    while grown := [variables for variables in others if not (variables.isdisjoint(reached) or variables <= reached)]:
         reached = reached.union(*grown)
-    return [t for t in known if others[t] <= reached]
+    return [t for t, variables in zip(known, others, strict=True) if variables <= reached]
+
+
+@lru_cache(maxsize=1 << 12)
+def _not_whole(variables: frozenset[tuple[str, Sort]]) -> frozenset[tuple[str, Sort]]:
+    return frozenset(variable for variable in variables if variable[1] not in _WHOLE)
 
 
 def by_instances(prover: Prover, goal: Prop) -> Theorem | None:
@@ -40,7 +46,9 @@ def by_instances(prover: Prover, goal: Prop) -> Theorem | None:
     gathered.add(*laws.fold_bounds(gathered))
     gathered.instantiate()
     gathered.add(*laws.ranges(gathered))
-    return gathered.attempt(budgets)
+    if (theorem := gathered.attempt(budgets)) is not None or prover.effort < Effort.FULL:
+        return theorem
+    return gathered.attempt(budgets, list(laws.orders_as_stated(gathered)))
 
 
 def gathered_in_normal_form(prover: Prover, goal: Prop, premises: Sequence[Theorem]) -> tuple[Calculation, Saturation]:

@@ -23,27 +23,29 @@ def by_library(prover: Prover, goal: Prop) -> Theorem | None:
     _, gathered = gathered_in_normal_form(prover, goal, prover.known)
     assert gathered.rewriter is not None
     in_scope = goal.free.union(*(theorem.conclusion.free for theorem in prover.known))
-    stated = [goal, gathered.goal, *gathered.stated, *gathered.premises]
-    terms = [t for t in opened_definitions(stated) if t.free <= in_scope]
+    as_stated = opened_definitions([goal, *(t.conclusion for t in prover.known)])
+    in_sight = dict.fromkeys([*as_stated, *opened_definitions([gathered.goal, *gathered.stated, *gathered.premises])])
+    terms = [t for t in in_sight if t.free <= in_scope]
     lemmas: list[Lemma] = [*prover.lemmas, *import_module("attnproof.verify.library").called_for_by_patterns()]
-    seen = set(gathered.terms("sum"))
+    seen = set(gathered.terms("sum", "sqrt"))
     found: dict[Term, tuple[int, Lemma, list[Term]]] = {}
     for lemma in lemmas:
         for values in islice(lemma.occasions(terms), _MOST_OCCASIONS):
             premises, conclusion = _instance(lemma.statement, values)
             if all(is_plausible(prover, premise) for premise in premises):
                 normal = gathered.rewriter.of(conclusion).end
-                new = sum(t.op == "sum" and t not in seen for t in subterms(normal, enter=is_first_order))
-                found.setdefault(normal, (0 if lemma in prover.lemmas else new, lemma, list(values)))
+                new = sum(t.op in ("sum", "sqrt") and t not in seen for t in subterms(normal, enter=is_first_order))
+                if new == 0 or not lemma.is_guessed:
+                    found.setdefault(normal, (0 if lemma in prover.lemmas else min(new, 2), lemma, list(values)))
     cited: list[Theorem] = []
-    for novelty in (0, 1):
-        fitting = [(lemma, values) for new, lemma, values in found.values() if new == novelty][:_MOST_CITED]
-        if theorems := list(_cited(prover, fitting)):
+    for novelty, is_guessed in ((0, False), (0, True), (1, False)):
+        fitting = [(x, values) for new, x, values in found.values() if (new, x.is_guessed) == (novelty, is_guessed)]
+        if theorems := list(_cited(prover, fitting[:_MOST_CITED])):
             cited += theorems
-            inner = prover.knowing(cited).without("library", "induction", "patience")
-            if (theorem := inner.at_most(prover.effort - 1).attempt(goal)) is not None:
+            if (theorem := prover.knowing(cited).at_most(Effort.QUICK).attempt(goal)) is not None:
                 return theorem
-    return None
+    inner = prover.knowing(cited).without("library", "induction", "patience")
+    return inner.at_most(prover.effort - 1).attempt(goal) if cited else None
 
 
 def _instance(statement: Prop, values: Sequence[Term]) -> tuple[list[Prop], Prop]:

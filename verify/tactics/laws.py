@@ -108,10 +108,29 @@ def _exponents(gathered: Saturation) -> list[Real]:
     return list(dict.fromkeys([number(0), *map(written, found)]))[:_MOST_ORDERED] if any(found) else []
 
 
+def orders_as_stated(gathered: Saturation) -> Iterator[Theorem]:
+    """The order of a few exponentials whose exponents have not been taken apart."""
+    if len(exponentials := gathered.terms("exp")) <= 5:
+        yield from (law("exp increasing", argument(s), argument(t)) for s, t in permutations(exponentials, 2))
+    yield from (law("exp of log", argument(term)) for term in gathered.terms("log"))
+
+
+def _among_exponents(gathered: Saturation) -> Iterator[Term]:
+    """The comparisons in the premises that speak only of what also stands in exponents."""
+    exponents = {t for term in gathered.terms("exp") for t in unknowns(polynomial(term.args[0]))}
+    for comparison in subterms(*gathered.premises, enter=lambda t: t.op in ("and", "or", "not", "implies")):
+        if comparison.op in ("lt", "le"):
+            parts = unknowns(margin(comparison))
+            if len(parts) >= 3 and all(t in exponents and t.sort != "int" for t in parts):
+                yield comparison
+
+
 def orders(gathered: Saturation) -> Iterator[Theorem]:
     """Increasing functions keep the order of their arguments."""
     for s, t in combinations(_exponents(gathered), 2):
         yield use("exp order", s, t)
+    for comparison in list(_among_exponents(gathered))[:4]:
+        yield use("exp order", *comparison.args)
     for s, t in combinations(gathered.terms("log")[:4], 2):
         yield use("exp order of logs", argument(s), argument(t))
     for name in FUNCTIONS:

@@ -35,12 +35,13 @@ _ALLOWANCES = (2e6, 6e6, 8e6, 1.2e7, 2.4e7)  # for a step at each effort; a seco
 class Tactic(NamedTuple):
     """`attempt(prover, goal)` returns a theorem of the goal, or None if it does not apply, or raises `Unproved`.
 
-    One that needs more than `Effort.QUICK` may use only a part of the work that is left, so that others get a turn.
+    It may use only its `share` of the work that is left, so that others get a turn.
     """
 
     name: str
     least_effort: Effort
     attempt: Callable[[Prover, Prop], Theorem | None]
+    share: float = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,7 @@ class Lemma:
     statement: Prop
     theorem: Callable[[], Theorem]
     occasions: Callable[[Sequence[Term]], Iterable[Sequence[Term]]]
+    is_guessed: bool = False  # whether those values are only guesses, and not read off a pattern
 
 
 class Exhausted(Exception):
@@ -147,7 +149,7 @@ class Prover:
     def decide(self, goal: Prop, *premises: Theorem, budgets: tuple[int, ...] = BUDGETS[:2]) -> Theorem:
         """One Z3 step, charged to the allowance."""
         self.check_time()
-        self.allowance.spend(10_000 + 500 * len(premises))
+        self.allowance.spend(12_000 + 1000 * len(premises))
         try:
             return kernel.decide(goal, *premises, budgets=budgets, deadline=self.deadline)
         except OverBudget:
@@ -206,7 +208,7 @@ class Prover:
             if tactic.least_effort <= self.effort:
                 self.check_time()
                 share = Allowance(
-                    self.allowance.left * (0.35 if tactic.least_effort > Effort.QUICK else 1), self.allowance
+                    self.allowance.left * (tactic.share if tactic.least_effort > Effort.QUICK else 1), self.allowance
                 )
                 try:
                     theorem = tactic.attempt(replace(self, allowance=share), goal)

@@ -1,13 +1,15 @@
 """Tactics that turn a goal about sums into goals that can be compared termwise."""
 
-from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.binders import bind, fresh, fresh_index
 from attnproof.spec.language.operators import exp
-from attnproof.spec.language.terms import Prop, Real, Term, as_sort, expect, number, prop, subterms
+from attnproof.spec.language.quantifiers import index_range
+from attnproof.spec.language.terms import Prop, Real, Term, as_sort, below, expect, number, prop, subterms
 from attnproof.spec.language.vectors import as_int
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
+from attnproof.verify.kernel.polynomials import polynomial
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.tactics.derived import Calculation, flipped, sides, use
+from attnproof.verify.tactics.derived import Calculation, entry, flipped, folded, for_every, replaced, sides, use
 from attnproof.verify.tactics.normal_form.goals import COMPARISONS, cleared, margin, rewriter_for
 from attnproof.verify.tactics.ordering import unknowns, written
 from attnproof.verify.tactics.prover import Effort, Prover
@@ -42,6 +44,20 @@ def _denied(p: Prop) -> Prop:
     return sides(p)[0] & _denied(sides(p)[1]) if p.op == "implies" else ~p
 
 
+def by_contradiction(prover: Prover, goal: Prop) -> Theorem | None:
+    """If no index is as the goal says, then every index is otherwise, which a sum may rule out."""
+    n = index_range(goal) if goal.op == "exists" else None
+    if n is None:
+        return None
+    i, denial = fresh_index(), kernel.assume(~goal)
+    witness = kernel.instantiate(goal, i)
+    in_range, wanted = sides(sides(witness.conclusion)[0])
+    opposite = prop("le" if wanted.op == "lt" else "lt", *wanted.args[::-1]) if wanted.op in ("lt", "le") else ~wanted
+    nowhere = for_every(i, n, prover.decide(opposite, witness, denial, kernel.assume(in_range)))
+    theorem = prover.knowing([nowhere]).without("contradiction", "samples", "induction").prove(goal)
+    return prover.decide(goal, kernel.discharge(~goal, theorem))
+
+
 def split_on(prover: Prover, goal: Prop, condition: Prop) -> Theorem:
     """The goal, once with the condition and once with its negation."""
     cases = [kernel.discharge(case, prover.supposing(case).prove(goal)) for case in (condition, ~condition)]
@@ -61,7 +77,7 @@ def by_cases(prover: Prover, goal: Prop) -> Theorem | None:
             else:
                 condition = prop("le", number(0), first) if term.op == "abs" else prop("le", *term.args)
             if condition not in stated and ~condition not in stated:
-                return split_on(prover.without("induction", "patience", "library"), goal, condition)
+                return split_on(prover.without("induction", "patience"), goal, condition)
     return None
 
 
@@ -84,6 +100,28 @@ def by_a_greatest_entry(prover: Prover, goal: Prop) -> Theorem | None:
                 .prove(calculation.proposition)
             )
             return kernel.eliminate(attained.conclusion, name, calculation.backward(theorem))
+    return None
+
+
+def by_the_triangle_inequality(prover: Prover, goal: Prop) -> Theorem | None:
+    """Bound Σ|Σf| on the smaller side by ΣΣ|f|, whose sums can be swapped."""
+    if goal.op not in ("lt", "le") or not _has(goal, "abs"):
+        return None
+    calculation, i, j = _normal(prover, goal), fresh_index(), fresh_index()
+    smaller = {monomial: c for monomial, c in margin(calculation.end).items() if c < 0}
+    for fold in (t for t in unknowns(smaller) if t.op == "sum"):
+        n, term = as_int(fold.args[1]), entry(fold, i)
+        for outer in (t for t in unknowns(polynomial(term)) if t.op == "abs" and t.args[0].op == "sum"):
+            inner = outer.args[0]
+            larger = replaced(term, {outer: folded("sum", j, abs(entry(inner, j)), inner.args[1])})
+            there = prover.about(i, below(i, n)).knowing([use("sum triangle", inner.args[1], inner.args[0])])
+            pointwise = there.at_most(Effort.QUICK).prove(prop("le", term, larger))
+            bound = use("sum order", n, fold.args[0], bind("lam", i, larger), for_every(i, n, pointwise))
+            stronger = expect(Prop, replaced(calculation.end, {fold: folded("sum", i, larger, n)}))
+            shown = prover.without("induction", "patience").prove(stronger)
+            return calculation.backward(
+                prover.knowing([bound, shown]).at_most(Effort.SIDE).prove(calculation.proposition)
+            )
     return None
 
 

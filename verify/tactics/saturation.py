@@ -68,7 +68,10 @@ class Saturation:
         self._open = dict.fromkeys(_quantifiers(goal, False))
         self._sought = set(self._open)
         self._done: set[tuple[int, int]] = set()
-        self._asked: list[tuple[Prop, ...]] = []
+        self._asked: set[frozenset[Prop]] = set()
+        self._visible: dict[Term, None] = {}  # the terms that Z3 sees
+        self._indices: dict[Term, list[tuple[Slot, Term]]] = {}  # by premise
+        self._look_at(goal)
         self.add(*premises)
 
     def add(self, *theorems: Theorem) -> None:
@@ -76,16 +79,26 @@ class Saturation:
             if theorem.conclusion not in self.stated and len(self.premises) < _MOST_PREMISES:
                 self.stated[theorem.conclusion] = None
                 self._open.update(dict.fromkeys(_quantifiers(theorem.conclusion, True)))
-                normal = theorem if self.rewriter is None else self.rewriter.theorem(theorem)
-                self.premises.setdefault(normal.conclusion, normal)
+                self._keep(theorem)
+
+    def _keep(self, theorem: Theorem) -> None:
+        normal = theorem if self.rewriter is None else self.rewriter.theorem(theorem)
+        self.premises.setdefault(normal.conclusion, normal)
+        self._look_at(normal.conclusion)
+
+    def _look_at(self, root: Term) -> None:
+        for term in list(subterms(root, enter=lambda t: t not in self._visible and is_first_order(t))):
+            if term.op in UNFOLDINGS and term not in self._visible:
+                self._look_at(UNFOLDINGS[term.op](expect(Real, term.args[0])))
+            self._visible[term] = None
 
     def attempt(self, budgets: tuple[int, ...] = BUDGETS[:2], extra: Iterable[Theorem] = ()) -> Theorem | None:
         """Ask Z3, unless it has been asked just this. `extra` premises count for this attempt alone."""
         rewritten = extra if self.rewriter is None else map(self.rewriter.theorem, extra)
         premises = self.premises | {theorem.conclusion: theorem for theorem in rewritten}
-        if any(len(premises) == len(old) and premises.keys() == set(old) for old in self._asked):
+        if frozenset(premises) in self._asked:
             return None
-        self._asked.append(tuple(premises))
+        self._asked.add(frozenset(premises))
         try:
             return self.finished(self.prover.decide(self.goal, *premises.values(), budgets=budgets))
         except OverBudget:
@@ -93,9 +106,6 @@ class Saturation:
         except Unproved:
             self.was_hard = False
         return None
-
-    def ask_again(self) -> None:
-        self._asked.clear()
 
     def finished(self, theorem: Theorem) -> Theorem:
         """The same theorem, free of the witnesses that were named on the way."""
@@ -106,9 +116,8 @@ class Saturation:
 
     def terms(self, *ops: str, as_stated: bool = False) -> list[Real]:
         """The terms with these operators that Z3 sees, the goal's first."""
-        found = list(subterms(self.goal, *self.premises, *(self.stated if as_stated else ()), enter=is_first_order))
-        meanings = [UNFOLDINGS[t.op](expect(Real, t.args[0])) for t in found if t.op in UNFOLDINGS]
-        return [t for t in subterms(*found, *meanings, enter=is_first_order) if t.op in ops and isinstance(t, Real)]
+        stated = subterms(*self.stated, enter=is_first_order) if as_stated and self.rewriter is not None else ()
+        return [t for t in dict.fromkeys([*self._visible, *stated]) if t.op in ops and isinstance(t, Real)]
 
     def unfold(self) -> None:
         """Open each fold whose length is a small numeral or has the form k + 1."""
@@ -140,8 +149,10 @@ class Saturation:
             universals = [quantified for quantified, universal in self._open if universal]
             if not universals:
                 return
-            ground = [self.goal, *(p for p in self.premises if p.op not in ("forall", "exists"))]
-            indices = list(_indexed(t for p in ground for t in subterms(p, enter=_is_connective) if _is_atom(t)))
+            for p in (self.goal, *self.premises):
+                if p not in self._indices:
+                    self._indices[p] = list(_indexed(t for t in subterms(p, enter=_is_connective) if _is_atom(t)))
+            indices = [entry for entries in self._indices.values() for entry in entries]
             for quantified in universals:
                 for value in self._candidates(quantified, indices, broadly)[:_MOST_CANDIDATES]:
                     if (id(quantified), id(value)) not in self._done:
@@ -169,8 +180,7 @@ class Saturation:
         if len(self.premises) < _MOST_PREMISES:
             self.stated[implication.conclusion] = None
             self._open.update(dict.fromkeys(_quantifiers(implication.conclusion.args[leads_from], leads_from)))
-            normal = implication if self.rewriter is None else self.rewriter.theorem(implication)
-            self.premises.setdefault(normal.conclusion, normal)
+            self._keep(implication)
 
     def _candidates(self, quantified: Prop, indices: list[tuple[Slot, Term]], broadly: bool) -> list[Term]:
         named = [name for name in self._named.values() if _suits(name, quantified)]

@@ -12,6 +12,7 @@ from math import prod
 
 from attnproof.spec.language.binders import bind, fresh_index
 from attnproof.spec.language.operators import floor
+from attnproof.spec.language.quantifiers import index_range
 from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, below, number, prop, subterms, where
 from attnproof.spec.language.vectors import as_int
 from attnproof.verify.kernel import rules as kernel
@@ -19,9 +20,9 @@ from attnproof.verify.kernel.polynomials import Monomial
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.unrolling import expansion
 from attnproof.verify.tactics.arithmetic import attempts, gathered_in_normal_form, with_signs
-from attnproof.verify.tactics.derived import entry, for_every, use
+from attnproof.verify.tactics.derived import at, entry, flatten, for_every, use
 from attnproof.verify.tactics.guessing import is_plausible, samples
-from attnproof.verify.tactics.normal_form.goals import COMPARISONS, margin
+from attnproof.verify.tactics.normal_form.goals import COMPARISONS, WORDS, margin
 from attnproof.verify.tactics.ordering import factors, monomials, unknowns, written_monomial
 from attnproof.verify.tactics.prover import Effort, Prover
 from attnproof.verify.tactics.saturation import Saturation
@@ -37,11 +38,12 @@ def by_termwise(prover: Prover, goal: Prop) -> Theorem | None:
     relation, p = calculation.end.op, margin(calculation.end)
     lengths = dict.fromkeys(t.args[1] for t in unknowns(p) if t.op == "sum")
     in_scope = goal.free.union(*(theorem.conclusion.free for theorem in prover.known))
-    sums = [t for t in with_signs(gathered).terms("sum") if t.free <= in_scope]
+    sums = [t for t in with_signs(gathered).terms("sum", as_stated=True) if t.free <= in_scope]
     for n in map(as_int, lengths):
         i = fresh_index()
         inner = prover.about(i, below(i, n)).at_most(prover.effort - 1).without("induction")
         weights = [t for t in sums if t.args[1] is n and is_plausible(inner, (entry(t, i) >= 0) & (t > 0))]
+        weights = [t for k, t in enumerate(weights) if not any(_is_same(gathered, t, s) for s in weights[:k])]
         places = _places(prover, calculation.end, n)
         ways = [[c * way for way in _ways(monomial, i, n, weights, places)] for monomial, c in monomials(p)]
         opened = [len(_own_sums(monomial, n)) for monomial, _ in monomials(p)]
@@ -151,6 +153,7 @@ def _relations(gathered: Saturation) -> Iterator[Theorem]:
         pointwise = provers[n].attempt(p) if is_plausible(provers[n], p) else None
         return None if pointwise is None else for_every(indices[n], n, pointwise)
 
+    yield from _summed_hypotheses(prover, folds)
     for fold in folds:
         entries, n = fold.args
         t = entry(fold, indices[n])
@@ -172,6 +175,22 @@ def _relations(gathered: Saturation) -> Iterator[Theorem]:
                 name, ordered = ("sum order", u <= v) if first.op == "sum" else ("product order", (u >= 0) & (u <= v))
                 if (shown := of_entries(n, ordered)) is not None:
                     yield use(name, n, lesser.args[0], greater.args[0], shown)
+
+
+def _summed_hypotheses(prover: Prover, folds: Sequence[Term]) -> Iterator[Theorem]:
+    """Each comparison that a hypothesis makes for every index, added up."""
+    for known in prover.known:
+        n = index_range(known.conclusion) if known.conclusion.op == "forall" else None
+        if n is not None and any(fold.args[1] is n for fold in folds):
+            i = fresh_index()
+            for part in flatten([kernel.modus_ponens(at(known, i), kernel.assume(below(i, as_int(n))))]):
+                relation = part.conclusion.op
+                if relation in COMPARISONS and not any(side is number(0) for side in part.conclusion.args):
+                    moved = kernel.modus_ponens(
+                        use(f"order {WORDS[relation]} by difference", *part.conclusion.args), part
+                    )
+                    term = bind("lam", i, moved.conclusion.args[1])
+                    yield from _unquantified(use(_SIGN_OF_A_SUM[relation], n, term, for_every(i, n, moved)))
 
 
 def _is_same(gathered: Saturation, first: Term, second: Term) -> bool:

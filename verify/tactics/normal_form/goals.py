@@ -13,7 +13,7 @@ from attnproof.verify.tactics.prover import Prover
 
 RULES = Rules({**functions.RULES, **sums.RULES, **applications.RULES}, functions.square)
 COMPARISONS = ("lt", "le", "eq")
-_SIGNS = {"lt": "less", "le": "at most", "eq": "equal"}
+WORDS = {"lt": "less", "le": "at most", "eq": "equal"}
 
 
 def rewriter_for(prover: Prover, goal: Prop) -> Rewriter:
@@ -41,7 +41,7 @@ def cleared(rewriter: Rewriter, goal: Prop) -> Calculation:
     op = calculation.end.op
     if op not in COMPARISONS:
         return calculation
-    calculation.by(use(f"order {_SIGNS[op]} by difference", *calculation.end.args))
+    calculation.by(use(f"order {WORDS[op]} by difference", *calculation.end.args))
     rewriter.finish(calculation)
     for _ in range(8):
         p = polynomial(calculation.end.args[1])
@@ -77,7 +77,7 @@ def _multiply(rewriter: Rewriter, calculation: Calculation, p: Polynomial, divis
     calculation.inside(kernel.field(old, spread))
     scaled = spread
     for _ in range(max(by_power)):
-        calculation.by(use(f"order {_SIGNS[op]} scaled", scaled, factor, fact))
+        calculation.by(use(f"order {WORDS[op]} scaled", scaled, factor, fact))
         scaled = scaled * factor
     result = sum((c * divisor ** (max(by_power) - k) for k, c in coefficients.items()), number(0)) * sign ** max(
         by_power

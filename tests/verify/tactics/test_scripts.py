@@ -1,0 +1,93 @@
+"""The steps of a script, and what a stuck one says."""
+
+from pathlib import Path
+
+import pytest
+
+import attnproof as ap
+from attnproof.spec import Claim, Vec, dimension, exp, iterate, log, norm2, reals, sqrt, total, vector, where
+from attnproof.verify import proves, upto
+
+n = dimension("n")
+x, y = reals("x y")
+u, v = vector("u", n), vector("v", n)
+squares = total(Vec(n, lambda i: 1 / (i + 1) ** 2))
+
+
+def decided(variables, conclusion, script, hypotheses=()):
+    return ap.verify_claims(proves(Claim("c", variables, hypotheses=hypotheses, conclusion=conclusion))(script))[0]
+
+
+def test_a_chain_returns_the_relation_of_its_ends():
+    def script(p):
+        assert p.chain(x, "<", x + 1, "==", 1 + x, "<=", exp(x)).conclusion is (x < exp(x))
+
+    assert decided([x], x < exp(x), script).verdict == "proved"
+    assert "link 2 of the chain" in decided([x], x <= x, lambda p: p.chain(x, "<", x + 1, "<=", 2 * x)).reason
+    with pytest.raises(ap.InputError, match="one way"):
+        decided([x], x <= x, lambda p: p.chain(x, "<", x + 1, ">", x))
+
+
+def test_each_case_has_its_condition():
+    def script(p):
+        return p.cases(x >= 0, lambda q: q.show(abs(x) == x), lambda q: q.show(abs(x) == -x))
+
+    assert decided([x], abs(x) >= x, script).verdict == "proved"
+    assert (
+        "given not (0 <= x)"
+        in decided([x], abs(x) >= x, lambda p: p.cases(x >= 0, None, lambda q: q.show(x > 0))).reason
+    )
+
+
+@pytest.mark.parametrize(
+    ("term", "goal"),
+    [
+        (norm2(v), norm2(v) == sqrt(v @ v)),
+        (total(v), total(v) == upto(total(v), n - 1) + v[n - 1]),
+        (
+            iterate(lambda _, t: 2 * t, x, n),
+            iterate(lambda _, t: 2 * t, x, n) == 2 * iterate(lambda _, t: 2 * t, x, n - 1),
+        ),
+    ],
+)
+def test_unfolding(term, goal):
+    assert decided([n, v, x], goal, lambda p: p.algebra(goal, p.unfold(term), p.show(n >= 1))).verdict == "proved"
+
+
+def test_a_stuck_induction_says_which_part_and_gives_values():
+    step = decided([n], squares < 2, lambda p: p.induct(n, lambda k: upto(squares, k) <= 1.2)).reason
+    assert "test_scripts.py" in step
+    assert "in the step from k to k + 1" in step
+    assert "The step is false at" in step
+    assert (
+        "in the base case, at 0"
+        in decided([n], squares < 2, lambda p: p.induct(n, lambda k: upto(squares, k) > 0)).reason
+    )
+
+
+def test_what_a_script_shows_serves_definedness():
+    def script(p):
+        p.induct(n, lambda k: upto(squares, k) <= 2 - 1 / k, start=1)
+
+    assert decided([n], log(2 - squares) == log(2 - squares), script).verdict == "proved"
+
+
+def test_an_equation_matches_either_way_round():
+    def script(p):
+        return p.lemma("sum of equal entries", n, u, v)
+
+    for hypothesis in (ap.spec.equal(u, v), ap.spec.equal(v, u)):
+        assert decided([n, u, v], total(v) == total(u), script, [hypothesis]).verdict == "proved"
+
+
+@pytest.mark.parametrize(("build", "advice"), [(lambda: u == v, "equal"), (lambda: (x > 0) == (y > 0), "iff")])
+def test_equality_of_vectors_or_propositions_says_what_to_write(build, advice):
+    with pytest.raises(ap.InputError, match=advice):
+        Claim("c", [n, u, v, x, y], conclusion=build())
+    with pytest.raises(TypeError, match=advice):
+        where(build(), 1, 0)
+
+
+def test_a_script_for_the_first_release_still_works():
+    script = Path(__file__).parents[2] / "compatibility" / "released_script.py"
+    assert [finding.verdict for finding in ap.verify_claims(script)] == ["proved", "refuted"]
