@@ -74,6 +74,7 @@ class Encoding:
 
     def __init__(self, *propositions: Prop) -> None:
         self.unknowns: dict[Term, str] = {}
+        self.is_linear = True
         self._names: dict[Term, str] = {}
         self._relaxation: list[str] = []
         self._definitions: list[str] = []
@@ -120,6 +121,9 @@ class Encoding:
             return self._define(f"({op} {unit} {unit} {' '.join(args)})")
         if op in ("lt", "le", "eq"):
             self._compare(*term.args)
+        varying = [_constant(arg) is None for arg in term.args]
+        if (op == "mul" and all(varying)) or (op == "div" and varying[1]) or op in ("pow", "sqrt", "cbrt"):
+            self.is_linear = False
         if op in _DIRECT:
             return self._define(_DIRECT[op].format(*args))
         if op == "floor":

@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Literal
 
 import z3
@@ -18,6 +19,7 @@ BUDGETS = (30_000, 300_000, 3_000_000)
 
 
 _LINEARISATIONS = ({"arith.nl.nra": False}, {"arith.solver": 2})  # nra would call nlsat, and outrun the limit
+_FEW = 10  # unknowns
 _REMEMBERED = 4000  # so many small steps are remembered: they recur, and starting Z3 costs more than they do
 
 
@@ -80,24 +82,32 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
             return Answer("sat", {} if switches else _model(solver.model(), encoding))
         return Answer("unknown")
 
-    for budget in budgets:
-        for options in _LINEARISATIONS:
-            solver = z3.SimpleSolver(context)
-            solver.set(**options)
-            if (answer := run(solver, script, budget, bool(switches))).status != "unknown":
-                break
-        if answer.status == "unknown" and {"int", "real"} <= {term.sort for term in encoding.unknowns}:
-            eliminating = z3.With("smt", ctx=context, **_LINEARISATIONS[0])  # a real that equals an integer goes
-            solver = z3.Then("simplify", "solve-eqs", "simplify", eliminating, ctx=context).solver()
-            answer = run(solver, encoding.script(), min(budget, BUDGETS[0]), False)
-        if answer.status == "unknown":
-            answer = run(_nlsat(context), encoding.script(relaxed=True), budget, False)
-            if answer.status == "unsat" and switches > 2:  # switches hamper nlsat, so they come second
-                smaller = run(_nlsat(context), encoding.script(switched=True, relaxed=True), budget, True)
-                answer = smaller if smaller.status == "unsat" else answer
-        if answer.status != "unknown":
-            return answer
-    return Answer("unknown")
+    def linearised(options: Mapping[str, object], budget: int) -> Answer:
+        solver = z3.SimpleSolver(context)
+        solver.set(**options)
+        return run(solver, script, budget, bool(switches))
+
+    def eliminating(budget: int) -> Answer:
+        """A real that equals an integer goes."""
+        last = z3.With("smt", ctx=context, **_LINEARISATIONS[0])
+        solver = z3.Then("simplify", "solve-eqs", "simplify", last, ctx=context).solver()
+        return run(solver, encoding.script(), min(budget, BUDGETS[0]), False)
+
+    def by_nlsat(budget: int) -> Answer:
+        answer = run(_nlsat(context), encoding.script(relaxed=True), budget, False)
+        if answer.status == "unsat" and switches > 2:  # switches hamper nlsat, so they come second
+            smaller = run(_nlsat(context), encoding.script(switched=True, relaxed=True), budget, True)
+            return smaller if smaller.status == "unsat" else answer
+        return answer
+
+    sorts = {term.sort for term in encoding.unknowns}
+    turns: list[Callable[[int], Answer]] = [partial(linearised, options) for options in _LINEARISATIONS]
+    turns += [eliminating] if {"int", "real"} <= sorts else []
+    # On a polynomial problem in a few reals, linearisation can run for minutes past its limit.
+    is_for_nlsat = switches and not encoding.is_linear and "int" not in sorts and len(encoding.unknowns) <= _FEW
+    turns.insert(0 if is_for_nlsat else len(turns), by_nlsat)
+    answers = (turn(budget) for budget in budgets for turn in turns)
+    return next((answer for answer in answers if answer.status != "unknown"), Answer("unknown"))
 
 
 def _model(model: z3.ModelRef, encoding: Encoding) -> dict[Term, Fraction | Root]:
