@@ -60,7 +60,7 @@ def huber(slope):
         ([x, y], [x > 0, y > 0], log(x * y) == log(x) + log(y), "proved"),
         ([x, y], [x * y > 0], log(x * y) == log(x) + log(y), "refuted"),
         ([x, y], [abs(x) <= 1], abs(sin(x) - x) <= 0.16, "certified"),
-        ([x, y], [abs(x) <= 1], abs(sin(x) - x) <= 0.16 + y**2, "undecided"),
+        ([x, y], [abs(x) <= 1], abs(sin(x) - x) <= 0.16 + y**2, "certified"),
         ([n, v], [], total(softmax(TERMS, v)) == 1, "proved"),
         ([n, v], [], total(v.map(lambda t: t / total(v))) == 1, "refuted"),
         ([x, y], [x >= 0, y >= 0], x**y > 0, "refuted"),

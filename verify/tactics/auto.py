@@ -9,7 +9,8 @@ from attnproof.spec.claim import Claim
 from attnproof.spec.language.variables import symbol_of
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics import arithmetic, boxes, citing, closure, guessing, induction, reshaping, termwise
+from attnproof.verify.tactics import arithmetic, citing, closure, guessing, induction, reshaping, termwise
+from attnproof.verify.tactics.analysis import tactics as analysis
 from attnproof.verify.tactics.prover import Effort, Prover, Tactic
 
 TACTICS = (
@@ -17,10 +18,12 @@ TACTICS = (
     Tactic("instances", Effort.SIDE, arithmetic.by_instances),
     Tactic("same predicate", Effort.SIDE, closure.by_same_predicate),
     Tactic("normal form", Effort.QUICK, arithmetic.by_normal_form),
-    Tactic("enclosure", Effort.QUICK, boxes.by_enclosure),
+    Tactic("enclosure", Effort.QUICK, analysis.by_enclosure),
+    Tactic("derivative", Effort.QUICK, analysis.by_differentiation),
     Tactic("samples", Effort.SOME, guessing.unless_false),
     Tactic("naming", Effort.SOME, reshaping.by_naming, share=0.9),
     Tactic("contradiction", Effort.SOME, reshaping.by_contradiction),
+    Tactic("calculus", Effort.SOME, analysis.by_calculus, share=0.8),
     Tactic("termwise", Effort.SOME, termwise.by_termwise, share=0.5),
     Tactic("folds", Effort.SOME, termwise.by_comparing_folds),
     Tactic("equal arguments", Effort.SOME, reshaping.by_equal_arguments),
@@ -32,8 +35,11 @@ TACTICS = (
     Tactic("squares", Effort.MORE, reshaping.by_squares, share=0.6),
     Tactic("two inequalities", Effort.MORE, reshaping.by_two_inequalities),
     Tactic("strict inequality", Effort.SOME, reshaping.by_a_strict_inequality, share=0.7),
+    Tactic("calculus of unknowns", Effort.SOME, analysis.by_calculus_of_unknowns),
+    Tactic("constants", Effort.SOME, analysis.by_constants),
     Tactic("induction", Effort.SOME, induction.by_induction, share=0.7),
-    Tactic("patience", Effort.FULL, arithmetic.by_patience, share=1),
+    Tactic("patience", Effort.FULL, arithmetic.by_patience, share=0.8),
+    Tactic("fine enclosure", Effort.FULL, analysis.by_fine_enclosure, share=1),
 )
 
 

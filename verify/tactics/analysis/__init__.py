@@ -1,0 +1,1 @@
+"""Inequalities of elementary functions in a few real unknowns, by enclosures and by calculus."""

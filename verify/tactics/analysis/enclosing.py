@@ -1,0 +1,99 @@
+"""Inequalities on a region, by interval arithmetic."""
+
+import math
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.terms import Prop, Real, Term, subterms
+from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.enclosure.points import Enclosure, value
+from attnproof.verify.enclosure.search.advice import adaptive
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.definedness import defined
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.tactics.analysis.regions import Points, Region
+from attnproof.verify.tactics.analysis.steps import operands, variables_in
+from attnproof.verify.tactics.derived import sides
+from attnproof.verify.tactics.prover import Effort
+
+_COST = 40  # of one subterm on one box, in the units of the allowance
+
+
+def domain_of(region: Region) -> tuple[Domain, list[Theorem]] | None:
+    """The region as a box and further conditions, with the theorems that put it in the box. None if unbounded."""
+    if not region.is_bounded(region.variables):
+        return None
+    bounds, ends = [], []
+    for x in region.variables:
+        low, high = region.bound(x, upper=False), region.bound(x, upper=True)
+        if low is None or high is None:
+            return None
+        bounds += [low, high]
+        ends.append((operands(low.conclusion)[0], operands(high.conclusion)[1]))
+    stated = [theorem.conclusion for theorem in bounds]
+    in_the_box = {p for p in stated if p.op == "le"}
+    conditions = [p for p in dict.fromkeys([*stated, *region.facts]) if p not in in_the_box]
+    try:
+        return Domain(tuple(region.variables), tuple(ends), tuple(conditions)), bounds
+    except InputError:
+        return None
+
+
+def _inside(region: Region, rule: Theorem, bounds: list[Theorem]) -> Theorem:
+    region, side = region.given(*bounds), region.prover.knowing(bounds).at_most(Effort.QUICK)
+    parts = [region.follows(p) or side.prove(p) for p in sides(sides(rule.conclusion)[0])]
+    return kernel.modus_ponens(rule, kernel.conjoin(*parts))
+
+
+def by_boxes(region: Region, goal: Prop, boxes: int) -> Theorem:
+    """By branch and bound, on a bounded region. A failure is charged to the allowance."""
+    if (found := domain_of(region)) is None:
+        raise Unproved("no box was found")
+    domain, bounds = found
+    side = region.prover.at_most(Effort.QUICK)
+    usable = tuple(p for p in domain.conditions if side.attempt(defined(p)) is not None)
+    try:
+        rule = kernel.enclose(goal, Domain(domain.variables, domain.ends, usable), boxes, adaptive, side.deadline)
+    except Unproved:
+        side.allowance.spend(_COST * boxes * len(list(subterms(goal))))
+        raise
+    return _inside(region, rule, bounds)
+
+
+def at_once(region: Region, goal: Prop) -> Theorem:
+    """By one interval pass over a box, which may be unbounded."""
+    box: dict[Term, tuple[Fraction | float, Fraction | float]] = {}
+    bounds: list[Theorem] = []
+
+    def end(x: Real, upper: bool) -> Fraction | float:
+        bound = region.bound(x, upper)
+        found = None if bound is None else value(operands(bound.conclusion)[upper], bits=24)
+        if bound is None or not isinstance(found, Enclosure):
+            return math.inf if upper else -math.inf
+        b = operands(bound.conclusion)[upper]
+        bounds.append(bound)
+        if b.op != "num":
+            bounds.append(kernel.evaluate(b <= found.upper if upper else b >= found.lower))
+        return found[upper]
+
+    for x in variables_in(goal):
+        box[x] = end(x, upper=False), end(x, upper=True)
+    return _inside(region, kernel.enclose_at_once(goal, box), bounds)
+
+
+def is_hopeless(region: Region, margin: Real) -> bool:
+    """Whether no number of boxes would do: the region is unbounded, or the margin seems to vanish along a curve."""
+    if not region.is_bounded(region.variables) or region.points.sign(margin) == 0:
+        return True
+    if len(region.variables) == 1:
+        return False
+    points, tight = region.points, 0
+    for x, y in combinations(variables_in(margin), 2):
+        diagonal = Points({**points.tables, y: points.tables[x]}, points.size)
+        tight += diagonal.sign(margin) == 0 and not np.isnan(diagonal.of(margin)).all()
+    sizes = np.abs(points.of(margin))
+    sizes = sizes[np.isfinite(sizes)]
+    return bool(tight or (len(sizes) > 20 and np.quantile(sizes, 0.08) < 1e-5 * np.quantile(sizes, 0.9)))

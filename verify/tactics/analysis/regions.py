@@ -1,0 +1,174 @@
+"""The set that hypotheses describe in a few real variables: points of it, and proved bounds on each variable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from attnproof.impl.numbers.floats import Batch
+from attnproof.spec.language.operators import exp, log, sqrt
+from attnproof.spec.language.terms import Prop, Real, Term, all_of, number, pi, subterms
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.kernel.smt import BUDGETS
+from attnproof.verify.tactics.analysis.propagation import LINE, approximately, contracted, drawn
+from attnproof.verify.tactics.analysis.steps import is_transcendental, operands, variables_in
+from attnproof.verify.tactics.derived import law
+from attnproof.verify.tactics.numeric.rounded import Mask
+from attnproof.verify.tactics.prover import Effort, Prover
+from attnproof.verify.tactics.sampling import Samples
+
+_DRAWS = 400
+_COST = 20_000  # of drawing them, in the units of the allowance
+
+
+def closed_forms(value: float, tolerance: float, seen: Iterable[Real] = ()) -> Iterator[Real]:
+    """Simple terms that have about this value, those that have been `seen` first."""
+
+    def simple(q: float, largest: int) -> Real:
+        return number(Fraction(q).limit_denominator(largest))
+
+    guesses = [*seen, simple(value, 1000), *(-term for term in seen)]
+    if 1e-3 < abs(value) < 100:
+        root = sqrt(simple(value**2, 24))
+        guesses += [simple(value / math.pi, 24) * pi, root if value > 0 else -root, log(simple(math.exp(value), 12))]
+        guesses += [exp(simple(math.log(value), 12))] if value > 0 else []
+    guesses.append(number(Fraction(f"{value:.8g}")))
+    return (guess for guess in guesses if abs(approximately(guess) - value) <= tolerance * abs(value))
+
+
+class Points:
+    """Values for some variables, at which the signs of terms are guessed."""
+
+    def __init__(
+        self, tables: dict[Term, Batch], size: int, ends: Mapping[Term, tuple[float, float]] | None = None
+    ) -> None:
+        self.tables, self.size, self.ends, self._samples = tables, size, ends, Samples([], tables, size)
+
+    def of(self, term: Term) -> Batch:
+        """NaN where undefined; for a proposition 1 where it holds, and otherwise 0."""
+        values = self._samples.value(term)
+        return np.full(self.size, np.nan) if values is None else np.asarray(values, dtype=np.float64)
+
+    def signs(self, term: Term) -> Batch:
+        """1 or −1 where the sign is clear, and 0 where it is not."""
+        values, errors = self.of(term), self._samples.error(term)
+        with np.errstate(all="ignore"):
+            return np.where(np.abs(values) > 4 * (0 if errors is None else errors), np.sign(values), 0.0)
+
+    def sign(self, term: Term) -> int | None:
+        """The one sign that is seen: 0 if there is none, and None if there are both."""
+        signs = self.signs(term)
+        above, below = bool((signs > 0).any()), bool((signs < 0).any())
+        return None if above and below else above - below
+
+    def may_hold(self, p: Prop) -> bool:
+        """False if p fails beyond round-off, or is strict and ties at a point with no extreme coordinate."""
+        if p.op not in ("lt", "le"):
+            return self._samples.may_hold(p)
+        margin = operands(p)[1] if p.args[0] is number(0) else operands(p)[1] - operands(p)[0]
+        signs = self.signs(margin)
+        if p.op == "lt" and self.ends is not None:
+            sizes = [np.abs(self.tables[x]) for x in variables_in(p)]
+            is_moderate = np.all([(size == 0) | ((size > 0.1) & (size < 5)) for size in sizes], axis=0)
+            at_an_end = np.any([np.isin(self.tables[x], self.ends[x]) for x in variables_in(p)], axis=0)
+            if ((signs == 0) & is_moderate & at_an_end & (np.abs(self.of(margin)) < 1e-12)).sum() > self.size / 100:
+                return False
+        return not (signs < 0).any() and self._samples.may_hold(p)
+
+    def where(self, chosen: Mask) -> Points:
+        kept = np.flatnonzero(chosen)
+        return Points({x: table[kept] for x, table in self.tables.items()}, len(kept), self.ends)
+
+
+class Region:
+    """What the prover knows must be pointwise, and in real variables only."""
+
+    def __init__(self, prover: Prover, variables: Sequence[Real], supposed: frozenset[Prop] = frozenset()) -> None:
+        self.supposed = supposed.union(*(theorem.hypotheses for theorem in prover.known))  # here, or on the way here
+        self.prover, self.facts = prover, [theorem.conclusion for theorem in prover.known]
+        self.variables = variables_in(*variables, *self.facts)
+        self._bounds: dict[tuple[int, bool], Theorem | None] = {}
+
+    def given(self, *theorems: Theorem) -> Region:
+        return Region(self.prover.knowing(theorems), self.variables, self.supposed)
+
+    @cached_property
+    def box(self) -> dict[Term, tuple[float, float]]:
+        """A guess at the least box around the region."""
+        boxes = contracted(dict.fromkeys(self.variables, LINE), self.facts, len(self.variables) + 1)
+        return {x: (float(low), float(high)) for x, (low, high) in boxes.items()}
+
+    def is_bounded(self, variables: Iterable[Term]) -> bool:
+        return all(math.isfinite(end) for x in variables for end in self.box[x])
+
+    @cached_property
+    def points(self) -> Points:
+        """Each variable is drawn from the range that those before it leave."""
+        self.prover.allowance.spend(_COST)
+        generator = np.random.default_rng(0)
+        boxes = {x: (np.asarray(low), np.asarray(high)) for x, (low, high) in self.box.items()}
+        for x in self.variables:
+            value = drawn(boxes[x], _DRAWS, generator)
+            boxes[x] = value, value
+            if x is not self.variables[-1]:
+                linked = [p for p in self.facts if len(p.free) > 1]
+                fixed = {y: span for y, span in boxes.items() if span[0] is span[1]}
+                boxes = contracted(boxes, linked, 2) | fixed
+        everywhere = Points({x: span[0] for x, span in boxes.items()}, _DRAWS, self.box)
+        return everywhere.where(everywhere.of(all_of(*self.facts)) > 0)
+
+    def vanishes(self, term: Real, x: Real, direction: int) -> bool:
+        """Whether a term in x alone seems to tend to 0, at infinity in this direction."""
+        sizes = np.abs(Points({x: direction * np.array([30.0, 300.0, 1e5])}, 3).of(term))
+        return bool((sizes < 1e-4).any())
+
+    def follows(self, p: Prop) -> Theorem | None:
+        """By one small step of arithmetic."""
+        for theorem in self.prover.known:
+            if theorem.conclusion is p:
+                return theorem
+        about_pi = [law("range of pi")] if any(t is pi for t in subterms(p, *self.facts)) else []
+        with suppress(Unproved):
+            return self.prover.decide(p, *self.prover.known, *about_pi, budgets=BUDGETS[:1])
+        return None
+
+    def bound(self, x: Real, upper: bool) -> Theorem | None:
+        """x < b or x ≤ b if `upper`, else the like from below, where b has no variable."""
+        if (id(x), upper) not in self._bounds:
+            self._bounds[id(x), upper] = self._bound(x, upper)
+        return self._bounds[id(x), upper]
+
+    def _bound(self, x: Real, upper: bool) -> Theorem | None:
+        if not math.isfinite(end := self.box[x][upper]):
+            return None
+        parts = subterms(*self.facts, enter=lambda t: bool(t.free))
+        seen = [t for t in parts if isinstance(t, Real) and not t.free]
+        beyond = number(Fraction(f"{end + (1 if upper else -1) * 2e-6 * abs(end):.7g}"))
+        is_algebraic = not any(map(is_transcendental, subterms(*self.facts)))
+        for b in [*list(closed_forms(end, 1e-12, seen))[:1], beyond]:
+            weak, strict = (x <= b, x < b) if upper else (x >= b, x > b)
+            if len(self.variables) == 1 and any(p is weak for p in self.facts):
+                return self.follows(weak)
+            found = self.follows(strict) or self.follows(weak)
+            if found is None and not is_algebraic:
+                found = self.prover.at_most(Effort.QUICK).attempt(weak)
+            if found is not None:
+                return found
+        return None
+
+    def projected(self, goal: Prop) -> Region:
+        """A region in the goal's variables alone, if the goal seems to hold on all of it."""
+        variables = variables_in(goal)
+        if len(variables) == len(self.variables):
+            return self
+        kept = [theorem for theorem in self.prover.known if theorem.conclusion.free <= goal.free]
+        smaller = Region(self.prover.only(kept), variables, self.supposed)
+        lost = [(x, end) for x in variables for end in (False, True) if smaller.box[x][end] != self.box[x][end]]
+        smaller = smaller.given(*filter(None, (self.bound(x, end) for x, end in lost))) if lost else smaller
+        is_linked = any(p.free & goal.free and not p.free <= goal.free for p in self.facts)
+        return smaller if not is_linked or smaller.points.may_hold(goal) else self
