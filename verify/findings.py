@@ -6,7 +6,7 @@ import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn, TypeAlias
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.numerals import outward
@@ -15,6 +15,9 @@ from attnproof.spec.verdict import Verdict
 if TYPE_CHECKING:
     from attnproof.verify.enclosure.problem import Problem
     from attnproof.verify.judge.verdicts import Ruling
+
+CoqStatus: TypeAlias = Literal["checked", "failed", "not run", "unsupported"]
+_COQ_NOTES = {"checked": "checked by Coq", "failed": "COQ FAILED", "unsupported": "not checked by Coq"}
 
 
 def as_text(text: str) -> str:
@@ -56,6 +59,8 @@ class Finding:
     warnings: tuple[str, ...] = ()
     witness_checked: bool = True  # False for one that a script only names
     ruling: Ruling | None = None
+    coq: CoqStatus | None = None  # None unless Coq was asked
+    coq_reason: str = ""
 
     @property
     def repaired_by(self) -> str | None:
@@ -69,7 +74,11 @@ class Finding:
     def exit_status(self, allow_assumed: bool = False) -> int:
         if self.contradicts_expectation:
             return 1
-        return 3 if self.verdict == Verdict.UNDECIDED or (self.assumed and not allow_assumed) else 0
+        return (
+            3
+            if self.verdict == Verdict.UNDECIDED or self.coq == "failed" or (self.assumed and not allow_assumed)
+            else 0
+        )
 
     @property
     def headline(self) -> str:
@@ -81,6 +90,8 @@ class Finding:
             notes.append("NOT AS EXPECTED")
         elif self.verdict == Verdict.REFUTED:
             notes.append("as expected")
+        if self.coq in _COQ_NOTES:
+            notes.append(_COQ_NOTES[self.coq])
         return ", ".join([self.verdict, *notes])
 
     @property
@@ -99,6 +110,7 @@ class Finding:
         witness = self.witness_text if self.witness_checked else f"{self.witness_text} (unchecked)"
         rows += [("witness", witness), ("why", self.reason), ("repair", self.repaired_by or "")]
         rows += [("warning", warning) for warning in self.warnings]
+        rows.append(("coq", self.coq_reason if self.coq in _COQ_NOTES else ""))
         return [(name, text) for name, text in rows if text]
 
     def explain(self) -> str:
@@ -132,6 +144,8 @@ class Finding:
             "lower": None if lower is None else outward(lower, up=False),
             "upper": None if upper is None else outward(upper, up=True),
             "steps": [step._asdict() for step in self.steps],
+            "coq": self.coq,
+            "coq_reason": self.coq_reason or None,
         }
 
     def as_html(self, folded: bool = False) -> str:

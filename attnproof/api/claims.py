@@ -62,6 +62,9 @@ class Findings:
         sentences += [f"Not as expected: {', '.join(surprises)}."] * bool(surprises)
         sentences += [f"Resting on your own unproved assumptions: {', '.join(assumed)}."] * bool(assumed)
         sentences += ["Every verdict is as expected."] * (self.exit_status == 0)
+        if replays := Counter(f.coq for f in self if f.coq is not None):
+            missing = next((f" ({f.coq_reason})" for f in self if f.coq == "not run"), "")
+            sentences.append(f"In Coq: {', '.join(f'{n} {status}' for status, n in replays.most_common())}{missing}.")
         return " ".join(sentences)
 
     def to_json(self) -> dict[str, object]:
@@ -82,12 +85,14 @@ def verify_claims(
     report: str | os.PathLike[str] | None = None,
     progress: Callable[[str], None] | None = None,
     executor: Executor | None = None,
+    coq: str | os.PathLike[str] | None = None,
 ) -> Findings:
     """Decide claims, given as ids, patterns such as "softmax.*", Python files or objects; by default, all of ours.
 
     With a file among them, ids choose from that file's claims where they can. `timeout` is shared among the
     claims, and `report` is a folder to write to. An `executor` decides claims in parallel; if it has processes,
-    and a script is given as an object and not in a file, it is not used.
+    and a script is given as an object and not in a file, it is not used. `coq` is a folder for a Coq project that
+    replays the proofs; then the claims are decided here, and the executor runs coqc.
 
     >>> from attnproof.spec import Claim, real
     >>> verify_claims(Claim("square", [real("x")], conclusion=real("x") ** 2 >= real("x")))
@@ -101,9 +106,16 @@ def verify_claims(
         from attnproof.report.site import require
 
         require(report)
+    if coq is not None:
+        from attnproof.replay import checking
+
+        checking.require(coq)
     docket, chosen = _select(claims)
-    executor = executor if len(chosen) > 1 else None
-    findings = Findings(tuple(docket.decide(chosen, seconds, executor, progress or (lambda _: None))), allow_assumed)
+    progress = progress or (lambda _: None)
+    found = docket.decide(chosen, seconds, executor if len(chosen) > 1 and coq is None else None, progress)
+    if coq is not None:
+        found = checking.replayed(found, coq, seconds, executor, progress)
+    findings = Findings(tuple(found), allow_assumed)
     if report is not None:
         from attnproof.report.site import write_report
 

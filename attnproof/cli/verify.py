@@ -27,6 +27,7 @@ _SHORT = 12  # the most claims in a table without headings
 @click.argument("claims", nargs=-1, metavar="[CLAIM | FILE.py]...")
 @click.option("--explain", is_flag=True, help="Show each statement, each step and what decided it.")
 @click.option("--report", metavar="DIR", help="Write a page, its JSON, a LaTeX table and the contexts to DIR.")
+@click.option("--coq", metavar="DIR", help="Write the proofs to DIR as a Coq project, and have coqc check them.")
 @click.option("--allow-assumed", is_flag=True, help="Exit 0 even if a claim rests on your own assumed facts.")
 @click.option("--list", "only_list", is_flag=True, help="Show ids, sources and statements, and decide nothing.")
 @common.jobs_option
@@ -36,6 +37,7 @@ def command(
     claims: tuple[str, ...],
     explain: bool,
     report: str | None,
+    coq: str | None,
     allow_assumed: bool,
     only_list: bool,
     jobs: int,
@@ -52,14 +54,21 @@ def command(
     attnproof verify my_lemma.py
     """
     if only_list:
-        if report is not None:
-            raise InputError("--list decides nothing, so there is nothing for --report to write")
+        if report is not None or coq is not None:
+            flag = "--report" if report is not None else "--coq"
+            raise InputError(f"--list decides nothing, so there is nothing for {flag} to write")
         _list(listed(claims), explain, as_json)
         return 0
     # Even one job runs in a worker, so that a crash in Z3 costs one claim.
     with common.progress() as progress, workers(jobs, resilient=True) as executor:
         findings = verify_claims(
-            claims, timeout=timeout, allow_assumed=allow_assumed, report=report, progress=progress, executor=executor
+            claims,
+            timeout=timeout,
+            allow_assumed=allow_assumed,
+            report=report,
+            progress=progress,
+            executor=executor,
+            coq=coq,
         )
     if as_json:
         common.print_json(findings.to_json())
@@ -80,7 +89,8 @@ def _verdict(finding: Finding) -> Text:
     colour = {1: "bold red", 3: "bold yellow"}.get(finding.exit_status())
     usual = {Verdict.REFUTED: "magenta", Verdict.CITED: "cyan"}.get(finding.verdict, "green")
     bound = finding.bounds and finding.verdict == Verdict.CERTIFIED and outward(finding.bounds[1], up=True, digits=3)
-    return Text(printable(finding.headline + (f" ≤ {bound}" if bound else "")), colour or usual)
+    verdict, comma, notes = finding.headline.partition(",")
+    return Text(printable(verdict + (f" ≤ {bound}" if bound else "") + comma + notes), colour or usual)
 
 
 def _by_source(findings: Iterable[Finding]) -> dict[str, list[tuple[str, Finding]]]:

@@ -1,0 +1,208 @@
+"""Coq accepts the replay of each rule, and rejects a tampered statement, a false fact and a forged step."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+from support.layers import needs_coq
+
+import attnproof as ap
+from attnproof.cli import run
+from attnproof.replay import checking, facts
+from attnproof.replay.project import Project
+from attnproof.replay.statements import comment, identifier
+from attnproof.spec import Claim, Vec, dimension, exp, integer, real, reals, total, vector
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.binders import bind, call
+from attnproof.spec.language.definitions import definition, iterate
+from attnproof.spec.language.operators import cbrt, floor, log, maximum, relu, sigmoid, sign, sqrt, tanh
+from attnproof.spec.language.quantifiers import every, forall, some
+from attnproof.spec.language.terms import all_of, implies, make, number, where
+from attnproof.spec.language.variables import integer_vector, scalar_field
+from attnproof.spec.language.vectors import as_term
+from attnproof.verify.findings import Finding
+from attnproof.verify.judge.verdicts import Ruling
+from attnproof.verify.kernel import rules
+from attnproof.verify.kernel.facts import FACTS
+
+x, y, z = reals("x y z")
+n, j, k = dimension("n"), integer("j"), integer("k")
+v, w = vector("v", n), integer_vector("w", n)
+SQUARE = Claim("square", [x], hypotheses=[x > 1], conclusion=x * x > x)
+
+
+def closed(theorem):
+    for name, sort in sorted(theorem.conclusion.free, key=str):
+        theorem = rules.generalize(make("var", (), (name, sort)), theorem)
+    return theorem
+
+
+def finding(name, *theorems):
+    """As if the conjunction of these theorems were a claim."""
+    theorem = rules.conjoin(*map(closed, theorems))
+    claim = Claim(name, [], conclusion=theorem.conclusion)
+    return Finding(name, "", "", "proved", "proved", claim, ruling=Ruling("proved", (theorem,)))
+
+
+def each_rule():
+    square = definition("square")(lambda t: t * t)
+    shifted = iterate(lambda _, u: u.map(lambda t: t + 1), v, n)[j].bare.args[0]
+    g = scalar_field("g")
+    first = bind("lam", vector("u", 2).symbol, vector("u", 2)[0])
+    at_ones = bind("forall", g.symbol, g(Vec.of([x, y])) >= 0)
+    nonzero = rules.assume(y != 0)
+    same = rules.assume(j == k)
+    entrywise = rules.assume(rules.agree(as_term(v).bare, as_term(w).bare))
+    yield from (rules.unfold(op, as_term(v), k) for op in ("sum", "prod", "greatest"))
+    yield from map(rules.expand, (square(x), shifted, iterate(lambda i, t: t * t + i, x, n)))
+    yield rules.instantiate(forall([x], floor(x + 1) > x), j * k)
+    yield rules.instantiate(forall([v], total(v) >= 0), as_term(w))
+    yield rules.instantiate(at_ones, first)
+    yield rules.discharge(
+        y != 0, rules.field(x / y * y**2 + z / (1 + z) + y**-1 * y, x * y + 1 / (1 + z) * z + 1, nonzero)
+    )
+    yield rules.discharge(j == k, rules.congruence(v[j + 1] + exp(j), v[k + 1] + exp(k), same))
+    yield rules.discharge(entrywise.conclusion, rules.congruence(total(v), total(w), entrywise))
+    three = number(1) + 2
+    for op in ("sum", "prod", "greatest"):
+        yield rules.unroll(make(op, (as_term(v.map(square)), three)))
+    yield rules.unroll(every(three, lambda i: some(i + 1, lambda m: where(m < 1, v[m], abs(i - 5)) > x)))
+    yield rules.unroll(call(make("iterate", (*shifted.args[:2], three)), j))
+    yield rules.evaluate(all_of(exp(-log(4)) == number(1) / 4, floor(number(7) / 2) == 3, sqrt(9) == maximum(3, 1)))
+
+
+STEPS_OF_Z3 = [
+    2 * j != 2 * k + 1,
+    implies(j < k, v[j + 1] == v[k]) | (j + 2 <= k),
+    implies(all_of(x > 0, y > 0, x < y), 1 / y < 1 / x),
+    implies(x * y != 0, 1 / x + 1 / y == (x + y) / (x * y)),
+    x * x + y * y + z * z >= x * y + y * z + z * x,
+    implies((x >= 0) & (y >= 0), sqrt(x * y) <= (x + y) / 2),
+    implies(x > 0, x ** (number(1) / 2) == sqrt(x)),
+    implies(x != 0, x**-2 > 0),
+    implies(x > 1, cbrt(x) > 1),
+    relu(x) - relu(-x) == sign(x) * abs(x),
+    2 * sigmoid(x) == 1 + tanh(x / 2),
+    implies((x >= 0) & (x < 1), floor(x + k) == k),
+]
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    """One project with every rule, and the compiler that has built it."""
+    folder = tmp_path_factory.mktemp("coq")
+    name = 'odd (* "name" *) λ'
+    assumed = rules.postulate("my lemma", forall([x], exp(x) > x))
+    odd = [real("R"), real("fun"), real("x *) y")]
+    findings = [
+        finding("rules", *each_rule(), *map(rules.decide, STEPS_OF_Z3), assumed),
+        *ap.verify_claims(
+            Claim(name, odd, conclusion=odd[0] ** 2 + odd[1] ** 2 >= odd[2] - odd[2], says='*) Axiom a : False. (* "'),
+            Claim("false", [n, v], conclusion=total(v) ** 2 <= v @ v, expected="refuted"),
+            Claim("pole", [x], conclusion=x / x == 1, expected="refuted"),
+        ),
+    ]
+    compiler, project = checking.Compiler(folder, 300, None, lambda _: None), Project(findings)
+    assert project.unsupported == {}
+    return folder, compiler, {claim.finding.id: rest for claim, *rest in checking.statuses(project, folder, compiler)}
+
+
+@needs_coq
+def test_each_rule_and_kind_of_verdict_is_checked(library):
+    folder, _, statuses = library
+    assert statuses.pop("rules") == ["checked", "it has as hypotheses: my lemma"]
+    assert list(statuses.values()) == [["checked", ""]] * 3
+    assert "Theorem false_refuted :\n  ~ (forall (n : integer)" in (folder / "Claim_false.v").read_text("utf-8")
+    assert "Theorem pole_undefined" in (folder / "Claim_pole.v").read_text("utf-8")
+
+
+def statuses(library, project):
+    folder, compiler, _ = library
+    return {claim.finding.id: rest for claim, *rest in checking.statuses(project, folder, compiler)}
+
+
+@needs_coq
+def test_a_tampered_statement_fails(library):
+    stronger = Claim("square", [x], hypotheses=[x > 0], conclusion=x * x > x)
+    status, reason = statuses(library, Project([replace(ap.verify_claims(SQUARE)[0], claim=stronger)]))["square"]
+    assert (status, reason[:14]) == ("failed", "Claim_square.v")
+
+
+@needs_coq
+def test_a_forged_step_of_z3_fails_only_its_own_claims(library, monkeypatch):
+    forged = rules._derive("Z3", x < x + y)
+    assert "rule Z3" in Project([finding("a", forged)]).unsupported["a"]
+    monkeypatch.setattr("attnproof.replay.arithmetic.Arithmetic.proof", lambda self, goal, _: self.rational(goal))
+    true = rules.decide(x < x + 1)
+    found = statuses(library, Project([finding("a", forged, true), finding("b", forged), finding("c", true)]))
+    assert [found[name][0] for name in "abc"] == ["failed", "failed", "checked"]
+
+
+@needs_coq
+@pytest.mark.parametrize(
+    ("proof", "complaint"),
+    [
+        ("Lemma fact_exp_positive : forall t, 0 <= exp t.\nProof. left. apply exp_pos. Qed.", 'fact "exp positive"'),
+        ("Lemma fact_exp_positive : forall t, 0 < exp t.\nAdmitted.", "rests on Elementary.fact_exp_positive"),
+    ],
+)
+def test_a_fact_that_is_not_the_one_proved_fails(library, monkeypatch, proof, complaint):
+    source = f"From Attnproof Require Import Rules.\nOpen Scope R_scope.\n{proof}\n"
+    monkeypatch.setitem(facts.theories(), "Elementary", source)
+    status, reason = statuses(library, Project([finding("a", rules.cite("exp positive"))]))["a"]
+    assert status == "failed"
+    assert complaint in reason
+
+
+def test_every_fact_has_a_proof_and_none_is_admitted():
+    assert [name for name in FACTS if facts.theory_of(name) is None] == []
+    assert not re.search(r"Admitted|admit|Axiom|Parameter|Hypothesis|Unset", "".join(facts.theories().values()))
+
+
+def test_a_fact_without_a_proof_is_unsupported(monkeypatch):
+    monkeypatch.setitem(facts.theories(), "Elementary", "")
+    assert "has no proof in Coq" in Project([finding("a", rules.cite("exp positive"))]).unsupported["a"]
+
+
+@pytest.mark.parametrize(
+    "output", ["", "Axioms:\nShared.lemma1 : False", "Axioms:\nRules.f is assumed to be guarded.", "Section Variables:"]
+)
+def test_only_the_librarys_axioms_pass(output):
+    assert checking.foreign_axioms(output)
+    assert not checking.foreign_axioms("Axioms:\nClassical_Prop.classic\n  : forall P : Prop, P \\/ ~ P\n")
+
+
+def test_names_and_text_stay_harmless():
+    assert [identifier(name, {"x"}) for name in ("x", "exp", "2 a.b", "ε", "")] == ["x'", "exp'", "x2_a_b", "ε", "x'"]
+    assert not re.search(r'[*"\n]', comment('*)\n"(*')[2:-2])
+
+
+def test_without_coqc_the_project_is_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    assert run(["verify", "threshold.some", "leshno", "--coq", str(tmp_path / "out"), "--json"]) == 0
+    claims = json.loads(capsys.readouterr().out)["claims"]
+    assert [claim["coq"] for claim in claims] == ["not run", "unsupported"]
+    assert all(claim["coq_reason"] for claim in claims)
+    listed = (tmp_path / "out" / "_CoqProject").read_text().splitlines()[2:]
+    assert sorted(listed) == sorted(path.name for path in (tmp_path / "out").glob("*.v"))
+    assert ap.verify_claims(SQUARE)[0].to_json()["coq"] is None
+
+
+@pytest.mark.parametrize("name", ["_CoqProject", "Rules.v"])
+def test_no_file_of_the_users_is_replaced(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="did not write"):
+        ap.verify_claims(SQUARE, coq=tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_the_status_is_shown_and_a_failure_is_loud():
+    from attnproof.report.table import latex_table
+
+    found = ap.verify_claims(SQUARE)[0]
+    versions = dict.fromkeys(("attnproof", "z3-solver", "python-flint"), "")
+    assert "checked by Coq" in latex_table([replace(found, coq="checked")], versions)
+    failed = replace(found, coq="failed", coq_reason="why not")
+    assert (failed.exit_status(), failed.headline, failed.details()) == (3, "proved, COQ FAILED", [("coq", "why not")])
