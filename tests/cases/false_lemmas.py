@@ -79,3 +79,4 @@ false("recursion.layers", [n, m, v], norm(iterate(lambda _, h: h + h.map(relu), 
 false("quantifiers.root", [x], exists([y], y * y == x))
 false("undefined.mean", [n, v, c], total(v.map(lambda t: c / (t - 3))) ** 2 >= 0)
 false("undefined.index", [n, v], every(n, lambda i: v[i + 1] - v[i + 1] == 0))
+false("undefined.among_many", [n, v, c], total(Vec(12, lambda i: log(c + i))) + 1 / (v[0] - v.last + 2) != pi, c > 0)

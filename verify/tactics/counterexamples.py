@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import cache, reduce
 
 from attnproof.spec.language.operators import FUNCTIONS, maximum
-from attnproof.spec.language.terms import FOLDS, VECTOR, Prop, Real, Term, all_of, expect, implies, number, subterms
+from attnproof.spec.language.terms import FOLDS, TRUE, VECTOR, Prop, Real, Term, all_of, expect, number, subterms
 from attnproof.verify.judge.cases import Case, cases, cases_of_definedness, failure, parts
 from attnproof.verify.judge.evidence import Counterexample, Jump
+from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Unproved
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.tactics import boxes
@@ -17,6 +18,7 @@ from attnproof.verify.tactics.evaluation import establish
 from attnproof.verify.tactics.instances import Checked, Instance, checked, instances
 from attnproof.verify.tactics.numeric.batches import axes, range_end, used
 from attnproof.verify.tactics.numeric.descent import Stage
+from attnproof.verify.tactics.numeric.repair import conjuncts
 from attnproof.verify.tactics.proposals import Proposer
 from attnproof.verify.tactics.prover import Effort, Exhausted
 from attnproof.verify.witnesses import written_point
@@ -35,6 +37,8 @@ _THOROUGH = (
     Stage(10**7, 1e7, decades=8),
 )
 _DEFINEDNESS = 0.3  # its share of the work
+_MINOR = 0.35  # a case with no greater share has only the first half of the stages
+_FEW_GAPS = 8  # so many conditions for being defined are searched one by one
 
 
 def find(
@@ -43,6 +47,8 @@ def find(
     """Values at which the statement is false or undefined, keeping those that are given."""
     asserted, gaps = list(cases(statement)), cases_of_definedness(statement)
     listed = [(position, case, False) for position, case in enumerate(asserted) if case.goal.op != "named"]
+    if len(gaps) > _FEW_GAPS and not _seems_undefined(asserted, values, thorough, deadline):
+        gaps = []
     listed += [(position, case, True) for position, case in enumerate(gaps)]
     shares = [(_DEFINEDNESS / len(gaps) if undefined else 1 / len(asserted)) ** 0.75 for _, _, undefined in listed]
     for k, (point, theorem) in _failures([case for _, case, _ in listed], shares, values, thorough, deadline):
@@ -53,11 +59,30 @@ def find(
                 yield Jump(position, {v.name: value for v, value in sized.values.items()})
 
 
+def _seems_undefined(asserted: Sequence[Case], values: Mapping[str, object], thorough: bool, deadline: float) -> bool:
+    """A large statement has dozens of conditions for being defined. Floats look at them together first."""
+    goals: dict[tuple[tuple[int, ...], ...], Case] = {}
+    for case in asserted:
+        for given, needed in ((), all_of(*case.given)), (case.given, case.goal):
+            key = tuple(id(v) for v, _ in case.variables), tuple(map(id, given))
+            earlier = goals[key].goal if key in goals else TRUE
+            goals[key] = Case(case.variables, given, earlier & defined(needed, any_order=True))
+    for case in goals.values():
+        if not conjuncts(case.goal):
+            continue
+        proposer = Proposer(case, values, deadline)
+        stages = (stage._replace(work=stage.work / len(goals)) for stage in (_THOROUGH[:4] if thorough else _QUICK[:2]))
+        if any(True for stage in stages for _ in proposer.at(stage)) or (thorough and not proposer.is_possible):
+            return True
+    return False
+
+
 def _failures(
     listed: Sequence[Case], shares: Sequence[float], values: Mapping[str, object], thorough: bool, deadline: float
 ) -> Iterator[tuple[int, Checked]]:
     """Points at which cases fail, by position. Every case has its turn at one stage before any has the next."""
     prover = automatic(deadline, Effort.QUICK)
+    wanted = cache(lambda k: failure(listed[k], {}))
     streams = {k: _stages(case, values, thorough, shares[k], deadline) for k, case in enumerate(listed)}
     while streams:
         for k, stream in list(streams.items()):
@@ -67,7 +92,7 @@ def _failures(
                 del streams[k]
             for sized in proposed or ():
                 budgets = BUDGETS[: 2 if thorough and _is_algebraic(listed[k]) else 1]
-                if found := checked(sized, failure(listed[k], {}), prover, budgets):
+                if found := checked(sized, wanted(k), prover, budgets):
                     yield k, found
     for k, case in enumerate(listed) if thorough and not values else ():
         if (worst := boxes.violation(case, deadline)) is not None:
@@ -80,10 +105,11 @@ def _stages(
 ) -> Iterator[Iterator[Instance]]:
     """Floats go first, since their points are the rounder. Z3 then finds what lies on a curve or in a sliver."""
     proposer = Proposer(case, values, deadline)
-    for position, stage in enumerate((_THOROUGH if thorough else _QUICK) if proposer.is_possible else ()):
+    stages = (_THOROUGH if thorough else _QUICK) if proposer.is_possible else ()
+    if not proposer.sees_all_hypotheses:  # most of what floats find would break the others
+        stages = stages[:1]
+    for stage in stages if share > _MINOR else stages[: len(stages) // 2]:
         yield proposer.at(stage._replace(work=stage.work * share))
-        if position == 0 and share < 1 and _follows(case, deadline):
-            return
     yield proposer.doubtful(8 if thorough else 2, even_if_it_seems_to_hold=thorough)
     sizes = 4 if values else 2 if not proposer.is_possible or _is_algebraic(case) else 1
     yield instances(case, values, range(2 * sizes if thorough else sizes), deadline)
@@ -92,10 +118,6 @@ def _stages(
 def _is_algebraic(case: Case) -> bool:
     functions = {t.op for t in subterms(*case.given, case.goal)} & FUNCTIONS.keys()
     return functions <= {"abs", "sign", "floor", "relu", "sqrt", "cbrt"}
-
-
-def _follows(case: Case, deadline: float) -> bool:
-    return automatic(deadline, Effort.SIDE).attempt(implies(all_of(*case.given), case.goal)) is not None
 
 
 def to_step(hypotheses: Sequence[Prop], goal: Prop, deadline: float) -> dict[str, object] | None:

@@ -1,11 +1,12 @@
 """From a case to the numerical search, and from the floats that it finds to exact values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
 from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, expect, number, real
+from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, all_of, expect, number, real
 from attnproof.spec.language.values import as_entries
 from attnproof.spec.language.vectors import as_int, shape_of
 from attnproof.verify.judge.cases import Case, assigned, known_shape
@@ -39,14 +40,17 @@ class Proposer:
             elif axes(v.sort)[0] and not isinstance(values[v.name], Term):
                 found = shape_of(as_entries(values[v.name]))
                 given += [expect(Real, n) == as_int(m) for n, m in zip(lengths, found, strict=False)]
-        domain = self._put(*(defined(p, any_order=True) for p in (*case.given, case.goal)))
         (goal,) = self._put(case.goal)
+
+        def evaluable(conditions: Iterable[Term]) -> list[Term]:
+            with np.errstate(all="ignore"):
+                return [p for whole in self._put(*conditions) for p in conjuncts(whole) if can_evaluate(p, shapes)]
+
+        domain = cache(lambda: evaluable(defined(p, any_order=True) for p in (*case.given, case.goal)))
+        hypotheses = evaluable(given)
+        self.is_possible = bool(shapes) and len(evaluable([case.goal])) == len(conjuncts(goal))
+        self.sees_all_hypotheses = len(hypotheses) == len(conjuncts(all_of(*(expect(Prop, p) for p in given))))
         with np.errstate(all="ignore"):
-            hypotheses, domain = (
-                [p for whole in group for p in conjuncts(whole) if can_evaluate(p, shapes)]
-                for group in (self._put(*given), domain)
-            )
-            self.is_possible = bool(shapes) and can_evaluate(goal, shapes)
             self.search = Search(Question(shapes, hypotheses, goal, domain), deadline)
         in_lengths = frozenset().union(*(n.free for lengths in shapes.values() for n in lengths))
         self._dimensions = [v for v in shapes if v.sort == "int" and v.free <= in_lengths]

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,12 +31,12 @@ _SIMPLIFYING = 60_000_000  # the work for making a point simple
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """`domain` holds where the rest is defined. It is looked at only once a point is in hand."""
+    """`domain` gives the conditions under which the rest is defined. They are needed only once a point is found."""
 
     shapes: Shapes
     hypotheses: Sequence[Term]
     goal: Term = FALSE
-    domain: Sequence[Term] = ()
+    domain: Callable[[], Sequence[Term]] = tuple
 
 
 class Stage(NamedTuple):
@@ -98,8 +98,9 @@ class Search:
     def doubtful(self, count: int, even_if_it_seems_to_hold: bool) -> list[Find]:
         """Points at which the goal's sides agree within round-off: the simplest, and some of every magnitude."""
         ties = [tie for tie in self._ties if even_if_it_seems_to_hold or not tie[0]]
-        simplest, by_magnitude = sorted(ties, key=lambda tie: tie[:2]), sorted(ties, key=lambda tie: tie[2])
-        spread = by_magnitude[:: -(1 + len(ties) // (count - 1))][::-1] if count > 2 else []
+        simplest = sorted(ties, key=lambda tie: tie[:2])
+        by_magnitude = sorted((tie for tie in ties if tie[1] < UGLY), key=lambda tie: tie[2])
+        spread = by_magnitude[:: -(1 + len(by_magnitude) // (count - 1))][::-1] if count > 2 else []
         finds = (tie[3] for tie in (*simplest[:2], *spread))
         return list({str([x.tolist() for x in find.entries.values()]): find for find in finds}.values())
 
@@ -162,7 +163,7 @@ class Search:
         feasible = repair(batch, question.hypotheses, movable, self._generator, rounds, 0.9 if rounds.start else 0.7)
         live, fits = space.extent(batch)
         slack = np.minimum.reduce([np.zeros(size), *(np.resize(batch.margin(p), size) for p in question.hypotheses)])
-        feasible &= fits & met(batch, question.domain if in_domain else ())
+        feasible &= fits & met(batch, question.domain() if in_domain else ())
         margin = np.resize(batch.margin(question.goal), size)
         self.work += batch.work + _MOVING[0] * points.size + _MOVING[1]
         return _Generation(space.points(batch.tables), live, feasible, margin, slack)
