@@ -71,6 +71,15 @@ def cosine_transformer(n: Index, ell: Index, a: Index, b: Index, sign: Number = 
     return _search("COSINE", ell, number(a) / b, sign * scale, normalized)
 
 
+def without_output_map(model: Transformer[Real], ell: Index) -> Transformer[Vec[Real]]:
+    """Either of those two, with what its head gives each document as the answer."""
+
+    def found(_: Arithmetic[S], rows: Matrix[S]) -> Vec[S]:
+        return documents(ell).column("found", rows.without_last())
+
+    return Transformer(model.layers, embedding=model.embedding, end=model.end, readout=found, name="A")
+
+
 def _greatest_output(xp: Arithmetic[S], rows: Matrix[S]) -> S:
     return xp.greatest(rows.map(lambda row: row[0]))
 

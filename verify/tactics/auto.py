@@ -9,12 +9,15 @@ from attnproof.spec.claim import Claim
 from attnproof.spec.language.variables import symbol_of
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics import arithmetic, citing, closure, guessing, induction, reshaping, termwise
+from attnproof.verify.tactics import arithmetic, citing, closure, domains, guessing, induction, reshaping, termwise
 from attnproof.verify.tactics.analysis import tactics as analysis
 from attnproof.verify.tactics.prover import Effort, Prover, Tactic
 
 TACTICS = (
     Tactic("continuity", Effort.SIDE, closure.by_closure),
+    Tactic("normalisers", Effort.SIDE, domains.by_form),
+    Tactic("indices", Effort.SIDE, domains.by_indices_alone),
+    Tactic("plain hypotheses", Effort.QUICK, domains.by_plain_hypotheses),
     Tactic("instances", Effort.SIDE, arithmetic.by_instances),
     Tactic("same predicate", Effort.SIDE, closure.by_same_predicate),
     Tactic("normal form", Effort.QUICK, arithmetic.by_normal_form),

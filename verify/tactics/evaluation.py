@@ -13,14 +13,17 @@ from attnproof.verify.tactics.prover import Prover
 def establish(prover: Prover, p: Prop) -> Theorem:
     """Raises `Unproved` unless the closed proposition is found to be true."""
     equivalence = kernel.unroll(p)
-    return kernel.modus_ponens(flipped(equivalence), _written_out(prover, sides(equivalence.conclusion)[1]))
+    return kernel.modus_ponens(flipped(equivalence), _written_out(prover, sides(equivalence.conclusion)[1], {}))
 
 
-def _written_out(prover: Prover, p: Prop) -> Theorem:
+def _written_out(prover: Prover, p: Prop, done: dict[Prop, Theorem]) -> Theorem:
+    """`done` holds the conjuncts so far, since those that say a deep term is defined recur many times."""
     if p.op == "and":
         parts = sides(p)
-        theorems = {part: _written_out(prover, part) for part in sorted(parts, key=lambda q: not is_pointwise(q))}
-        return kernel.conjoin(*(theorems[part] for part in parts))
+        for part in sorted(parts, key=lambda q: not is_pointwise(q)):
+            if part not in done:
+                done[part] = _written_out(prover, part, done)
+        return kernel.conjoin(*(done[part] for part in parts))
     if not is_pointwise(p):
         return prover.knowing(_standard_examples(p)).prove(p)
     try:

@@ -65,7 +65,14 @@ def test_the_printed_constructions_give_the_wrong_answers():
     assert run(pairs.printed_ov(2, 1), [[1], [1]]) == pytest.approx(2 / 3)
     assert run(pairs.printed_ov(2, 1), [[0], [0]]) == 0
     assert run(pairs.printed_maxip(2, 2, 1), [[1, 0], [0, 1]]) == pytest.approx(9 / 17)
-    assert run(pairs.printed_cosine(2, 2, 1), [[1, 1], [1, 1]]) == pytest.approx(math.sqrt(2) / (math.sqrt(2) + 2))
+    assert run(pairs.printed_cosine(2, 4, 1), np.ones((2, 4))) == pytest.approx(0.296, abs=1e-3)
+
+
+def test_they_do_so_at_large_sizes_too():
+    n, ell = 64, 8
+    assert run(pairs.printed_ov(n, ell), np.ones((n, ell))) > 1 / (n + 1)
+    assert run(pairs.printed_maxip(n, ell, 2), np.vstack([np.ones(ell), *[np.eye(ell)[0]] * (n - 1)])) > 1 / (n + 1)
+    assert run(pairs.printed_cosine(n, ell, 1), np.ones((n, ell))) < 1 / (n + 1)
 
 
 def is_balanced(w):

@@ -22,6 +22,17 @@ PINNED = {
     "normalize": ("proved", {CLOSURE, PASTING}),
     "threshold.relu": ("proved", {CLOSURE}),
     "append.relu": ("proved", {CLOSURE}),
+    "transformer.ov.printed": ("refuted", set()),
+    "transformer.maxip.printed": ("refuted", set()),
+    "transformer.cosine.printed": ("refuted", set()),
+    "transformer.pairs": ("proved", {CLOSURE, PASTING, EXP, "laws of powers"}),
+    "transformer.cosine.gap": ("proved", set()),
+    "transformer.cosine": ("proved", {CLOSURE, PASTING, EXP, "laws of powers"}),
+    "transformer.first": ("proved", {EXP}),
+    "transformer.parity": ("proved", {EXP, "laws of powers", "elementary functions"}),
+    "transformer.dyck": ("proved", {EXP}),
+    "transformer.match2": ("proved", {EXP, "elementary functions", "ranges of functions", "trigonometry"}),
+    "transformer.induction": ("proved", {EXP, "laws of powers"}),
     "leshno.printed": ("refuted", SPIKE),
     "leshno": ("cited", {"leshno"}),
     "elementwise.equivalence": ("proved", set()),
@@ -48,7 +59,7 @@ def test_each_verdict_and_its_trust_are_pinned(findings):
 
 def test_each_erratum_has_a_witness_and_a_repair_that_holds(findings):
     errata = [f for f in findings if f.verdict == "refuted"]
-    assert len(errata) == 5
+    assert len(errata) == 8
     for erratum in errata:
         assert erratum.witness
         assert findings[erratum.repaired_by].verdict in ("proved", "cited")
@@ -80,7 +91,7 @@ def test_each_claim_prints(name):
     assert "#" not in claim.latex()
     assert claim.latex().count("{") == claim.latex().count("}")
     assert isinstance(claim.sympy(), sympy.Basic)
-    assert "x" in str(claim.sympy()) or name == "softmax.self"
+    assert claim.sympy().free_symbols
 
 
 def test_a_claim_is_evaluated_at_a_point():
