@@ -81,3 +81,9 @@ def test_following_the_lanes_of_the_graph_gives_exactly_the_dependencies(finding
             read |= {(row.node.name, end.node.name, start.kind) for end in ends}
     expected = {(name, f.id, "uses") for f in findings for name in (*f.uses, *f.cites) if name != f.id}
     assert read == expected | {(f.id, f.repaired_by, "repair") for f in findings if f.repaired_by}
+
+
+def test_a_word_is_a_subscript_unless_it_could_be_an_index():
+    assert read_out(formula(latex(real("x") <= real("x_max")))) == "x≤x_max"
+    assert "<sub>" in formula(latex(real("x") <= real("x_max")))
+    assert "<sub>" not in formula(latex(real("x") + real("top") <= real("x_top")))
