@@ -11,24 +11,6 @@ import pytest
 
 import attnproof
 
-# A public function or class that is defined in one of these, or below it, must have an example.
-NEED_EXAMPLES = (
-    "attnproof.api.approximation",
-    "attnproof.api.bounds",
-    "attnproof.api.exporting",
-    "attnproof.api.piecewise",
-    "attnproof.api.results",
-    "attnproof.formulas",
-    "attnproof.impl.models",
-    "attnproof.impl.numbers.balls",
-    "attnproof.impl.numbers.floats",
-    "attnproof.impl.numbers.multiprecision",
-    "attnproof.impl.numbers.symbolic",
-    "attnproof.layers",
-    "attnproof.plots",
-    "attnproof.spec.language.operators",
-)
-
 
 def public_names():
     """For each function or class in some `__all__`, one module that lists it and its name there."""
@@ -59,7 +41,7 @@ def test_the_examples(module, name, tmp_path, monkeypatch):
     module = importlib.import_module(module)
     value = getattr(module, name)
     texts = docstrings(value)
-    assert texts or not value.__module__.startswith(NEED_EXAMPLES), f"{name} has no example"
+    assert texts, f"{name} has no example"
     monkeypatch.chdir(tmp_path)
     for text in texts:
         for library in re.findall(r">>> import (torch|matplotlib|safetensors)", text):

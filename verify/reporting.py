@@ -7,6 +7,7 @@ from dataclasses import replace
 from attnproof.spec.language.binders import substitute
 from attnproof.spec.language.terms import subterms
 from attnproof.spec.verdict import Verdict
+from attnproof.verify import library
 from attnproof.verify.findings import Finding, Step
 from attnproof.verify.judge.cases import Case
 from attnproof.verify.judge.verdicts import Ruling
@@ -82,12 +83,13 @@ def ancestors(theorem: Theorem, stop: Collection[Theorem]) -> Iterator[Theorem]:
 def account(steps: Iterable[tuple[str, Theorem]], claims: Mapping[Theorem, str]) -> list[Step]:
     """Each step once, with the rules and facts that the kernel used for it and for no earlier step."""
     told: dict[str, Step] = {}
-    earlier = set(claims)
+    earlier, notable = set(claims), library.notable()
     for established, theorem in steps:
         behind = list(ancestors(theorem, earlier))
         new = [t for t in behind if t is theorem or t not in earlier]
         rules = Counter(t.rule for t in new)
         means = [f"claim {claims[t]}" for t in behind if t in claims and t is not theorem]
+        means += [f"theorem {notable[t]}" for t in ancestors(theorem, {*earlier, *notable}) if t in notable]
         means += sorted({family for t in new if t.rule == "cite" for family in t.cites})
         means += [words for rule, words in _MEANS.items() if rule in rules]
         if steps_of_z3 := rules["Z3"]:

@@ -17,7 +17,13 @@ def blend(xp: Arithmetic[S], t: S, v: Vec[S], tau: S | None = None) -> Vec[S]:
 
 @exact_arguments
 def append(xp: Arithmetic[S], x: Vec[S], tau: S | None = None) -> Vec[S]:
-    """(x, 1) if the last coordinate is at most 1, and (0, x) if it is at least τ (Lemma D.2, repaired)."""
+    """(x, 1) if the last coordinate is at most 1, and (0, x) if it is at least τ (Lemma D.2, repaired).
+
+    >>> from attnproof.impl import Floats
+    >>> from attnproof.spec import Vec
+    >>> [float(t) for t in append(Floats(), Vec.of([7, 3]))]
+    [0.0, 7.0, 3.0]
+    """
     return blend(xp, x.last, x, tau)
 
 
@@ -27,6 +33,11 @@ def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None
 
     It meets the repaired Lemma D.2 where every |xᵢ| ≤ radius, with B = max(radius, 1). The first layer holds
     x + B and the two hinges of the ramp. The two hidden layers have widths ℓ + 2 and 2ℓ + 2.
+
+    >>> from attnproof.impl import Floats
+    >>> from attnproof.spec import Vec, relu_network
+    >>> [float(t) for t in relu_network(Floats(), append_layers(Floats(), 1, 4), Vec.of([0.5]))]
+    [0.5, 1.0]
     """
     zero, one = xp.number(0), xp.number(1)
     tau = xp.number(2) if tau is None else tau

@@ -8,5 +8,10 @@ from attnproof.spec.transformer.attention import Tokens
 
 @exact_arguments
 def gaussian_context(xp: Arithmetic[S], centres: Matrix[S], values: Matrix[S], beta: S) -> Tokens[S]:
-    """keyᵢ = (2β·cᵢ, −β|cᵢ|²), so that token i weighs in proportion to exp(−β|x − cᵢ|²)."""
+    """keyᵢ = (2β·cᵢ, −β|cᵢ|²), so that token i weighs in proportion to exp(−β|x − cᵢ|²).
+
+    >>> from attnproof.spec import TERMS, Vec, real
+    >>> gaussian_context(TERMS, Vec.of([Vec.of([real("c")])]), Vec.of([Vec.of([0])]), real("β")).keys
+    Vec([Vec([2*β*c, -β*(c*c)])])
+    """
     return Tokens(centres.map(lambda c: c.map(lambda t: 2 * beta * t).append(-beta * xp.dot(c, c))), values)

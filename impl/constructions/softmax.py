@@ -9,7 +9,13 @@ from attnproof.spec.transformer.attention import Network, Tokens, mix, scores, s
 
 @exact_arguments
 def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
-    """keyᵢ = (aᵢ, bᵢ − C) and valueᵢ = exp(C)·cᵢ, as the note prints it. Softmax turns it into N/z, not N."""
+    """keyᵢ = (aᵢ, bᵢ − C) and valueᵢ = exp(C)·cᵢ, as the note prints it. Softmax turns it into N/z, not N.
+
+    >>> from attnproof.spec import TERMS, Network, Vec, real
+    >>> net = Network(Vec.of([Vec.of([2])]), Vec.of([1]), Vec.of([Vec.of([3])]))
+    >>> printed_context(TERMS, net, real("C")).keys
+    Vec([Vec([2, 1 - C])])
+    """
     gain = xp.exp(shift)
     values = net.c.map(lambda c: c.map(lambda t: gain * t))
     return elementwise.network_to_context(Network(net.a, net.b.map(lambda b: b - shift), values))
@@ -17,7 +23,13 @@ def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
 
 @exact_arguments
 def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
-    """The note's context and one more token, with key 0 and value 0. Softmax turns it into N/(1 + z)."""
+    """The note's context and one more token, with key 0 and value 0. Softmax turns it into N/(1 + z).
+
+    >>> from attnproof.spec import TERMS, Network, Vec, real
+    >>> net = Network(Vec.of([Vec.of([2])]), Vec.of([1]), Vec.of([Vec.of([3])]))
+    >>> anchored_context(TERMS, net, real("C")).values
+    Vec([Vec([exp(C)*3]), Vec([0])])
+    """
     context = printed_context(xp, net, shift)
 
     def with_zero_row(rows: Matrix[S]) -> Matrix[S]:
@@ -28,12 +40,24 @@ def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
 
 @exact_arguments
 def anchor_shift(xp: Arithmetic[S], m: S, s: S, eps: S) -> S:
-    """C = ln(2(M + 1)S/ε), which brings the anchored context within ε/2 of N if ‖N‖ ≤ M and Σ exp ≤ S."""
+    """C = ln(2(M + 1)S/ε), which brings the anchored context within ε/2 of N if ‖N‖ ≤ M and Σ exp ≤ S.
+
+    >>> from attnproof.spec import TERMS
+    >>> anchor_shift(TERMS, 1, 3, 0.1)
+    log(120)
+    """
     return xp.log(2 * (m + 1) * s / eps)
 
 
 def softmax_attention(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
-    """T_softmax, with the greatest score subtracted so that no exponential overflows."""
+    """T_softmax, with the greatest score subtracted so that no exponential overflows.
+
+    >>> from attnproof.impl import Floats
+    >>> from attnproof.spec import Tokens, Vec
+    >>> tokens = Tokens(Vec.of([Vec.of([1000]), Vec.of([0])]), Vec.of([Vec.of([5]), Vec.of([0])]))
+    >>> float(softmax_attention(Floats(), tokens, Vec.of([1]))[0])
+    5.0
+    """
     s = scores(xp, context.keys, q)
     top = xp.greatest(s)
     return mix(xp, softmax(xp, s.map(lambda t: t - top)), context.values)

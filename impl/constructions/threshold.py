@@ -8,7 +8,12 @@ from attnproof.spec.transformer.attention import Affine
 
 @exact_arguments
 def ramp(xp: Arithmetic[S], t: S, a: S, b: S) -> S:
-    """1 if t ≥ b, (t − a)/(b − a) if a ≤ t < b, and 0 if t < a."""
+    """1 if t ≥ b, (t − a)/(b − a) if a ≤ t < b, and 0 if t < a.
+
+    >>> from attnproof.impl import Floats
+    >>> float(ramp(Floats(), 0.5, 0, 2))
+    0.25
+    """
 
     def below_b() -> S:
         return xp.branch(a, "le", t, lambda: (t - a) / (b - a), lambda: xp.number(0))
@@ -18,7 +23,13 @@ def ramp(xp: Arithmetic[S], t: S, a: S, b: S) -> S:
 
 @exact_arguments
 def threshold(xp: Arithmetic[S], x: Vec[S], a: S, b: S) -> S:
-    """1 − Π(1 − ramp(xᵢ)): 1 once some coordinate reaches b, and 0 while all stay below a (Lemma D.1)."""
+    """1 − Π(1 − ramp(xᵢ)): 1 once some coordinate reaches b, and 0 while all stay below a (Lemma D.1).
+
+    >>> from attnproof.impl import Floats
+    >>> from attnproof.spec import Vec
+    >>> float(threshold(Floats(), Vec.of([0.5, -1]), 0, 1))
+    0.5
+    """
     return 1 - xp.prod(x.map(lambda t: 1 - ramp(xp, t, a, b)))
 
 
@@ -31,6 +42,11 @@ def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S
     """1 − relu(1 − Σ g(xᵢ)), with g(t) = (relu(t − a) − relu(t − b))/(b − a).
 
     It meets Lemma D.1 on all of ℝ^ℓ. The two hidden layers have widths 2ℓ and 1.
+
+    >>> from attnproof.impl import Floats
+    >>> from attnproof.spec import Vec, relu_network
+    >>> float(relu_network(Floats(), threshold_layers(Floats(), 2, 0, 1), Vec.of([3, 4]))[0])
+    1.0
     """
     one, slope, identity = xp.number(1), 1 / (b - a), identity_matrix(xp, ell)
     return [

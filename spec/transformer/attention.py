@@ -17,7 +17,13 @@ from attnproof.spec.language.vectors import Matrix, Vec, expect_vector
 
 @dataclass(frozen=True)
 class Network(Generic[S]):
-    """One hidden layer of n units: a is n × d, b has n entries, and c is n × d'."""
+    """One hidden layer of n units: a is n × d, b has n entries, and c is n × d'.
+
+    >>> from attnproof.spec import TERMS, Network, Tokens, Vec, exp, real
+    >>> net = Network(Vec.of([Vec.of([2])]), Vec.of([1]), Vec.of([Vec.of([3])]))
+    >>> net.b
+    Vec([1])
+    """
 
     a: Matrix[S]
     b: Vec[S]
@@ -26,7 +32,13 @@ class Network(Generic[S]):
 
 @dataclass(frozen=True)
 class Tokens(Generic[S]):
-    """A context of n tokens: keys is n × (d + 1), and values is n × d'."""
+    """A context of n tokens: keys is n × (d + 1), and values is n × d'.
+
+    >>> from attnproof.spec import TERMS, Network, Tokens, Vec, exp, real
+    >>> tokens = Tokens(Vec.of([Vec.of([2, 1])]), Vec.of([Vec.of([3])]))
+    >>> tokens.keys.length
+    1
+    """
 
     keys: Matrix[S]
     values: Matrix[S]
@@ -34,7 +46,12 @@ class Tokens(Generic[S]):
 
 @dataclass(frozen=True)
 class Affine(Generic[S]):
-    """The map v ↦ weight·v + bias."""
+    """The map v ↦ weight·v + bias.
+
+    >>> from attnproof.spec import TERMS, Network, Tokens, Vec, exp, real
+    >>> Affine(Vec.of([Vec.of([2])]), Vec.of([1]))(TERMS, Vec.of([real("x")]))
+    Vec([2*x + 1])
+    """
 
     weight: Matrix[S]
     bias: Vec[S]
@@ -64,18 +81,36 @@ def preactivations(xp: Arithmetic[S], net: Network[S], x: Vec[S]) -> Vec[S]:
 
 
 def network(xp: Arithmetic[S], sigma: Callable[[S], S], net: Network[S], x: Vec[S]) -> Vec[S]:
+    """Σᵢ σ(aᵢ·x + bᵢ) cᵢ.
+
+    >>> from attnproof.spec import TERMS, Network, Tokens, Vec, exp, real
+    >>> net = Network(Vec.of([Vec.of([2])]), Vec.of([1]), Vec.of([Vec.of([3])]))
+    >>> network(TERMS, exp, net, Vec.of([real("x")]))
+    Vec([exp(2*x + 1)*3])
+    """
     return mix(xp, preactivations(xp, net, x).map(sigma), net.c)
 
 
 def relu_network(xp: Arithmetic[S], layers: list[Affine[S]], x: Vec[S]) -> Vec[S]:
-    """Affine layers with a ReLU after each but the last."""
+    """Affine layers with a ReLU after each but the last.
+
+    >>> from attnproof.spec import TERMS, Affine, Vec, real
+    >>> layer = Affine(Vec.of([Vec.of([2])]), Vec.of([1]))
+    >>> relu_network(TERMS, [layer, layer], Vec.of([real("x")]))
+    Vec([2*max(2*x + 1, 0) + 1])
+    """
     for layer in layers[:-1]:
         x = layer(xp, x).map(xp.relu)
     return layers[-1](xp, x)
 
 
 def query(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
-    """(x, 1)."""
+    """(x, 1).
+
+    >>> from attnproof.spec import TERMS, Network, Tokens, Vec, exp, real
+    >>> query(TERMS, Vec.of([real("x")]))
+    Vec([x, 1])
+    """
     return x.append(xp.number(1))
 
 
@@ -107,10 +142,24 @@ def _softmax(xp: Arithmetic[S], s: Vec[S]) -> Vec[S]:
 
 
 def t_sigma(xp: Arithmetic[S], sigma: Callable[[S], S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
+    """Σᵢ σ(keyᵢ·q) valueᵢ.
+
+    >>> from attnproof.spec import TERMS, Network, Tokens, Vec, exp, real
+    >>> tokens = Tokens(Vec.of([Vec.of([2, 1])]), Vec.of([Vec.of([3])]))
+    >>> t_sigma(TERMS, exp, tokens, Vec.of([real("x"), 1]))
+    Vec([exp(2*x + 1*1)*3])
+    """
     return mix(xp, scores(xp, context.keys, q).map(sigma), context.values)
 
 
 def t_softmax(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
+    """The mean of the values, weighted by the softmax of keyᵢ·q.
+
+    >>> from attnproof.spec import TERMS, Network, Tokens, Vec, exp, real
+    >>> tokens = Tokens(Vec.of([Vec.of([2, 1])]), Vec.of([Vec.of([3])]))
+    >>> t_softmax(TERMS, tokens, Vec.of([real("x"), 1]))
+    Vec([exp(2*x + 1*1)/exp(2*x + 1*1)*3])
+    """
     return mix(xp, softmax(xp, scores(xp, context.keys, q)), context.values)
 
 

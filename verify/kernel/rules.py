@@ -14,7 +14,20 @@ from typing import TYPE_CHECKING, NoReturn, final
 
 from attnproof.spec.language.binders import bind, call, fresh, instance
 from attnproof.spec.language.operators import maximum
-from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, all_of, expect, implies, make, number, prop
+from attnproof.spec.language.terms import (
+    FOLDS,
+    Int,
+    Prop,
+    Real,
+    Term,
+    all_of,
+    expect,
+    fits,
+    implies,
+    make,
+    number,
+    prop,
+)
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.kernel import facts, smt
 from attnproof.verify.kernel.definedness import defined
@@ -221,6 +234,7 @@ def congruence(left: Term, right: Term, *equations: Theorem) -> Theorem:
         if s is t or (id(s), id(t)) in seen:
             continue
         seen.add((id(s), id(t)))
+        _require(fits(s.sort, t.sort) or fits(t.sort, s.sort), s, " is not of the sort of ", t)
         if agree(s, t) not in known and agree(t, s) not in known:
             alike = (s.op, s.data, len(s.args)) == (t.op, t.data, len(t.args))
             _require(alike and bool(s.args) and s.op not in ("lam", "forall", "exists"), s, " is not known to be ", t)

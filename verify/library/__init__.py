@@ -6,7 +6,7 @@ from importlib import import_module
 
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.library.entries import ENTRIES, Entry
-from attnproof.verify.tactics.prover import Lemma
+from attnproof.verify.tactics.prover import Effort, Lemma
 
 
 def _topics() -> list[str]:
@@ -36,3 +36,9 @@ def every_entry() -> list[Entry]:
 @cache
 def called_for_by_patterns() -> list[Lemma]:
     return [lemma for entry in every_entry() if (lemma := entry.lemma()) is not None]
+
+
+def notable() -> dict[Theorem, str]:
+    """The theorems derived so far that a reader would want named: all but those behind the normal forms."""
+    entries = (entry for entry in list(ENTRIES.values()) if entry.when is not None or entry.effort > Effort.SIDE)
+    return {entry.derived: entry.claim.id for entry in entries if entry.derived is not None}

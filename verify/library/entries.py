@@ -31,7 +31,7 @@ class Entry:
     when: Occasions | None
     is_guessed: bool
     script: Script = field(default=lambda _: None)
-    _theorem: Theorem | None = None
+    derived: Theorem | None = None
     _under_way: bool = False
 
     def __call__(self, script: Script) -> "Entry":
@@ -40,16 +40,18 @@ class Entry:
 
     def theorem(self) -> Theorem:
         with _PROVING:
-            if self._theorem is None:
+            if self.derived is None:
                 if self._under_way:
                     raise Unproved(f"the proof of {self.claim.id} depends on itself")
                 self._under_way = True
                 try:
-                    prover = automatic(effort=self.effort).without("library", "enclosure")
-                    self._theorem = Proof(self.claim.statement, prover, lambda name: theorem(str(name))).run(self._run)
+                    prover = automatic(effort=self.effort).without(
+                        "library", "enclosure", "constants", "fine enclosure"
+                    )
+                    self.derived = Proof(self.claim.statement, prover, lambda name: theorem(str(name))).run(self._run)
                 finally:
                     self._under_way = False
-            return self._theorem
+            return self.derived
 
     def lemma(self) -> Lemma | None:
         return None if self.when is None else Lemma(self.claim.statement.bare, self.theorem, self.when, self.is_guessed)

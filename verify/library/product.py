@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from attnproof.spec import Int, Prop, Real, Vec, equal, every, exp, integer, log, product, real, total, vector
-from attnproof.verify.kernel.rules import Theorem
+from attnproof.spec import Int, Prop, Real, Vec, equal, every, exp, integer, log, number, product, real, total, vector
+from attnproof.verify.kernel.rules import Theorem, agree
 from attnproof.verify.library.entries import by_length, lemma
 from attnproof.verify.tactics.derived import law, upto
 from attnproof.verify.tactics.scripts import Proof
@@ -19,6 +19,7 @@ def _each(statement: Callable[[Real], Prop]) -> list[Prop]:
 
 lemma("product of equal entries", [n, u, v], product(u) == P, [equal(u, v)])(by_length(n))
 lemma("product of products", [n, u, v], product(u.zip(v, lambda s, t: s * t)) == product(u) * P)(by_length(n))
+lemma("product of ones", [n], agree(product(Vec.repeat(n, number(1))), number(1)))(by_length(n))
 lemma("product of positives", [n, v], P > 0, _each(lambda t: t > 0))(by_length(n))
 lemma("product of nonnegatives", [n, v], P >= 0, _each(lambda t: t >= 0))(by_length(n))
 lemma("product of nonzeros", [n, v], P != 0, _each(lambda t: t != 0))(by_length(n))

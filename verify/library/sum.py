@@ -79,6 +79,12 @@ lemma(
 
 
 lemma("sum without last", [n, w], total(w[:n]) == total(w) - w[n], [n >= 0])
+lemma(
+    "sum geometric",
+    [n, w, c],
+    (1 - c) * total(w[:n]) == w[0] - w[n],
+    [n >= 0, every(n, lambda i: w[i + 1] == c * w[i])],
+)(by_length(n))
 lemma("sum telescoping", [n, w], summed(n, lambda i: w[i + 1] - w[i]) == w[n] - w[0], [n >= 0])(by_length(n))
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
-from attnproof.spec.language.terms import Prop, Sort
+from attnproof.spec.language.terms import FOLDS, Prop, Sort, Term, subterms
+from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.tactics import laws
@@ -69,21 +71,42 @@ def with_signs(gathered: Saturation) -> Saturation:
     return gathered
 
 
-def attempts(gathered: Saturation) -> Iterator[Theorem | None]:
+def attempts(gathered: Saturation, budgets: tuple[int, ...] = BUDGETS[:2]) -> Iterator[Theorem | None]:
     """Z3 is given one family of laws at a time, since what it does not need slows it down."""
     yield gathered.attempt(BUDGETS[:1], laws.ranges(gathered))
-    yield with_signs(gathered).attempt()
+    yield with_signs(gathered).attempt(budgets)
     for family in (laws.orders, laws.exponentiated, laws.tangents):
-        yield gathered.attempt(extra=list(family(gathered)))
+        yield gathered.attempt(budgets, list(family(gathered)))
     gathered.instantiate(broadly=True, rounds=2)
     gathered.add(*laws.ranges(gathered))
     if not gathered.was_hard:
-        yield gathered.attempt(extra=[*laws.orders(gathered), *laws.tangents(gathered)])
+        yield gathered.attempt(budgets, [*laws.orders(gathered), *laws.tangents(gathered)])
+
+
+def hides_a_sum(goal: Term) -> bool:
+    pieces = [t for t in subterms(goal, enter=is_first_order) if t.op in ("abs", "greatest")]
+    return any(t.op == "sum" for t in subterms(*pieces))
+
+
+def _can_be_taken_apart(prover: Prover, goal: Prop) -> bool:
+    """Whether other tactics will have a turn on the goal's folds, before which Z3 gets only its least budget."""
+    return prover.effort > Effort.QUICK and any(t.op in FOLDS for t in subterms(goal))
 
 
 def by_normal_form(prover: Prover, goal: Prop) -> Theorem | None:
+    return _in_normal_form(prover, goal, BUDGETS[:1] if _can_be_taken_apart(prover, goal) else BUDGETS[:2])
+
+
+def by_a_second_look(prover: Prover, goal: Prop) -> Theorem | None:
+    return _in_normal_form(prover, goal, BUDGETS[1:2]) if _can_be_taken_apart(prover, goal) else None
+
+
+def _in_normal_form(prover: Prover, goal: Prop, budgets: tuple[int, ...]) -> Theorem | None:
     calculation, gathered = gathered_in_normal_form(prover, goal, prover.known)
-    theorem = next((theorem for theorem in attempts(gathered) if theorem is not None), None)
+    tries = attempts(gathered, budgets)
+    if budgets == BUDGETS[:1] and hides_a_sum(calculation.end):  # taking it apart comes before the laws
+        tries = islice(tries, 2)
+    theorem = next((theorem for theorem in tries if theorem is not None), None)
     return None if theorem is None else calculation.backward(theorem)
 
 
@@ -97,3 +120,11 @@ def by_patience(prover: Prover, goal: Prop) -> Theorem | None:
     calculation, gathered = gathered_in_normal_form(prover, goal, relevant(prover.known, goal))
     theorem = with_signs(gathered).attempt(BUDGETS[2:])
     return None if theorem is None else calculation.backward(theorem)
+
+
+def by_ranges_alone(prover: Prover, goal: Prop) -> Theorem | None:
+    """With only what is known of integers, which most conditions of definedness need and no more."""
+    ranges = [t for t in prover.known if not _not_whole(t.conclusion.free)]
+    if prover.effort == Effort.SIDE or not _not_whole(goal.free) or len(prover.known) - len(ranges) < 3:
+        return None
+    return prover.only(ranges).at_most(Effort.SIDE).prove(goal)

@@ -28,12 +28,13 @@ TACTICS = (
     Tactic("contradiction", Effort.SOME, reshaping.by_contradiction),
     Tactic("calculus", Effort.SOME, analysis.by_calculus, share=0.8),
     Tactic("termwise", Effort.SOME, termwise.by_termwise, share=0.5),
-    Tactic("folds", Effort.SOME, termwise.by_comparing_folds),
-    Tactic("equal arguments", Effort.SOME, reshaping.by_equal_arguments),
     Tactic("greatest entry", Effort.SOME, reshaping.by_a_greatest_entry, share=0.7),
     Tactic("cases", Effort.SOME, reshaping.by_cases, share=0.6),
+    Tactic("folds", Effort.SOME, termwise.by_comparing_folds),
+    Tactic("equal arguments", Effort.SOME, reshaping.by_equal_arguments),
     Tactic("triangle", Effort.MORE, reshaping.by_the_triangle_inequality, share=0.6),
     Tactic("library", Effort.MORE, citing.by_library),
+    Tactic("second look", Effort.SOME, arithmetic.by_a_second_look),
     Tactic("exponentials", Effort.MORE, reshaping.by_exponentials, share=0.6),
     Tactic("squares", Effort.MORE, reshaping.by_squares, share=0.6),
     Tactic("two inequalities", Effort.MORE, reshaping.by_two_inequalities),
@@ -44,6 +45,7 @@ TACTICS = (
     Tactic("patience", Effort.FULL, arithmetic.by_patience, share=0.8),
     Tactic("fine enclosure", Effort.FULL, analysis.by_fine_enclosure, share=1),
 )
+_RANGES = Tactic("ranges", Effort.SIDE, arithmetic.by_ranges_alone)
 
 
 def automatic(deadline: float | None = None, effort: Effort = Effort.FULL) -> Prover:
@@ -54,7 +56,7 @@ def automatic(deadline: float | None = None, effort: Effort = Effort.FULL) -> Pr
 def show_defined(claim: Claim, lemmas: Sequence[Theorem], deadline: float) -> Theorem:
     """That the statement is defined, with the hypotheses in their order or else in any. `lemmas` may help."""
     names = {symbol.name: symbol for symbol in map(symbol_of, claim.variables)}
-    prover, in_order = replace(automatic(deadline), names=names), defined(claim.statement)
+    prover, in_order = replace(automatic(deadline), tactics=(_RANGES, *TACTICS), names=names), defined(claim.statement)
     with suppress(Unproved):
         return prover.at_most(Effort.QUICK).prove(in_order)
     with suppress(Unproved):

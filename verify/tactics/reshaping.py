@@ -10,6 +10,7 @@ from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.polynomials import polynomial
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.tactics.derived import Calculation, entry, flipped, folded, for_every, replaced, sides, use
+from attnproof.verify.tactics.guessing import is_plausible
 from attnproof.verify.tactics.normal_form.goals import COMPARISONS, cleared, margin, rewriter_for
 from attnproof.verify.tactics.ordering import unknowns, written
 from attnproof.verify.tactics.prover import Effort, Prover
@@ -69,7 +70,14 @@ def by_cases(prover: Prover, goal: Prop) -> Theorem | None:
     if not _has(goal, "sum", "prod"):
         return None
     stated = {theorem.conclusion for theorem in prover.known}
-    for term in reversed(list(subterms(_normal(prover, goal).end, enter=is_first_order))):
+    calculation, inner = _normal(prover, goal), prover.without("induction", "patience")
+    for term in reversed(list(subterms(calculation.end, enter=is_first_order))):
+        if term.op == "abs" and _has(term, "sum", "prod"):  # |t| is t or −t, and the goal may hold of both
+            t = expect(Real, term.args[0])
+            both = [expect(Prop, replaced(calculation.end, {term: value})) for value in (t, -t)]
+            if all(is_plausible(prover, p) for p in both):
+                shown = kernel.conjoin(*map(inner.prove, both))
+                return calculation.backward(_of_an_absolute_value(prover, calculation.proposition, t, shown))
         if term.op in ("abs", "max", "min", "ite") and _has(term, "sum", "prod", "forall", "exists"):
             first = term.args[0]
             if term.op == "ite":
@@ -77,8 +85,20 @@ def by_cases(prover: Prover, goal: Prop) -> Theorem | None:
             else:
                 condition = prop("le", number(0), first) if term.op == "abs" else prop("le", *term.args)
             if condition not in stated and ~condition not in stated:
-                return split_on(prover.without("induction", "patience"), goal, condition)
+                return split_on(inner, goal, condition)
     return None
+
+
+def _of_an_absolute_value(prover: Prover, goal: Prop, t: Real, both: Theorem) -> Theorem:
+    cases = []
+    for value, shown in zip((t, -t), kernel.conjuncts(both), strict=True):
+        same = kernel.assume(kernel.agree(abs(t), value))
+        cases.append(
+            kernel.discharge(
+                same.conclusion, kernel.modus_ponens(kernel.congruence(shown.conclusion, goal, same), shown)
+            )
+        )
+    return prover.decide(goal, *cases)
 
 
 def by_a_greatest_entry(prover: Prover, goal: Prop) -> Theorem | None:
@@ -89,16 +109,14 @@ def by_a_greatest_entry(prover: Prover, goal: Prop) -> Theorem | None:
     smaller = {monomial: c for monomial, c in margin(calculation.end).items() if c < 0}
     for fold in (t for t in unknowns(smaller) if t.op == "greatest"):
         if (nonempty := prover.at_most(Effort.SIDE).attempt(as_int(fold.args[1]) >= 1)) is not None:
-            bounds, attained = kernel.conjuncts(use("greatest bounds", fold.args[1], fold.args[0], nonempty))
+            _, attained = kernel.conjuncts(use("greatest bounds", fold.args[1], fold.args[0], nonempty))
             name = fresh("t", "int")
             named = kernel.modus_ponens(kernel.assume(kernel.choice(attained.conclusion, name)), attained)
             in_range, equal = kernel.conjuncts(named)
             calculation.inside(flipped(equal))
-            theorem = (
-                prover.knowing([in_range, bounds, equal])
-                .without("induction", "patience")
-                .prove(calculation.proposition)
-            )
+            is_spoken_of = any(_has(known.conclusion, "greatest") for known in prover.known)
+            there = prover.about(name).knowing([in_range, equal] if is_spoken_of else [in_range])
+            theorem = there.without("induction", "patience").prove(calculation.proposition)
             return kernel.eliminate(attained.conclusion, name, calculation.backward(theorem))
     return None
 

@@ -19,6 +19,7 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import Monomial
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.unrolling import expansion
+from attnproof.verify.tactics import laws
 from attnproof.verify.tactics.arithmetic import attempts, gathered_in_normal_form, with_signs
 from attnproof.verify.tactics.derived import at, entry, flatten, for_every, use
 from attnproof.verify.tactics.guessing import is_plausible, samples
@@ -46,6 +47,10 @@ def by_termwise(prover: Prover, goal: Prop) -> Theorem | None:
         weights = [t for k, t in enumerate(weights) if not any(_is_same(gathered, t, s) for s in weights[:k])]
         places = _places(prover, calculation.end, n)
         ways = [[c * way for way in _ways(monomial, i, n, weights, places)] for monomial, c in monomials(p)]
+        for (monomial, c), options in zip(monomials(p), ways, strict=True):
+            options += [
+                c * way for way in _through_a_bound(gathered, monomial, c > 0, i, n) if way.free <= in_scope | i.free
+            ]
         opened = [len(_own_sums(monomial, n)) for monomial, _ in monomials(p)]
         for strictness in dict.fromkeys([relation, "le" if relation == "lt" else relation]):
             for term in islice(_promising(inner, ways, opened, strictness), _MOST_TRIED):
@@ -101,6 +106,15 @@ def _ways(monomial: Monomial, i: Int, n: Int, weights: Sequence[Real], places: S
     ]
 
 
+def _through_a_bound(gathered: Saturation, monomial: Monomial, is_larger: bool, i: Int, n: Int) -> Iterator[Real]:
+    """With a factor replaced by a sum that a premise puts on its safe side. Z3 takes the last step."""
+    for bound in subterms(*gathered.premises, enter=lambda t: t.op in ("and", "implies")):
+        if bound.op in ("lt", "le"):
+            fold, factor = bound.args if is_larger else bound.args[::-1]
+            if fold.op == "sum" and fold.args[1] is n and any(t is factor and k == 1 for t, k in monomial):
+                yield written_monomial(frozenset((t, k) for t, k in monomial if t is not factor)) * entry(fold, i)
+
+
 def _promising(prover: Prover, ways: list[list[Real]], opened: Sequence[int], relation: str) -> Iterator[Real]:
     """The choices of a way for each monomial that no sample point refutes. The first `opened` ways go through a sum."""
     import numpy as np
@@ -136,6 +150,7 @@ def by_comparing_folds(prover: Prover, goal: Prop) -> Theorem | None:
         return None
     gathered.add(*learnt)
     gathered.instantiate()
+    gathered.add(*laws.ranges(gathered))
     theorem = next((theorem for theorem in attempts(gathered) if theorem is not None), None)
     return None if theorem is None else calculation.backward(theorem)
 
@@ -165,6 +180,10 @@ def _relations(gathered: Saturation) -> Iterator[Theorem]:
         for name, statement in statements.items():
             if (shown := of_entries(n, statement)) is not None:
                 yield use(name, n, entries, shown)
+        if fold.op == "sum" and _is_a_power(t, indices[n]) and (counted := prover.attempt(as_int(n) >= 0)) is not None:
+            ratio = entry(fold, number(1)) / entry(fold, number(0))
+            if (shown := of_entries(n, kernel.agree(entry(fold, indices[n] + 1), ratio * t))) is not None:
+                yield use("sum geometric", n, entries, ratio, kernel.conjoin(counted, shown))
         if fold.op == "prod":
             yield use("product with a zero", n, entries)
     for first, second in combinations(folds, 2):
@@ -175,6 +194,12 @@ def _relations(gathered: Saturation) -> Iterator[Theorem]:
                 name, ordered = ("sum order", u <= v) if first.op == "sum" else ("product order", (u >= 0) & (u <= v))
                 if (shown := of_entries(n, ordered)) is not None:
                     yield use(name, n, lesser.args[0], greater.args[0], shown)
+
+
+def _is_a_power(term: Term, i: Int) -> bool:
+    varying = [t for t in subterms(term) if i.free <= t.free]
+    has_exponent = any(t.op in ("exp", "pow") and i.free <= t.args[-1].free for t in varying)
+    return has_exponent and all(t.op != "app" for t in varying)
 
 
 def _summed_hypotheses(prover: Prover, folds: Sequence[Term]) -> Iterator[Theorem]:

@@ -26,7 +26,7 @@ def application(rewriter: Rewriter, calculation: Calculation) -> Calculation:
     if head.op == "definition":
         return rewriter.finish(calculation.by(at(kernel.expand(head), *arguments)))
     if head.op == "iterate":
-        times = rewriter.of(head.args[2])
+        times = rewriter.of_index(head.args[2])
         calculation.inside(times)
         at_start, further = kernel.conjuncts(kernel.expand(head_and_arguments(calculation.end)[0]))
         for case in (at_start, further) if polynomial(times.end).get(ONE, 0) > 0 else (at_start,):
@@ -35,13 +35,13 @@ def application(rewriter: Rewriter, calculation: Calculation) -> Calculation:
     for argument in arguments:
         if argument.op == "cut":
             _argument_vector(rewriter, calculation, argument)
-    calculation.inside(*(rewriter.of(argument) for argument in arguments if not isinstance(argument.sort, tuple)))
+    calculation.inside(*(rewriter.of_index(argument) for argument in arguments if not isinstance(argument.sort, tuple)))
     return by_hypothesis(rewriter, calculation)
 
 
 def _argument_vector(rewriter: Rewriter, calculation: Calculation, vector: Term) -> None:
     entries, n = vector.args
-    i, length = fresh_index(), rewriter.of(n)
+    i, length = fresh_index(), rewriter.of_index(n)
     body = rewriter.under(i, n).of(call(entries, i))
     new = make("cut", (bind("lam", i, body.end), length.end))
     if new is not vector:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from attnproof.spec.language.terms import Int, Prop, Real, Term, below, expect, number
+from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, below, expect, number
 from attnproof.spec.language.vectors import as_int
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import Polynomial, TooLarge, is_arithmetic, polynomial
@@ -45,7 +45,7 @@ class Rewriter:
             memory[name] = Calculation(term)  # a rule that comes back to its own term leaves it alone
             try:
                 found = memory[name] = home._normal(term)
-            except (Unproved, TooLarge):
+            except (Unproved, TooLarge, TypeError):  # the last if an integer would become a real where one is needed
                 return Calculation(term)
             except BaseException:
                 del memory[name]
@@ -65,7 +65,13 @@ class Rewriter:
 
     def arguments(self, calculation: Calculation) -> Calculation:
         scalars = (arg for arg in calculation.end.args if not isinstance(arg.sort, tuple))
-        return calculation.inside(*map(self.of, scalars))
+        is_indexed = calculation.end.op in (*FOLDS, "app")
+        return calculation.inside(*map(self.of_index if is_indexed else self.of, scalars))
+
+    def of_index(self, term: Term) -> Calculation:
+        """An integer stays as it is if its normal form is not visibly one, as n(n − 1)/2 is not."""
+        normal = self.of(term)
+        return normal if term.sort != "int" or normal.end.sort == "int" else Calculation(term)
 
     def theorem(self, premise: Theorem) -> Theorem:
         return self.of(premise.conclusion).forward(premise)

@@ -314,6 +314,8 @@ def product(rewriter: Rewriter, calculation: Calculation) -> Calculation:
             calculation.by(use("product of products", n, bind("lam", i, parts[0]), bind("lam", i, rest)))
             return rewriter.finish(calculation)
     _with_entries(rewriter, calculation, i, entries)
+    if entries.end is number(1):
+        return calculation.by(use("product of ones", n))
     if not i.free <= entries.end.free and _applies(rewriter, calculation, use("product of a constant", n, entries.end)):
         return rewriter.finish(calculation)
     if entries.end.op == "exp":
