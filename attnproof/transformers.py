@@ -31,6 +31,7 @@ def run(model: Transformer[object] | Part, tokens: object) -> Batch:
     >>> run(Attention(scale=0, mask="causal"), [[1], [0], [2]]).ravel()
     array([1. , 0.5, 1. ])
     """
+    _require_model(model)
     with np.errstate(all="ignore"):
         return _finite(model(_tokens(tokens), Floats()))
 
@@ -41,9 +42,11 @@ def attention(model: Transformer[object] | Part, tokens: object) -> dict[tuple[i
     >>> attention(Attention(scale=0, mask="causal"), [[1], [0]])
     {(0, 0): array([[1. , 0. ], [0.5, 0.5]])}
     """
+    _require_model(model)
     xp, given, found = Floats(), _tokens(tokens), {}
     with np.errstate(all="ignore"):
         if isinstance(model, Transformer):
+            model.require_length(given.length)
             rows, layers = model.embedded(xp, given), _unstacked(model.layers)
         else:
             rows, layers = constant_matrix(xp, as_matrix(given, "a sequence")), _unstacked([model])
@@ -84,6 +87,11 @@ def module(model: Transformer[object] | Part) -> nn.Module:
     from attnproof.exports import transformers
 
     return transformers.module(model)
+
+
+def _require_model(model: object) -> None:
+    if not isinstance(model, Transformer | Part):
+        raise InputError(f"expected a Transformer or one of its parts, not {model!r:.40}")
 
 
 def _unstacked(parts: Sequence[Part]) -> list[Part]:

@@ -119,7 +119,7 @@ def verify_claims(
     if report is not None:
         from attnproof.report.site import write_report
 
-        write_report(findings, Path(report), catalogue=not docket.own)
+        write_report(findings, Path(report), docket)
     return findings
 
 

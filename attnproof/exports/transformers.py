@@ -28,6 +28,8 @@ def _tensor(value: object) -> Tensor:
     """A number, a vector or a matrix in float64, with the axes of a batch first."""
     if not isinstance(value, Vec):
         return constant(_DOUBLES, value)
+    if not isinstance(value.length, int):
+        raise InputError(f"a module needs weights of known sizes, not {value.length}")
     parts = torch.broadcast_tensors(*map(_tensor, value))  # type: ignore[no-untyped-call]
     return torch.stack(parts, dim=-2 if isinstance(value[0], Vec) else -1)
 
@@ -135,6 +137,7 @@ class TransformerModule(nn.Module):
     def embedded(self, tokens: Tensor) -> Tensor:
         """The rows that the first layer reads."""
         model, axis = self.model, -2 if self.table is None else -1
+        model.require_length(tokens.shape[axis])
         tokens = tokens.to(self.like) if self.table is None else tokens
 
         def extra(token: object) -> list[Tensor]:

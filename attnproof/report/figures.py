@@ -3,17 +3,22 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from attnproof import transformers
+from attnproof.impl.constructions import languages, pairs, retrieval
 from attnproof.impl.constructions.append import append
 from attnproof.impl.constructions.softmax import anchored_context, printed_context, softmax_attention
 from attnproof.impl.constructions.threshold import ramp
 from attnproof.impl.numbers.floats import Batch, Floats
+from attnproof.plots import attention
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Network, network, query
+from attnproof.spec.transformer.model import Transformer
 
 _XP = Floats()
 _GOOD, _BAD, _QUIET = "#1a7f4b", "#b3261e", "#777777"
@@ -23,25 +28,31 @@ _GOOD, _BAD, _QUIET = "#1a7f4b", "#b3261e", "#777777"
 class Picture:
     file: str
     caption: str
-    draw: Callable[[Figure], None]
+    draw: Callable[[], Figure]
 
     def svg(self) -> bytes:
         buffer = io.BytesIO()
         with matplotlib.rc_context({"svg.hashsalt": "attnproof", "axes.spines.top": False, "axes.spines.right": False}):
-            figure = Figure(figsize=(6.4, 3.2), layout="constrained")
-            self.draw(figure)
-            figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
+            self.draw().savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
         return buffer.getvalue()
 
 
-def _ramp(figure: Figure) -> None:
+def _blank() -> Figure:
+    """It is narrow, so that its labels can be read on a phone."""
+    return Figure(figsize=(4.4, 2.9), layout="constrained")
+
+
+def _ramp() -> Figure:
+    figure = _blank()
     axes, t = figure.subplots(), np.linspace(-1, 2, 301)
     axes.plot(t, ramp(_XP, t, _XP.number(0), _XP.number(1)), color=_GOOD)
     axes.set_xticks([0, 1], ["a", "b"])
     axes.set(xlabel="t", ylabel="g(t)", yticks=[0, 1])
+    return figure
 
 
-def _jump(figure: Figure) -> None:
+def _jump() -> Figure:
+    figure = _blank()
     printed, repaired = figure.subplots(1, 2, sharey=True)
     printed.plot([0, 1], [0, 1], [1, 3], [0, 0], color=_BAD)
     printed.plot(1, 1, "o", color=_BAD)
@@ -50,10 +61,12 @@ def _jump(figure: Figure) -> None:
     t = np.linspace(0, 3, 301)
     repaired.axvspan(1, 2, color=_QUIET, alpha=0.15, linewidth=0)
     repaired.plot(t, append(_XP, Vec.of([t]))[0], color=_GOOD)
-    repaired.set(title="with a gap from 1 to τ = 2", xlabel="x")
+    repaired.set(title="with a gap up to τ = 2", xlabel="x")
+    return figure
 
 
-def _softmax_error(figure: Figure) -> None:
+def _softmax_error() -> Figure:
+    figure = _blank()
     axes, shift, one = figure.subplots(), np.linspace(1.5, 14, 200), _XP.number(1)
     net: Network[Batch] = Network(Vec.of([Vec.of([one])]), Vec.of([0 * one]), Vec.of([Vec.of([one])]))
     x = Vec.of([one])
@@ -67,9 +80,10 @@ def _softmax_error(figure: Figure) -> None:
     axes.semilogy(shift, exact * np.exp(1 - shift), "--", color=_QUIET, label="the promised bound |N|·z")
     axes.set(xlabel="C", ylabel="|N − T| for N = exp(x) at x = 1")
     axes.legend(frameon=False, loc="center right")
+    return figure
 
 
-FIGURES = {
+_FIGURES = {
     "threshold": Picture("ramp.svg", "The ramp g, whose pieces agree at a and b.", _ramp),
     "append.printed": Picture(
         "jump.svg", "Lemma D.2 at ℓ = 1: the printed values jump, and the blend does not.", _jump
@@ -78,3 +92,50 @@ FIGURES = {
         "softmax-error.svg", "The error grows with C as printed, and falls with the anchor.", _softmax_error
     ),
 }
+
+_DOCUMENTS = [[1, 1, 0], [0, 1, 1], [0, 0, 1], [1, 1, 1]]
+# For each whole transformer: how to build it, its input, and that input in words.
+_RUNS: dict[str, tuple[Callable[[], Transformer[object]], object, str]] = {
+    "transformer.ov.printed": (lambda: pairs.printed_ov(2, 1), [[1], [1]], "(1), (1) and the sentinel"),
+    "transformer.maxip.printed": (
+        lambda: pairs.printed_maxip(2, 2, 1),
+        [[1, 0], [0, 1]],
+        "(1, 0), (0, 1) and the sentinel, with t = 1",
+    ),
+    "transformer.cosine.printed": (
+        lambda: pairs.printed_cosine(2, 2, 1),
+        [[1, 1], [1, 1]],
+        "(1, 1), (1, 1) and the sentinel, with t = 1",
+    ),
+    "transformer.pairs": (
+        lambda: pairs.pairs_transformer(4, 3, 0, -1),
+        _DOCUMENTS,
+        "110, 011, 001, 111 and the sentinel, in search of an orthogonal pair",
+    ),
+    "transformer.cosine": (
+        lambda: pairs.cosine_transformer(4, 3, 3, 4),
+        _DOCUMENTS,
+        "110, 011, 001, 111 and the sentinel, in search of a cosine of at least 3/4",
+    ),
+    "transformer.first": (languages.first_transformer, "101100", "the class token and 101100"),
+    "transformer.parity": (languages.parity_transformer, "101100", "the class token and 101100"),
+    "transformer.dyck": (languages.dyck_transformer, "001011", "the brackets (()())"),
+    "transformer.match2": (lambda: retrieval.match2_transformer(5, 7), "13625", "1, 3, 6, 2, 5 modulo 7"),
+    "transformer.induction": (lambda: retrieval.induction_transformer(6, 3), "021021", "0, 2, 1, 0, 2, 1"),
+}
+
+
+def pictures_of(claim: str) -> list[Picture]:
+    """The pictures of a claim of the catalogue. A whole transformer has one for each head."""
+    if claim not in _RUNS:
+        return [_FIGURES[claim]] if claim in _FIGURES else []
+    build, tokens, words = _RUNS[claim]
+    model = build()
+    return [
+        Picture(
+            f"{claim}-{layer}-{head}.svg",
+            f"The attention of layer {layer}, head {head} on {words}.",
+            partial(attention.figure, model.name, {(layer, head): weights}),
+        )
+        for (layer, head), weights in transformers.attention(model, tokens).items()
+    ]

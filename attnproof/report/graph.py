@@ -1,66 +1,82 @@
-"""The dependency graph: facts on the left, claims in a column, and arcs between claims on the right."""
+"""The dependency graph of a group, drawn like a line map: a row for each node, and a lane for each that is used.
+
+The labels are ordinary text beside the lanes, so they keep their size on a phone and break across pages.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal, NamedTuple
 
 from attnproof.verify.findings import Finding
 
-_ROW, _CHARACTER, _PADDING, _GAP, _ARCS = 30, 7.3, 18, 110, 110
+_PITCH, _WIDEST, _ARROW = 12, 120, 14  # in pixels
+_IN, _OUT = 10, 19  # how far below a row's top an edge enters it, and leaves it
 
 
-@dataclass(frozen=True)
-class Node:
-    label: str
-    kind: str  # a verdict, "fact", "assumed", or "elsewhere" for a claim that this run only used
+class Node(NamedTuple):
+    name: str
+    kind: Literal["claim", "fact", "assumed"]
+
+
+class Stroke(NamedTuple):
+    kind: str  # "uses" or "repair"
     x: float
-    y: float
-    width: float
+    top: int
+    bottom: int | None  # None is the end of the row, whose height the browser chooses
 
 
-@dataclass(frozen=True)
-class Graph:
-    nodes: list[Node]
-    edges: list[tuple[str, str]]  # an SVG path, and "uses", "cites" or "repair"
+@dataclass
+class Row:
+    node: Node
+    lanes: list[Stroke] = field(default_factory=list)
+    arriving: list[Stroke] = field(default_factory=list)
+    leaving: list[Stroke] = field(default_factory=list)
+
+
+class Graph(NamedTuple):
+    rows: list[Row]
     width: float
-    height: float
 
 
 def layout(findings: Sequence[Finding]) -> Graph:
-    kinds = {name: "elsewhere" for f in findings for name in f.uses if all(name != g.id for g in findings)}
-    kinds |= {f.id: str(f.verdict) for f in findings}
-    rests = {f.id: [*((n, "fact") for n in f.cites), *((n, "assumed") for n in f.assumed)] for f in findings}
-    facts = list(dict.fromkeys(fact for cited in rests.values() for fact in cited))
-    left = _width([name for name, _ in facts])
-    x, width = left + _GAP * bool(facts), _width(list(kinds))
-    claims = {name: Node(name, kind, x, _ROW * (k + 0.5), width) for k, (name, kind) in enumerate(kinds.items())}
-
-    def level(fact: tuple[str, str]) -> float:
-        heights = [claims[name].y for name, cited in rests.items() if fact in cited]
-        return sum(heights) / len(heights)
-
-    placed: dict[tuple[str, str], Node] = {}
-    y = -_ROW / 2
-    for fact in sorted(facts, key=level):
-        y = max(y + _ROW, level(fact))
-        placed[fact] = Node(*fact, 1, y, left - 1)
-    edges = []
+    """What the group takes from outside stands just before the first claim that needs it."""
+    members = {Node(f.id, "claim") for f in findings}
+    nodes: list[Node] = []
+    edges: dict[tuple[Node, str], list[Node]] = {}
     for f in findings:
-        here = claims[f.id].y
-        for fact in rests[f.id]:
-            there, middle = placed[fact].y, left + _GAP / 2
-            edges.append(
-                (f"M{left:.0f},{there:.0f} C{middle:.0f},{there:.0f} {middle:.0f},{here} {x:.0f},{here}", "cites")
-            )
-        arcs = [(claims[name].y, here, "uses") for name in f.uses]
-        arcs += [(here, claims[name].y, "repair") for name in [f.repaired_by] if name in claims]
-        for start, end, kind in arcs:
-            edge, bulge = x + width, x + width + min(_ARCS, 25 + abs(end - start) / 3)
-            edges.append(
-                (f"M{edge:.0f},{start + 4} C{bulge:.0f},{start + 4} {bulge:.0f},{end - 4} {edge:.0f},{end - 4}", kind)
-            )
-    nodes = [*placed.values(), *claims.values()]
-    return Graph(nodes, edges, x + width + _ARCS, max(node.y for node in nodes) + _ROW / 2)
+        here = Node(f.id, "claim")
+        grounds = [Node(name, "fact") for name in f.cites if name != f.id or f.verdict != "cited"]
+        grounds += [*(Node(name, "assumed") for name in f.assumed), *(Node(name, "claim") for name in f.uses)]
+        repairs = [Node(f.repaired_by, "claim")] if f.repaired_by and f.repaired_by != f.id else []
+        nodes += [*(n for n in grounds if n not in members), here, *(n for n in repairs if n not in members)]
+        for ground in grounds:
+            edges.setdefault((ground, "uses"), []).append(here)
+        if repairs:
+            edges[here, "repair"] = repairs
+    place = {node: k for k, node in enumerate(dict.fromkeys(nodes))}
+    stops = {
+        (start, kind): sorted([(place[start], _OUT), *((place[end], _IN) for end in ends)])
+        for (start, kind), ends in edges.items()
+    }
+    lanes = _lanes({edge: range(along[0][0], along[-1][0] + 1) for edge, along in stops.items()})
+    needed = max(lanes.values(), default=-1) + 1
+    pitch = min(_PITCH, _WIDEST / max(needed, 1))
+    rows = [Row(node) for node in place]
+    for (start, kind), along in stops.items():
+        x, (first, top), (last, bottom) = round((needed - lanes[start, kind] - 0.5) * pitch, 1), along[0], along[-1]
+        for k in range(first, last + 1):
+            rows[k].lanes.append(Stroke(kind, x, top if k == first else 0, bottom if k == last else None))
+        for k, height in along:
+            (rows[k].leaving if height == _OUT else rows[k].arriving).append(Stroke(kind, x, height, height))
+    return Graph(rows, round(needed * pitch + _ARROW) if needed else 0)
 
 
-def _width(labels: Sequence[str]) -> float:
-    return max((len(label) * _CHARACTER + _PADDING for label in labels), default=1)
+def _lanes(spans: dict[tuple[Node, str], range]) -> dict[tuple[Node, str], int]:
+    """Short spans lie nearest the labels, and two share a lane only if they share no row."""
+    taken: set[tuple[int, int]] = set()
+    lanes = {}
+    for edge, span in sorted(spans.items(), key=lambda item: len(item[1])):
+        lanes[edge] = next(lane for lane in count() if all((lane, row) not in taken for row in span))
+        taken.update((lanes[edge], row) for row in span)
+    return lanes

@@ -1,20 +1,20 @@
-"""Writing the report's folder: the page, its pictures, the JSON, the LaTeX table and the contexts."""
+"""Writing the report's folder: the page, its pictures, the JSON, the LaTeX table, the BibTeX and the contexts."""
 
-import html
 import json
 import os
 import platform
-from importlib import metadata, resources, util
+from importlib import metadata, util
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from attnproof import __version__, files
 from attnproof.api.claims import Findings
-from attnproof.report.graph import layout
-from attnproof.report.prose import typeset
+from attnproof.api.dockets import Docket
+from attnproof.report.contents import Contents
+from attnproof.report.folder import replace_report
 from attnproof.report.table import latex_table
 from attnproof.spec.errors import InputError
-from attnproof.spec.lemmas.sources import CREDITS
-from attnproof.verify.kernel.facts import described
+from attnproof.verify.findings import Finding
 
 _LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy")
 
@@ -38,45 +38,34 @@ def versions() -> dict[str, str]:
     }
 
 
-def write_report(findings: Findings, folder: Path, catalogue: bool) -> None:
-    """`catalogue` says that the claims are ours, so that their pictures and sources belong on the page."""
-    import jinja2
+def write_report(findings: Findings, folder: Path, docket: Docket) -> None:
+    """All is drawn before anything is written, so a failure leaves an earlier report as it was."""
+    from attnproof.report.citing import bibtex
+    from attnproof.report.figures import pictures_of
+    from attnproof.report.page import page
 
-    from attnproof.report.figures import FIGURES
-    from attnproof.report.mathml import mathml
+    contents = Contents(findings, docket.named, docket.own or (), [path.name for path in docket.files])
+    pictures = {f.id: pictures_of(f.id) for f in contents.ours}
+    contexts = {f.id: content for f in findings if (content := _context_file(f)) is not None}
+    tools = versions()
+    texts = {
+        "claims.json": json.dumps({**findings.to_json(), "versions": tools}, indent=1, ensure_ascii=False) + "\n",
+        "claims.tex": latex_table(findings, tools, contents.scope),
+        "citation.bib": bibtex(contents.sources),
+        "index.html": page(contents, pictures, contexts, tools),
+    }
+    written = {picture.file: picture.svg() for drawn in pictures.values() for picture in drawn}
+    written |= {f"{name}.json": content for name, content in contexts.items()}
+    replace_report(folder, written | {name: text.encode() for name, text in texts.items()})
 
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write the report to {folder}: {error.strerror}") from None
-    figures = {f.id: FIGURES[f.id] for f in findings if catalogue and f.id in FIGURES}
-    for figure in figures.values():
-        files.write(folder / figure.file, figure.svg())
-    for finding in findings:
-        if finding.certificate is not None:
-            problem, eps = finding.certificate
-            if problem.context is not None:
-                saved = files.ContextFile(problem.context, problem.target, problem.domain, eps, None, {})
-                saved.save(folder / f"{finding.id}.json")
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["prose"] = lambda text: typeset(text, html.escape, "<sub>{}</sub>", "<sup>{}</sup>")
-    template = environment.from_string(resources.files(__package__).joinpath("page.html").read_text("utf-8"))
-    cited = {family for finding in findings for family in finding.assumes}
-    page = template.render(
-        findings=findings,
-        by_id={finding.id: finding for finding in findings},
-        anchor={finding.id: f"claim-{k}" for k, finding in enumerate(findings)},
-        errata=[f for f in findings if f.verdict == "refuted"],
-        graph=layout(findings.claims),
-        figures=figures,
-        facts={family: described(family) for family in sorted(cited) if described(family)},
-        credits=CREDITS if catalogue else {},
-        versions=versions(),
-        mathml=mathml,
-    )
-    content = json.dumps({**findings.to_json(), "versions": versions()}, indent=1, ensure_ascii=False)
-    files.write(folder / "claims.json", content + "\n")
-    files.write(folder / "claims.tex", latex_table(findings, versions()))
-    files.write(folder / "index.html", page)
+
+def _context_file(finding: Finding) -> bytes | None:
+    if finding.certificate is None:
+        return None
+    problem, eps = finding.certificate
+    if problem.context is None:
+        return None
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "context.json")
+        files.ContextFile(problem.context, problem.target, problem.domain, eps, None, {}).save(path)
+        return path.read_bytes()

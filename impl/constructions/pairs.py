@@ -12,6 +12,7 @@ from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.operators import log
 from attnproof.spec.language.terms import Number, Real, number
 from attnproof.spec.language.vectors import Index, Matrix, Vec, minus
+from attnproof.spec.transformer.constants import require_sizes
 from attnproof.spec.transformer.heads import Attention
 from attnproof.spec.transformer.layers import Layer
 from attnproof.spec.transformer.model import InputMap, Transformer
@@ -27,8 +28,9 @@ def _on_last_axis(ell: Index, height: Number) -> Vec[Real]:
     return Vec.repeat(minus(ell, 1), number(0)).append(number(height))
 
 
-def _search(name: str, ell: Index, t: Number, scale: Real, embedding: InputMap) -> Transformer[Real]:
+def _search(name: str, n: Index, ell: Index, t: Number, scale: Real, embedding: InputMap) -> Transformer[Real]:
     """Row i scores each other document by scale·(vᵢ·vⱼ − t) with the value 1, and the sentinel by 0 with 0."""
+    require_sizes(n=n, ell=ell)
     s = documents(ell)
     is_document = 2 - s.tag
     head = s.head({"found": is_document}, query=[scale * s.v, -scale * t], key=[s.v, is_document], mask="others")
@@ -37,7 +39,8 @@ def _search(name: str, ell: Index, t: Number, scale: Real, embedding: InputMap) 
         found = s.column("found", rows.without_last())
         return threshold(xp, found, xp.number(Fraction(1, 5)), xp.number(Fraction(1, 2)))
 
-    return Transformer([Layer(head)], embedding=embedding, end=_on_last_axis(ell, 2), readout=any_found, name=name)
+    sentinel = _on_last_axis(ell, 2)
+    return Transformer([Layer(head)], embedding=embedding, end=sentinel, readout=any_found, length=n, name=name)
 
 
 def pairs_transformer(n: Index, ell: Index, t: Number, sign: Number = 1) -> Transformer[Real]:
@@ -53,7 +56,7 @@ def pairs_transformer(n: Index, ell: Index, t: Number, sign: Number = 1) -> Tran
     def tagged(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
         return append(xp, x).append(xp.number(0))
 
-    return _search("PAIRS", ell, t, sign * log(4 * number(n)), tagged)
+    return _search("PAIRS", n, ell, t, sign * log(4 * number(n)), tagged)
 
 
 def cosine_transformer(n: Index, ell: Index, a: Index, b: Index, sign: Number = 1) -> Transformer[Real]:
@@ -67,8 +70,9 @@ def cosine_transformer(n: Index, ell: Index, a: Index, b: Index, sign: Number = 
         size, row = xp.max(xp.apply("sqrt", xp.dot(x, x)), xp.number(1)), append(xp, x)
         return (row.without_last() / size).append(row.last).append(xp.number(0))
 
+    require_sizes(b=b)
     scale = 2 * number(b) ** 2 * number(ell) ** 2 * log(4 * number(n))
-    return _search("COSINE", ell, number(a) / b, sign * scale, normalized)
+    return _search("COSINE", n, ell, number(a) / b, sign * scale, normalized)
 
 
 def without_output_map(model: Transformer[Real], ell: Index) -> Transformer[Vec[Real]]:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from attnproof.spec.language.operators import cos, log, sin
 from attnproof.spec.language.terms import Int, Real, number, pi, where
 from attnproof.spec.language.vectors import Index, Matrix, Vec, as_int, tabulated
+from attnproof.spec.transformer.constants import require_sizes
 from attnproof.spec.transformer.layers import Layer
 from attnproof.spec.transformer.model import Transformer
 from attnproof.spec.transformer.slots import Form
@@ -16,9 +17,12 @@ MATCH2 = Stream(cos=1, sin=1, blank=1, found=1)
 def match2_transformer(n: Index, modulus: Index) -> Transformer[Vec[Real]]:
     """On n residues: entry i is at least 1/2 if xᵢ + xⱼ ≡ 0 for some j, which may be i, and else at most 1/6.
 
+    The residues are 0, …, modulus − 1. The token `modulus` is the blank that it puts after them.
+
     >>> [bool(a >= 0.5) for a in match2_transformer(3, 5)([1, 2, 4], Floats())]
     [True, False, True]
     """
+    require_sizes(n=n, modulus=modulus)
     s, c = MATCH2, number(modulus) ** 2 * log(6 * number(n)) / 8
 
     def residue(x: Index) -> Vec[Real]:
@@ -31,6 +35,7 @@ def match2_transformer(n: Index, modulus: Index) -> Transformer[Vec[Real]]:
         embedding=tabulated(modulus, residue).append(s.vector(blank=1)),
         end=modulus,
         readout=lambda _, rows: s.column("found", rows.without_last()),
+        length=n,
         name="MATCH2",
     )
 
@@ -55,6 +60,7 @@ def induction_transformer(n: Index, letters: Index) -> Transformer[Matrix[Real]]
     >>> [max(range(4), key=row.__getitem__) for row in rows]
     [3, 3, 3, 2]
     """
+    require_sizes(n=n, letters=letters)
     s, width, bonus = induction_stream(letters), letters + 1, 4 * number(n)
     at_first = s.first.repeated(width)
 
@@ -72,5 +78,6 @@ def induction_transformer(n: Index, letters: Index) -> Transformer[Matrix[Real]]
         embedding=tabulated(letters, lambda a: s.vector(token=one_hot(width, a))),
         positions=positions,
         readout=lambda _, rows: rows.map(lambda row: s.read("answer", row)),
+        length=n,
         name="INDUCTION",
     )

@@ -52,7 +52,8 @@ def in_latex(name: str, others: Collection[str]) -> str:
         rivals = [_letter_and_subscript(other) for other in others if other != name]
         if not subscript and len(name) == 1 + len(primes):  # a single letter keeps its look
             rivals = []
-        if parts not in rivals and not (subscript and (letter, "", "") in rivals):
+        may_be_index = subscript.isdecimal() or len(subscript) == 1 or subscript in others
+        if parts not in rivals and not (may_be_index and (letter, "", "") in rivals):
             written = subscript if subscript.isdecimal() or len(subscript) == 1 else rf"\mathrm{{{subscript}}}"
             return letter + (f"_{{{written}}}" if subscript else "") + primes
     return r"\text{" + "".join(TEX_SPECIALS.get(c, c) for c in in_text(name)) + "}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from numbers import Integral
 from typing import cast
 
 from attnproof.spec.errors import InputError
@@ -9,8 +10,8 @@ from attnproof.spec.language.arithmetic import Arithmetic, S, Terms
 from attnproof.spec.language.binders import substitute
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.literals import Literal
-from attnproof.spec.language.terms import Constant, Number, Real, Term, number
-from attnproof.spec.language.vectors import Matrix, Vec, shape_of
+from attnproof.spec.language.terms import Constant, Int, Number, Real, Term, number
+from attnproof.spec.language.vectors import Index, Matrix, Vec, shape_of
 
 
 def constant(xp: Arithmetic[S], value: object) -> S:
@@ -44,7 +45,13 @@ def as_vec(value: object) -> Vec[object]:
     listed = value.tolist() if hasattr(value, "tolist") else value
     if not isinstance(listed, Iterable) or isinstance(listed, str):
         raise InputError(f"expected a vector, a list or an array, not {value!r:.40}")
-    return Vec.of(as_vec(entry) if _has_entries(entry) else entry for entry in listed)
+    return Vec.of(as_vec(entry) if _has_entries(entry) else _checked(entry) for entry in listed)
+
+
+def _checked(entry: object) -> object:
+    if entry is None or isinstance(entry, str | bytes | complex):
+        raise InputError(f"expected a real number, not {entry!r:.40}")
+    return entry
 
 
 def _has_entries(value: object) -> bool:
@@ -56,3 +63,10 @@ def as_matrix(value: object, what: str) -> Matrix[object]:
     if len(shape_of(rows)) != 2:
         raise InputError(f"{what} must be a matrix, and this has the shape {shape_of(rows)}")
     return cast("Matrix[object]", rows)
+
+
+def require_sizes(**sizes: Index) -> None:
+    """Each is a positive integer, or an integer term."""
+    for name, size in sizes.items():
+        if not isinstance(size, Int | Integral) or (isinstance(size, Integral) and int(size) < 1):
+            raise InputError(f"{name} must be a positive integer, not {size!r:.40}")

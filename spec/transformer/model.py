@@ -13,7 +13,7 @@ from attnproof.spec.language.binders import fresh_index
 from attnproof.spec.language.definitions import definition
 from attnproof.spec.language.literals import native
 from attnproof.spec.language.terms import Int, Real, number
-from attnproof.spec.language.vectors import Index, Matrix, Vec, as_index, as_int, shape_of
+from attnproof.spec.language.vectors import Index, LengthMismatch, Matrix, Vec, as_index, as_int, same_length, shape_of
 from attnproof.spec.transformer.constants import as_matrix, as_vec, constant_matrix, constant_vector, evaluated
 from attnproof.spec.transformer.parts import Part
 from attnproof.spec.transformer.positions import Positions
@@ -36,7 +36,8 @@ class Transformer(Generic[Answer_co]):
     With a matrix as its `embedding`, the tokens are integers that pick its rows. Otherwise they are vectors, and
     the embedding is a function (xp, token) or the identity. `start` and `end` are tokens to put before and after
     the input. `positions` is a function of i and n, which count those too. `readout` is a function (xp, rows) of
-    the last layer's rows, which without one are the answer.
+    the last layer's rows, which without one are the answer. If the weights suit only one `length` of input, others
+    are refused.
 
     >>> s = Stream(bit=1, mean=1)
     >>> share = Transformer(
@@ -58,6 +59,7 @@ class Transformer(Generic[Answer_co]):
     start: Index | Vec[Real] | None = None
     end: Index | Vec[Real] | None = None
     readout: OutputMap | None = None
+    length: Index | None = None
     name: str = "transformer"
 
     def __post_init__(self) -> None:
@@ -70,12 +72,16 @@ class Transformer(Generic[Answer_co]):
         if self.embedding is not None and not callable(self.embedding):
             object.__setattr__(self, "embedding", as_matrix(self.embedding, "a table of embeddings"))
 
+    def __repr__(self) -> str:
+        return f"<Transformer {self.name}, of depth {len(self.layers)}>"
+
     @overload
     def __call__(self, tokens: object) -> Answer_co: ...
     @overload
     def __call__(self, tokens: object, xp: Arithmetic[S]) -> S | Vec[S] | Matrix[S]: ...
     def __call__(self, tokens: object, xp: Arithmetic[S] | Terms = TERMS) -> object:
-        system = cast("Arithmetic[S]", xp)
+        system, tokens = cast("Arithmetic[S]", xp), as_vec(tokens)
+        self.require_length(tokens.length)
 
         def answer(given: Vec[object]) -> object:
             rows = self.embedded(system, given)
@@ -83,7 +89,11 @@ class Transformer(Generic[Answer_co]):
                 rows = layer.apply(system, rows)
             return rows if self.readout is None else self.readout(system, rows)
 
-        return (definition(self.name)(answer) if isinstance(xp, Terms) else answer)(as_vec(tokens))
+        return (definition(self.name)(answer) if isinstance(xp, Terms) else answer)(tokens)
+
+    def require_length(self, length: Index) -> None:
+        if self.length is not None and not same_length(length, self.length):
+            raise InputError(f"{self.name} was built for {self.length} tokens, not {length}")
 
     def embedded(self, xp: Arithmetic[S], tokens: Vec[object]) -> Matrix[S]:
         """The rows that the first layer reads."""
@@ -94,6 +104,9 @@ class Transformer(Generic[Answer_co]):
         if len(shape_of(tokens)) != (1 if isinstance(self.embedding, Vec) else 2):
             kind = "an integer" if isinstance(self.embedding, Vec) else "a vector"
             raise InputError(f"each token of {self.name} is {kind}, and this input has the shape {shape_of(tokens)}")
+        for extra in (self.start, self.end):
+            if isinstance(extra, Vec) and not same_length(extra.length, shape_of(tokens)[1]):
+                raise LengthMismatch(f"each token of {self.name} has length {extra.length}, not {shape_of(tokens)[1]}")
         tokens = tokens if self.start is None else tokens.prepend(self.start)
         tokens = tokens if self.end is None else tokens.append(self.end)
         if isinstance(self.embedding, Vec):

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S
@@ -25,6 +25,8 @@ from attnproof.spec.language.vectors import (
 )
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import constant
+
+_FEW = 12  # more cases than this are found by bisection
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ def joined(pieces: Sequence[Vec[E]]) -> Vec[E]:
     """The vectors, one after the other."""
     slots, width = laid_out([piece.length for piece in pieces])
     if isinstance(width, int):
-        return Vec.of(entry for piece in pieces for entry in piece)
+        return _listed([entry for piece in pieces for entry in piece])
 
     def entry(k: Index, first: int = 0) -> E:
         def inside() -> E:
@@ -64,6 +66,21 @@ def joined(pieces: Sequence[Vec[E]]) -> Vec[E]:
         return choose(k < slots[first + 1].start, inside, lambda: entry(k, first + 1))
 
     return tabulated(width, entry)
+
+
+def _listed(entries: Sequence[E]) -> Vec[E]:
+    """As `Vec.of`, but the entry at a symbolic index has one last case for all the zeros."""
+    vector, zero = Vec.of(entries), cast("E", number(0))
+    others = [(place, value) for place, value in enumerate(entries) if value is not zero]
+
+    def entry(k: Index, first: int = 0) -> E:
+        if isinstance(k, int) or len(others) == len(entries) or len(others) > _FEW:
+            return vector._at(k)
+        if first == len(others):
+            return zero
+        return choose(k == others[first][0], lambda: others[first][1], lambda: entry(k, first + 1))
+
+    return tabulated(len(entries), entry)
 
 
 @dataclass(frozen=True, eq=False)

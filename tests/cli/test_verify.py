@@ -16,6 +16,7 @@ import attnproof as ap
 from attnproof.cli import run
 from attnproof.spec import Claim, dimension, permutation, real, total, vector
 from attnproof.verify import proves
+from attnproof.verify.tactics import counterexamples
 
 HEADER = """
 import os, signal, time
@@ -85,6 +86,7 @@ def test_an_error_in_z3_costs_one_claim(monkeypatch):
     def failing(*_):
         raise z3.Z3Exception("out of sorts")
 
+    monkeypatch.setattr(counterexamples, "_THOROUGH", ())
     monkeypatch.setattr(z3.Solver, "check", failing)
     broken = Claim("broken", [x], conclusion=(x - 17.25) ** 4 + abs(x) >= 0)
     assert [f.verdict for f in ap.verify_claims(broken, Claim("false", [x], conclusion=x > 0))] == [

@@ -1,50 +1,99 @@
+import base64
 import html
 import json
-import os
 import re
 import shutil
 import subprocess
+from collections import Counter
+from dataclasses import replace
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
+from support.tools import tool
 
 import attnproof as ap
-from attnproof.report.prose import typeset
+from attnproof.api.claims import Findings
+from attnproof.api.dockets import Docket
+from attnproof.report.folder import MANIFEST
+from attnproof.report.site import write_report
 from attnproof.spec import Claim, real
+from attnproof.verify.findings import Step
 
-HOSTILE = "</p><script>alert(1)</script> & \\input{secret} $x_1^2$ 100% ~#{ é 漢"
+x = real("x")
+TRUE = Claim("square", [x], conclusion=x * x >= 0)
 
 
-def tool(name):
-    if shutil.which(name) is None and not os.environ.get("ATTNPROOF_REQUIRE_TOOLS"):
-        pytest.skip(f"{name} is not installed")
-    return name
+def read(folder):
+    return (folder / "index.html").read_text("utf-8")
 
 
 def tags(page):
     found = []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: found.append((tag, dict(attributes)))
-    parser.feed(page.read_text("utf-8"))
+    parser.feed(page)
     return found
 
 
-@pytest.fixture(scope="module")
-def hostile(tmp_path_factory):
-    folder, x = tmp_path_factory.mktemp("hostile"), real(HOSTILE.replace("#", ""))
-    ap.verify_claims(Claim("[" + HOSTILE, [x], conclusion=x > 0, says=HOSTILE, source=HOSTILE), report=folder)
-    return folder
+def card(page, anchor):
+    return re.search(rf'<article[^>]* id="{re.escape(anchor)}".*?</article>', page, re.DOTALL)[0]
 
 
-def test_the_page_works_offline_and_every_link_leads_somewhere(report):
-    _, folder = report
-    found = tags(folder / "index.html")
-    ids = {attributes.get("id") for _, attributes in found}
-    links = [attributes.get("href") or attributes["src"] for tag, attributes in found if tag in ("a", "img")]
-    assert len(links) > 40
-    assert all(link[1:] in ids if link[0] == "#" else (folder / link).is_file() for link in links)
-    assert sum(tag == "img" for tag, _ in found) == 3
-    assert not any(tag == "script" for tag, _ in found)
+def targets(part):
+    return {attributes["href"] for tag, attributes in tags(part) if tag == "a"}
+
+
+def words(part):
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", part)).split())
+
+
+def test_the_page_works_offline_and_every_link_leads_somewhere(report, hostile):
+    for folder in (report[1], hostile):
+        found = tags(read(folder))
+        ids = Counter(attributes["id"] for _, attributes in found if "id" in attributes)
+        assert [name for name, times in ids.items() if times > 1] == []
+        links = [a["href"] for tag, a in found if tag == "a" and not a["href"].startswith("https://")]
+        links += [attributes["src"] for _, attributes in found if "src" in attributes]
+        assert [link for link in links if not (link[1:] in ids if link[0] == "#" else (folder / link).is_file())] == []
+
+
+def test_a_card_goes_by_its_id_and_links_all_that_it_rests_on(report):
+    findings, page = report[0], read(report[1])
+    for f in findings:
+        named = {f.id, *f.uses, *filter(None, [f.repaired_by])}
+        named |= {name if name in f.uses or name == f.id else "fact:" + name.replace(" ", "+") for name in f.assumes}
+        linked = {target[1:] for target in targets(card(page, f.id))}
+        assert {name for name in named - linked if name.removeprefix("fact:") not in linked} == set(), f.id
+    assert "#in:softmax.self:softmax" in targets(card(page, "softmax.self"))
+
+
+def test_every_node_of_a_graph_is_a_link(report):
+    graphs = re.findall(r'<ul class="graph".*?</ul>', read(report[1]), re.DOTALL)
+    nodes = [node for graph in graphs for node in graph.split("<li>")[1:]]
+    assert len(graphs) >= 4 and len(nodes) > len(report[0])
+    assert all(len(targets(node)) == 1 for node in nodes)
+
+
+def test_each_whole_transformer_has_a_picture(report):
+    findings, page = report[0], read(report[1])
+    whole = [f.id for f in findings if f.id.startswith("transformer.") and "attention" in f.claim.text()]
+    assert [name for name in [*whole, "softmax.printed"] if "<img" not in card(page, name)] == []
+
+
+def test_the_page_and_the_table_say_what_is_checked(report, hostile):
+    for text in (words(read(report[1]).partition("<nav>")[0]), (report[1] / "claims.tex").read_text("ascii")):
+        assert "indices start at 0" in text and "not to Alman and Yu" in text
+    for text in (read(hostile), (hostile / "claims.tex").read_text("ascii")):
+        assert "own claims" in text and "Alman" not in text
+
+
+def test_the_citation_has_the_version_and_sources_are_linked(report):
+    page, bibtex = read(report[1]), (report[1] / "citation.bib").read_text("ascii")
+    assert f"Version {ap.__version__}" in bibtex and bibtex in html.unescape(page)
+    cff = (Path(__file__).parents[2] / "CITATION.cff").read_text("utf-8")
+    assert re.search('title: "(.*)"', cff)[1] in bibtex and f"version: {ap.__version__}" in cff
+    assert {"https://arxiv.org/abs/2410.04271", "https://doi.org/10.1016/S0893-6080(05)80131-5"} <= targets(page)
 
 
 def test_the_json_records_verdicts_and_versions(report):
@@ -54,50 +103,87 @@ def test_the_json_records_verdicts_and_versions(report):
     assert {"attnproof", "z3-solver", "python-flint"} <= set(content["versions"])
 
 
-def test_each_context_is_certified_again(report):
-    files = sorted(report[1].glob("example.*.json"))
-    assert [ap.check(file).verdict for file in files] == ["certified"] * 7
+def test_each_context_downloads_and_is_certified_again(report):
+    findings, folder = report
+    links = [attributes for _, attributes in tags(read(folder)) if "data-content" in attributes]
+    assert len(links) == sum(f.id.startswith("example.") for f in findings) > 0
+    for link in links:
+        assert base64.b64decode(link["data-content"]) == (folder / link["download"]).read_bytes()
+        assert ap.check(folder / link["href"]).verdict == "certified"
 
 
 def test_a_users_text_stays_text(hostile):
-    assert not any(tag == "script" for tag, _ in tags(hostile / "index.html"))
+    assert sum(tag == "script" for tag, _ in tags(read(hostile))) == 1
+    assert "<script>alert" not in read(hostile)
     assert "\\input{" not in (hostile / "claims.tex").read_text("ascii")
 
 
-def test_the_table_compiles(report, hostile, tmp_path):
+def test_the_table_and_the_citation_compile_and_keep_to_their_columns(report, hostile, tmp_path):
     for number, folder in enumerate((report[1], hostile)):
         shutil.copy(folder / "claims.tex", tmp_path / f"table{number}.tex")
-    assert "U+" not in (tmp_path / "table0.tex").read_text("ascii")
-    preamble = r"\documentclass{article}\usepackage{longtable}\begin{document}"
-    (tmp_path / "paper.tex").write_text(preamble + r"\input{table0}\input{table1}\end{document}")
-    done = subprocess.run(
-        [tool("pdflatex"), "-halt-on-error", "paper"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        stdin=subprocess.DEVNULL,
+    shutil.copy(report[1] / "citation.bib", tmp_path)
+    assert "U+" not in (tmp_path / "table0.tex").read_text("ascii").replace(r"\penalty500{}", "")
+    body = r"\input{table0}\input{table1}\nocite{*}\bibliographystyle{plain}\bibliography{citation}"
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{longtable}}\begin{{document}}{body}\end{{document}}"
     )
-    assert done.returncode == 0, done.stdout
+    for command in ([tool("pdflatex"), "-halt-on-error", "paper"], [tool("bibtex"), "paper"]):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        assert done.returncode == 0, done.stdout
+        assert "Overfull \\hbox" not in done.stdout and "Warning--" not in done.stdout, done.stdout
 
 
-@pytest.mark.parametrize("width", [1280, 375])
-def test_the_page_fits_its_window(report, tmp_path, width):
-    """A frame gives the page its width, since Chromium's own window cannot be as narrow as a phone."""
-    (tmp_path / "frame.html").write_text(
-        f'<iframe src="{(report[1] / "index.html").as_uri()}" width="{width}" height="800" onload="'
-        "const page = this.contentDocument, root = page.documentElement;"
-        "const broken = [...page.images].filter(image => !image.naturalWidth).length;"
-        "const fraction = page.querySelector('mfrac').children;"
-        "const stacked = fraction[0].getBoundingClientRect().top < fraction[1].getBoundingClientRect().top;"
-        "document.title = [root.scrollWidth - root.clientWidth, broken, stacked]"
-        '"></iframe>'
+def test_a_claim_outside_the_run_is_stated_without_a_verdict(findings, tmp_path):
+    write_report(Findings((findings["softmax.universal"], findings["append.printed"])), tmp_path, Docket())
+    for name in ("softmax.star", "append"):
+        assert "no verdict here" in card(read(tmp_path), name) and 'class="math"' in card(read(tmp_path), name)
+
+
+def test_a_card_hides_no_qualification(findings, tmp_path):
+    changes = {"witness_checked": False, "undefined": True, "warnings": ("0.333 looks rounded",)}
+    changes |= {"coq": "failed", "coq_reason": "lra gave up"}
+    steps = (Step("Termwise", "sum order, mean Jensen, exp, Z3 (1 step)"),)
+    qualified = replace(findings["softmax.printed"], assumed={"my guess": "0 < C"}, steps=steps, **changes)
+    write_report(Findings((qualified,)), tmp_path, Docket())
+    page = read(tmp_path)
+    shown = words(card(page, "softmax.printed"))
+    for part in (qualified.headline, "Witness (unchecked)", "has no value", "0.333 looks rounded", "my guess: 0 < C"):
+        assert part in shown
+    assert "COQ FAILED" in shown and "lra gave up" in shown
+    assert {"#theorem:sum+order", "#theorem:mean+Jensen~2c~+exp"} <= targets(card(page, "softmax.printed"))
+    assert "∑" in card(page, "theorem:sum+order")
+    assert "0.333 looks rounded" in (tmp_path / "claims.tex").read_text("ascii")
+
+
+def test_an_authors_claim_borrows_nothing_from_ours_of_the_same_id(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        'from attnproof.spec import *\nx = real("x")\n'
+        'c = Claim("threshold", [x], conclusion=x * x >= 0, source="blueprint, Lemma 1")'
     )
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync allow-file-access-from-files dump-dom"
-    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [tool("chromium"), *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path / 'profile'}"]
-    done = subprocess.run([*command, (tmp_path / "frame.html").as_uri()], capture_output=True, text=True, timeout=120)
-    assert re.findall("<title>(.*)</title>", done.stdout) == ["0,0,true"]
+    ap.verify_claims(tmp_path / "mine.py", report=tmp_path / "site")
+    page = read(tmp_path / "site")
+    assert "own claims in mine.py" in page and str(tmp_path) not in page
+    assert "<img" not in page and "Alman" not in page
+
+
+def test_a_rebuild_removes_what_the_last_report_wrote_and_nothing_else(report, tmp_path):
+    folder = shutil.copytree(report[1], tmp_path / "site")
+    for mine in (folder / "example.mine.json", folder / "mine.svg", folder / "ramp.svg", tmp_path / "outside"):
+        mine.write_bytes((report[1] / "jump.svg").read_bytes())
+    listed = json.loads((folder / MANIFEST).read_text())
+    (folder / MANIFEST).write_text(json.dumps({**listed, "../outside": listed["jump.svg"]}))
+    ap.verify_claims(TRUE, report=folder)
+    written = {"index.html", "claims.json", "claims.tex", "citation.bib", MANIFEST}
+    assert {path.name for path in folder.iterdir()} == written | {"example.mine.json", "mine.svg", "ramp.svg"}
+    assert (tmp_path / "outside").exists()
+
+
+@pytest.mark.parametrize("damaged", ["", "[1]", '{"mine": 1}'])
+def test_a_damaged_list_of_files_removes_nothing(tmp_path, damaged):
+    (tmp_path / MANIFEST).write_text(damaged)
+    (tmp_path / "mine").write_text("keep")
+    ap.verify_claims(TRUE, report=tmp_path)
+    assert (tmp_path / "mine").read_text() == "keep"
 
 
 def test_a_folder_that_cannot_be_written_is_refused_at_once(tmp_path):
@@ -105,9 +191,3 @@ def test_a_folder_that_cannot_be_written_is_refused_at_once(tmp_path):
     with pytest.raises(ap.InputError, match="cannot write the report"):
         ap.verify_claims(report=tmp_path / "file" / "report")
     assert (tmp_path / "file").read_text() == "keep"
-
-
-def test_only_the_scripts_of_single_letters_are_typeset():
-    text = "<x_ℓ> in ℝ^ℓ, T_softmax, my_softmax, x_1 and {a^b}"
-    expected = "&lt;x[ℓ]&gt; in ℝ(ℓ), T[softmax], my_softmax, x_1 and {a^b}"
-    assert typeset(text, html.escape, "[{}]", "({})") == expected

@@ -6,9 +6,9 @@ from itertools import accumulate, permutations, product
 import numpy as np
 import pytest
 
-from attnproof import impl
+from attnproof import InputError, impl
 from attnproof.impl.constructions import pairs
-from attnproof.spec import Vec
+from attnproof.spec import Attention, Vec
 from attnproof.transformers import attention, module, plot, run
 
 RNG = np.random.default_rng(0)
@@ -139,3 +139,20 @@ def test_induction():
         assert np.allclose(run(impl.induction_transformer(len(w), 3), w), continued(w, 3), rtol=0, atol=1e-12)
     w = RNG.integers(12, size=1000)
     assert np.allclose(in_pytorch(impl.induction_transformer(1000, 12), w), continued(w, 12), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: impl.match2_transformer(2, 0), "modulus must be a positive integer"),
+        (lambda: impl.cosine_transformer(2, 2, 1, 0.5), "b must be a positive integer"),
+        (lambda: run(impl.induction_transformer(2, 2), "010"), "built for 2 tokens, not 3"),
+        (lambda: in_pytorch(impl.induction_transformer(2, 2), [0, 1, 0]), "built for 2 tokens, not 3"),
+        (lambda: run(impl.dyck_transformer(), "()"), "a digit for each"),
+        (lambda: run(Attention(mask="others"), [[1]]), "a position sees nothing"),
+        (lambda: run("parity", "1"), "expected a Transformer"),
+    ],
+)
+def test_mistakes_are_named(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake()

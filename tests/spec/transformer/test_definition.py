@@ -188,6 +188,9 @@ S = Stream(x=1, v=2)
         (lambda: Transformer([], embedding=[[0], [1]])([2], Floats()), "no token 2"),
         (lambda: Transformer([], embedding=[[0], [1]])([-1], Floats()), "no token -1"),
         (lambda: Transformer([], embedding=[[0], [1]])([0.5], Floats()), "is an integer"),
+        (lambda: Transformer([], length=2)([[1]]), "built for 2 tokens, not 1"),
+        (lambda: Transformer([], end=[0, 0])([[1]]), "has length 2, not 1"),
+        (lambda: Attention()([["a"]], Floats()), "a real number, not 'a'"),
         (lambda: Attention(scale=real("c"))([[1]], Floats()), "no value is given for c"),
     ],
 )

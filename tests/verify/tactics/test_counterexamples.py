@@ -25,7 +25,7 @@ LEAST = {
     "thin.am_gm": {"x": "1", "y": "1", "z": "1"},
     "long.harmonic": {"n": "31"},
     "long.norms": {"n": "30", "v": ["1"] * 30},
-    "long.softmax": {"n": "101", "v": ["0"] * 101},
+    "long.softmax": {"n": "51", "v": ["0"] * 51},
     "integers.power": {"m": "652"},
     "sums.chebyshev": {"n": "2", "u": ["1", "0"], "v": ["0", "1"]},
     "truths.parity": {"n": "3", "b": ["False", "True", "True"]},

@@ -7,14 +7,15 @@ from fractions import Fraction
 from functools import cache
 
 from attnproof.spec.language.binders import fresh, substitute
-from attnproof.spec.language.operators import FUNCTIONS, UNFOLDINGS, erf, exp, tanh
+from attnproof.spec.language.operators import FUNCTIONS, UNFOLDINGS, erf, exp, log, tanh
 from attnproof.spec.language.terms import Prop, Real, expect, implies, number
 from attnproof.spec.language.variables import reals
 from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.polynomials import polynomial
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.analysis import enclosing
 from attnproof.verify.tactics.analysis.derivatives import unfolding
-from attnproof.verify.tactics.analysis.factors import tidied
+from attnproof.verify.tactics.analysis.factors import coefficients, tidied
 from attnproof.verify.tactics.analysis.mean_value import positive
 from attnproof.verify.tactics.analysis.questions import Method, Sign
 from attnproof.verify.tactics.analysis.reductions import MANY_BOXES, by_intervals, by_many_boxes, by_pieces
@@ -29,6 +30,7 @@ from attnproof.verify.tactics.analysis.steps import (
     without_name,
 )
 from attnproof.verify.tactics.derived import Calculation, at, law, sides
+from attnproof.verify.tactics.ordering import unknowns, written
 from attnproof.verify.tactics.prover import Effort
 
 _u, _z = reals("u z")
@@ -66,11 +68,18 @@ def _settles(name: str, sign: int) -> Theorem:
     return general(settled, _u, _z)
 
 
-def _opened(term: Real) -> Calculation:
-    """With gelu, sigmoid and softplus written out."""
+def _opened(region: Region, term: Real) -> Calculation:
+    """With gelu, sigmoid and softplus written out, and log(a·eᵘ + b) as u + log(a + b·e⁻ᵘ) where u is large."""
     calculation = Calculation(term)
     while found := [t for t in transcendentals(calculation.end) if t.op in UNFOLDINGS]:
         calculation.inside(at(unfolding(found[-1].op), found[-1].args[0]))
+    for logarithm in (t for t in transcendentals(calculation.end) if t.op == "log"):
+        p = polynomial(logarithm.args[0])
+        large = [t for t in unknowns(p) if t.op == "exp" and region.points.sign(t.args[0]) == 1]
+        if large and set(by_power := coefficients(p, large[0])) == {0, 1}:
+            u = operands(large[0])[0]
+            small = u + log(written(by_power[1]) + written(by_power[0]) * exp(-u))
+            calculation.inside(region.prover.at_most(Effort.QUICK).prove(kernel.agree(logarithm, small)))
     return calculation
 
 
@@ -95,7 +104,7 @@ def by_rates(question: Sign) -> Theorem | None:
     (x,), (low, high) = region.variables, region.box[region.variables[0]]
     if low < FAR and high > -FAR:
         return None
-    calculation, nonzero = _opened(question.term), question.shown(x != 0)
+    calculation, nonzero = _opened(region, question.term), question.shown(x != 0)
     remainders: dict[Real, Theorem] = {}
     for function in reversed(transcendentals(calculation.end)):
         if function in set(transcendentals(calculation.end)) and (rate := _rate(region, function, x)) is not None:
@@ -103,10 +112,10 @@ def by_rates(question: Sign) -> Theorem | None:
             size = operands(bounds.conclusion.args[1])[0]
             sign = region.points.sign(operands(function)[0]) or 1
             rho = expect(Real, fresh("ρ", "real"))
-            written = rho / z**4 if function.op == exp.name else sign * (1 - rho / z**4)
+            near_limit = rho / z**4 if function.op == exp.name else sign * (1 - rho / z**4)
             named = kernel.assume(kernel.agree(rho, size))
-            same = kernel.field(function, substitute(written, {rho: size}), nonzero)
-            calculation.inside(rewritten(same, kernel.agree(function, written), named))
+            same = kernel.field(function, substitute(near_limit, {rho: size}), nonzero)
+            calculation.inside(rewritten(same, kernel.agree(function, near_limit), named))
             remainders[rho] = rewritten(bounds, (rho >= 0) & (rho <= _RATE), named)
     if not remainders:
         return None
@@ -152,7 +161,10 @@ def _split(question: Sign, starts: Iterable[int], barred: Iterable[Method]) -> T
 
 
 def by_easy_tails(question: Sign) -> Theorem | None:
-    """A box, and tails that need no derivative."""
+    """A box, and tails that need no derivative. A term that tends to 0 would leave the box too thin a margin."""
+    region, x = question.region, question.region.variables[:1]
+    if x and any(math.isinf(region.box[x[0]][d > 0]) and region.vanishes(question.term, x[0], d) for d in (-1, 1)):
+        return None
     easy = (by_intervals, by_pieces, by_rates)
     return _split(question, (8, FAR), [method for method in question.search.methods if method not in easy])
 

@@ -1,0 +1,73 @@
+"""Filling in the page's templates."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from attnproof.report.citing import bibtex, with_addresses
+from attnproof.report.contents import Contents
+from attnproof.report.figures import Picture
+from attnproof.report.formulas import assignment, defined_name, formula
+from attnproof.report.graph import layout
+from attnproof.report.links import Links, anchor, prose
+
+_FOLDED = 1500  # characters of LaTeX in a statement's definitions, beyond which they start folded
+
+
+class Line(NamedTuple):
+    word: str
+    formula: Markup
+    anchor: str | None
+
+
+class Statement(NamedTuple):
+    lines: list[Line]
+    folded: list[Line]
+
+
+def statement(lines: Sequence[tuple[str, str]], scope: str) -> Statement:
+    """Each defined word leads to the line that defines it, whose anchor begins with `scope`."""
+    start = next((k for k, (word, _) in enumerate(lines) if word == "where"), len(lines))
+    names = {k: name for k in range(start, len(lines)) if (name := defined_name(lines[k][1]))}
+    links = {name: anchor(name, scope) for name in names.values()}
+    shown = []
+    for k, (word, tex) in enumerate(lines):
+        others = {name: target for name, target in links.items() if name != names.get(k)}
+        shown.append(Line(word, formula(tex, others), links[names[k]] if k in names else None))
+    end = start if sum(len(tex) for _, tex in lines[start:]) > _FOLDED else len(lines)
+    return Statement(shown[:end], shown[end:])
+
+
+def page(
+    contents: Contents,
+    pictures: Mapping[str, Sequence[Picture]],
+    contexts: Mapping[str, bytes],
+    versions: Mapping[str, str],
+) -> str:
+    """`pictures` and `contexts` go by the id of their claim."""
+    facts = {family.name: anchor(family.name, "fact") for family in contents.families}
+    facts |= {f.id: anchor(f.id) for f in contents.ours if f.id in facts and f.verdict == "cited"}
+    claims = [*contents.by_id, *(claim.id for claim in contents.elsewhere)]
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("attnproof.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        contents=contents,
+        links=Links(claims, facts, [theorem.id for theorem in contents.theorems]),
+        pictures=pictures,
+        contexts={name: base64.b64encode(content).decode() for name, content in contexts.items()},
+        anchor=anchor,
+        assignment=assignment,
+        layout=layout,
+        prose=prose,
+        statement=statement,
+        with_addresses=with_addresses,
+    )
+    return environment.get_template("page.html").render(versions=versions, bibtex=bibtex(contents.sources))
