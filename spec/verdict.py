@@ -4,7 +4,11 @@ from enum import StrEnum
 
 
 class Verdict(StrEnum):
-    """What was established. Each member equals its name as a lower-case string."""
+    """What was established. Each member equals its name as a lower-case string.
+
+    >>> Verdict.REFUTED == "refuted"
+    True
+    """
 
     PROVED = "proved"
     CERTIFIED = "certified"

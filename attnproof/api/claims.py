@@ -30,7 +30,11 @@ _FEW = 6  # with more findings, a notebook folds those that are as expected
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    """What one run found, in order. Index it by position or by a claim's id."""
+    """What one run found, in order. Index it by position or by a claim's id.
+
+    >>> verify_claims("threshold.some")["threshold.some"]
+    threshold.some: proved
+    """
 
     claims: tuple[Finding, ...]
     allow_assumed: bool = False
@@ -129,7 +133,11 @@ def listed(*claims: Subject) -> list[Finding]:
 
 
 def assert_claim(*claims: Subject, timeout: float = 120.0, allow_assumed: bool = False) -> None:
-    """For a test: raise AssertionError, with the witness or the reason, unless every verdict is as expected."""
+    """For a test: raise AssertionError, with the witness or the reason, unless every verdict is as expected.
+
+    >>> from attnproof.spec import Claim, real
+    >>> assert_claim(Claim("square", [real("x")], conclusion=real("x") ** 2 >= 0))
+    """
     __tracebackhide__ = True
     if not claims:
         raise InputError("name the claim to assert")

@@ -62,15 +62,11 @@ class _Desk:
 
 @dataclass(eq=False)
 class Docket:
-    """The claims that a run can name: ours, and the user's `own`, which come from `files` or are `given` as objects.
-
-    `after` completes each finding where it was decided, since theorems do not leave their process.
-    """
+    """The claims that a run can name: ours, and the user's `own`, which come from `files` or are `given` as objects."""
 
     files: Sequence[Path] = ()
     given: Sequence[Argument] = ()
     own: Mapping[str, Argument] | None = None  # None until a worker has read the files
-    after: Callable[[Finding], Finding] | None = None
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     _desks: dict[int, _Desk] = field(default_factory=dict)
 
@@ -78,7 +74,7 @@ class Docket:
         _OPEN[self.token] = self
 
     def __reduce__(self) -> tuple[Callable[..., Docket], tuple[object, ...]]:
-        return _in_worker, (self.token, self.files, self.given if self._can_send_given else (), self.after)
+        return _in_worker, (self.token, self.files, self.given if self._can_send_given else ())
 
     @cached_property
     def _can_send_given(self) -> bool:
@@ -167,17 +163,15 @@ class Docket:
         with printing_to_stderr():  # a user's script may print
             finding = desk.run.decide(subject)
         desk.overruns += finding.reason == LATE
-        return _Outcome(finding if self.after is None else self.after(finding), seconds)
+        return _Outcome(finding, seconds)
 
 
 _OPEN: WeakValueDictionary[str, Docket] = WeakValueDictionary()  # a forked worker finds its parent's here
 _LAST_RECEIVED: list[Docket] = []
 
 
-def _in_worker(
-    token: str, files: Sequence[Path], given: Sequence[Argument], after: Callable[[Finding], Finding] | None
-) -> Docket:
-    _LAST_RECEIVED[:] = [_OPEN.get(token) or Docket(files, given, None, after, token)]
+def _in_worker(token: str, files: Sequence[Path], given: Sequence[Argument]) -> Docket:
+    _LAST_RECEIVED[:] = [_OPEN.get(token) or Docket(files, given, None, token)]
     return _LAST_RECEIVED[0]
 
 

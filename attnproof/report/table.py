@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from attnproof.report.prose import typeset
-from attnproof.spec.syntax.printer import TEX_SPECIALS
+from attnproof.spec.syntax.names import TEX_SPECIALS
 from attnproof.verify.findings import Finding
 
 _IN_MATH = r"""

@@ -10,9 +10,9 @@ from functools import reduce
 from typing import Generic, Literal, TypeAlias, cast
 
 from attnproof.spec.language.terms import Real, apply, number, prop, where
-from attnproof.spec.language.vectors import S, Scalar, Vec, fold, tabulated
-
-__all__ = ["TERMS", "Arithmetic", "Relation", "S", "Scalar", "Terms"]
+from attnproof.spec.language.vectors import S as S
+from attnproof.spec.language.vectors import Scalar as Scalar
+from attnproof.spec.language.vectors import Vec, fold, tabulated
 
 Relation: TypeAlias = Literal["lt", "le", "eq"]
 

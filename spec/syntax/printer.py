@@ -16,8 +16,6 @@ from attnproof.spec.language.vectors import Matrix, Vec, as_int, as_term, same_l
 from attnproof.spec.numerals import numeral
 from attnproof.spec.syntax.names import TEX_SPECIALS, in_latex, in_text
 
-__all__ = ["TEX_SPECIALS", "Notation", "Printer", "latex", "text"]
-
 Notation: TypeAlias = "Mapping[str, Real | Vec[Real] | Matrix[Real]]"
 BINDER, IF, OR, AND, NOT, COMPARE, FOLD, ADD, MUL, NEG, POW, ATOM = range(12)
 

@@ -73,6 +73,7 @@ def decide(name, named):
     ],
     ids=lambda value: getattr(value, "__name__", value),
 )
+@pytest.mark.slow
 def test_a_broken_construction(monkeypatch, function, old, new, claim, verdict):
     source, scope = inspect.getsource(function), {}
     assert old in source
@@ -128,6 +129,7 @@ def swapping(old, new):
         ("leshno", without(0), "undecided"),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_statement(claim, change, verdict):
     assert restated(claim, change).verdict == verdict
 
@@ -140,6 +142,7 @@ def test_contradictory_hypotheses_prove_nothing():
     assert "contradict" in finding.reason
 
 
+@pytest.mark.slow
 def test_a_refutation_does_not_carry_over_to_the_repair():
     gap = [*append.cases(append.unknown, append.x, append.x.last >= 2)]
 
