@@ -60,6 +60,7 @@ KINDS = {
     "tails": ([], lambda e: gelu(x) > -0.17 + e * 10**26, False),
     "limit": ([x > 0], lambda e: 1 - erf(x) <= exp(-(x**2)) / (x * sqrt(pi)) - e, False),
     "integer": ([n >= 2], lambda e: sin(pi / n) >= 2 / n + e, False),
+    "integers alone": ([n >= 1], lambda e: log(n) / n <= log(3) / 3 - e, False),
     "end of a domain": ([x >= 0, x <= 1], lambda e: asin(x) <= pi * x / 2 - e, False),
     "identity": ([x > 0], lambda e: atan(x) + atan(1 / x) - atan(1) * 2 == e, True),
     "in a hypothesis": ([x * exp(x) <= 1], lambda e: x <= 0.5672 - e * 10**26, False),

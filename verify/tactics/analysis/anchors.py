@@ -107,7 +107,7 @@ def _difficulty(factors: list[Real]) -> tuple[int, int]:
 def anchors(term: Real, region: Region) -> list[Anchor]:
     """The most promising first: those with the simplest slope."""
     found, points = [], region.points
-    for x in variables_in(term):
+    for x in variables_in(term) if points.size else ():
         for divisor in _divisors(term, x, points):
             form = term if divisor is None else term / divisor
             with suppress(Unproved):

@@ -86,9 +86,9 @@ def at_once(region: Region, goal: Prop) -> Theorem:
 
 def is_hopeless(region: Region, margin: Real) -> bool:
     """Whether no number of boxes would do: the region is unbounded, or the margin seems to vanish along a curve."""
-    if not region.is_bounded(region.variables) or region.points.sign(margin) == 0:
+    if not region.is_bounded(region.variables) or (region.points.size > 0 and region.points.sign(margin) == 0):
         return True
-    if len(region.variables) == 1:
+    if len(region.variables) == 1 or not region.points.size:
         return False
     points, tight = region.points, 0
     for x, y in combinations(variables_in(margin), 2):

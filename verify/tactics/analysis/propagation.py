@@ -4,6 +4,7 @@ It runs in floats, on many boxes at once, and only guesses.
 """
 
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -17,6 +18,7 @@ from attnproof.verify.tactics.sampling import Samples
 Span: TypeAlias = tuple[Batch, Batch]
 Boxes: TypeAlias = dict[Term, Span]
 
+_LARGEST = Fraction(10**305)
 LINE: Span = (np.asarray(-np.inf), np.asarray(np.inf))
 _RANGES = {"sin": (-1, 1), "cos": (-1, 1), "cosh": (1, np.inf), "sign": (-1, 1), "acos": (0, np.pi)}
 _DOMAINS = {"log": (0, np.inf), "sqrt": (0, np.inf), "asin": (-1, 1), "atanh": (-1, 1), "acosh": (1, np.inf)}
@@ -35,6 +37,8 @@ def approximately(term: Term) -> float:
 @lru_cache(maxsize=2000)
 def _approximately(_: int, term: Term) -> float:
     """The term's id comes first, so that the cache never compares two terms with ==."""
+    if term.op == "num":
+        return float(max(-_LARGEST, min(term.value, _LARGEST)))
     value = Samples([], {}, 1).value(term)
     return np.nan if value is None else float(value[0])
 

@@ -127,6 +127,13 @@ class Region:
         sizes = np.abs(Points({x: direction * np.array([30.0, 300.0, 1e5])}, 3).of(term))
         return bool((sizes < 1e-4).any())
 
+    def whole_numbers_before(self, goal: Prop, x: Term) -> range:
+        """The first few whole values of x, up to the last place at which the goal fails. Empty if there are many."""
+        if goal.op not in ("lt", "le") or not math.isfinite(low := self.box[x][0]):
+            return range(0)
+        last = self.points.of(x)[self.points.signs(operands(goal)[1] - operands(goal)[0]) < 0].max(initial=-math.inf)
+        return range(math.ceil(low), math.floor(last) + 1) if low <= last <= low + 16 else range(0)
+
     def follows(self, p: Prop) -> Theorem | None:
         """By one small step of arithmetic."""
         for theorem in self.prover.known:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from attnproof.spec.language.binders import call, fresh
-from attnproof.spec.language.terms import Prop, Real, expect
+from attnproof.spec.language.binders import call, fresh, substitute
+from attnproof.spec.language.terms import Prop, Real, expect, number
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.tactics.analysis.constants import enclosures_of_constants
@@ -37,7 +37,8 @@ def _region(prover: Prover, goal: Prop) -> Region:
     return Region(prover, variables_in(goal))
 
 
-def _enclosed(prover: Prover, goal: Prop, boxes: int, unless_tight: bool) -> Theorem | None:
+def _enclosed(prover: Prover, goal: Prop, boxes: int, if_tight: int) -> Theorem | None:
+    """With so many boxes, or with fewer if the sides seem to touch along a curve."""
     if goal.op not in ("lt", "le") or (question := as_question(prover, goal, _with_algebra_only(prover))) is None:
         return None
     if not question.prover.known:
@@ -48,21 +49,21 @@ def _enclosed(prover: Prover, goal: Prop, boxes: int, unless_tight: bool) -> The
     from attnproof.verify.tactics.analysis import enclosing
 
     region = region.projected(question.goal)
-    if unless_tight and enclosing.is_hopeless(region, v - u):
-        return None
-    return question.answered(enclosing.by_boxes(region, question.goal, boxes))
+    boxes = if_tight if enclosing.is_hopeless(region, v - u) else boxes
+    return question.answered(enclosing.by_boxes(region, question.goal, boxes)) if boxes else None
 
 
 def by_enclosure(prover: Prover, goal: Prop) -> Theorem | None:
     """A goal without variables by evaluation, and one about elementary functions on a box with few boxes."""
     if not goal.free:
         return kernel.evaluate(goal) if unknowns_of(goal) == [] else None
-    return _enclosed(prover, goal, 60, unless_tight=True) if transcendentals(goal) else None
+    is_plain = transcendentals(goal) and not any(map(is_compound, unknowns_of(goal) or ()))
+    return _enclosed(prover, goal, 60, if_tight=0) if is_plain else None
 
 
 def by_fine_enclosure(prover: Prover, goal: Prop) -> Theorem | None:
     """Any inequality on a box, with many boxes."""
-    return _enclosed(prover, goal, 4000, unless_tight=False) if _may_enclose(prover) else None
+    return _enclosed(prover, goal, 2000, if_tight=200) if _may_enclose(prover) else None
 
 
 def by_constants(prover: Prover, goal: Prop) -> Theorem | None:
@@ -90,8 +91,25 @@ def _by_calculus(prover: Prover, goal: Prop) -> Theorem | None:
         return None
     from attnproof.verify.tactics.analysis.search import shown
 
-    theorem = shown(_region(question.prover, question.goal), question.goal, _QUESTIONS[prover.effort])
+    region = _region(question.prover, question.goal)
+    for n, letter in question.letters.items():
+        if n.op == "var" and n.sort == "int" and (first := region.whole_numbers_before(question.goal, letter)):
+            return _after_first_values(prover, goal, n, first)
+    theorem = shown(region, question.goal, _QUESTIONS[prover.effort])
     return question.answered(theorem) if _may_enclose(prover) or not theorem.uses_arb else None
+
+
+def _after_first_values(prover: Prover, goal: Prop, n: Real, first: range) -> Theorem | None:
+    """For an integer, where the goal fails between its first values: those one by one, and the rest as reals."""
+    cases = []
+    for k in first:
+        there = prover.at_most(prover.effort - 1).prove(substitute(goal, {n: number(k)}))
+        case = kernel.agree(n, number(k))
+        cases.append(kernel.discharge(case, rewritten(there, goal, kernel.assume(case))))
+    if (rest := _by_calculus(prover.supposing(n >= first.stop), goal)) is None:
+        return None
+    side = prover.at_most(Effort.SIDE)
+    return side.decide(goal, *cases, kernel.discharge(n >= first.stop, rest), side.prove(n >= first.start))
 
 
 def by_differentiation(prover: Prover, goal: Prop) -> Theorem | None:

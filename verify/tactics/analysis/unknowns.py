@@ -1,6 +1,6 @@
 """A goal as a question about real variables: integers, entries, sums and the like become unknowns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from attnproof.spec.language.binders import fresh
@@ -30,6 +30,7 @@ class Question:
     goal: Prop
     prover: Prover
     answered: Callable[[Theorem], Theorem]
+    letters: Mapping[Real, Term]  # the variable for each unknown
 
 
 def _instances(prover: Prover, unknowns: Sequence[Real]) -> Iterator[Theorem]:
@@ -96,7 +97,7 @@ def as_question(prover: Prover, goal: Prop, inner: Prover) -> Question | None:
             theorem = kernel.modus_ponens(theorem, premise)
         return theorem
 
-    return Question(with_parts(goal, new), inner.only(()).supposing(*supposed), answered)
+    return Question(with_parts(goal, new), inner.only(()).supposing(*supposed), answered, letters)
 
 
 def is_compound(term: Term) -> bool:
