@@ -114,6 +114,8 @@ class Contents:
 
 
 def _first_source(text: str) -> Source:
+    if text.lower().startswith(("folklore", "added here")):
+        return _ADDED
     return next(iter(named_in(text)), _UNREAD if "after" in text.lower().split() else _ADDED)
 
 

@@ -8,7 +8,7 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -30,6 +30,7 @@ _LOOSEST_FIRST = (_QUAD, ";", ",", ".", "⇒⇔↦", "∨", "∧", "=≠<≤∈�
 _PUNCTUATION = (";", ",", ".", ":")  # a line breaks after these, and before the others
 _OPERATORS = frozenset("".join(_LOOSEST_FIRST))
 _SHORT = 14  # characters that are kept on one line
+_SHALLOW = 2  # nested delimiters that leave room for something beside them
 _WIDE = 18  # characters that a phone cannot hold in two columns
 _STROKES = {
     "(": "M8,2C1,25 1,75 8,98",
@@ -48,6 +49,7 @@ class _Box:
     html: str
     width: float  # roughly, in characters
     tall: bool = False
+    depth: int = 0  # of the drawn delimiters inside, each of which takes some of the line
     operator: str = ""
 
     @property
@@ -108,7 +110,10 @@ def _text(element: Element) -> str:
 
 def _joined(boxes: Sequence[_Box], kind: str = "") -> _Box:
     inside = "".join(box.html for box in boxes)
-    return _Box(_span(kind, inside) if kind else inside, sum(b.width for b in boxes), any(b.tall for b in boxes))
+    width, depth = sum(box.width for box in boxes), max((box.depth for box in boxes), default=0)
+    if kind == "group" and width > _SHORT:
+        kind = "group long"
+    return _Box(_span(kind, inside) if kind else inside, width, any(box.tall for box in boxes), depth)
 
 
 def _broken(boxes: Sequence[_Box], level: int = 0) -> _Box:
@@ -117,7 +122,7 @@ def _broken(boxes: Sequence[_Box], level: int = 0) -> _Box:
         return _joined(boxes, "group" if len(boxes) > 1 else "")
     if level == len(_LOOSEST_FIRST):
         lead, last = _joined(boxes[:-1], "lead"), boxes[-1]
-        if lead.width <= _SHORT / 2 < last.width:  # a sign or a short name stays beside what it applies to
+        if lead.width <= _SHORT / 2 and 0 < last.depth <= _SHALLOW:  # a sign or a short name stays by its operand
             return _joined([lead, _joined([last], "rest")], "beside")
         return _joined(boxes, "group")
     operands: list[list[_Box]] = [[]]
@@ -155,10 +160,12 @@ class _Setter:
             case "mfrac":
                 above, below = map(self.box, parts)
                 inside = _span("above", _span("axis", above.html)), _span("below", below.html)
-                return _Box(_span("fraction", *inside), max(above.width, below.width) + 1, True)
+                width, depth = max(above.width, below.width) + 1, max(above.depth, below.depth)
+                return _Box(_span("fraction", *inside), width, True, depth)
             case "msqrt":
                 under = self.row(parts)
-                return _Box(_span("fenced root", _stroke("√", "left"), under.html), under.width + 2, under.tall)
+                root = _span("fenced root", _stroke("√", "left"), under.html)
+                return _Box(root, under.width + 2, under.tall, under.depth + 1)
             case "msub" | "munder" | "msup" | "msubsup":
                 return self._scripted(element.tag, parts)
             case "mtable":
@@ -184,25 +191,25 @@ class _Setter:
             sign = _span("word" if _text(parts[0]) == "max" else "large", base.html)
             return _Box(_span("fold", sign, _span("limit", scripts[0].html)), max(3, 0.6 * scripts[0].width), True)
         if tag == "msub" and [part.tag for part in parts[0]] == ["msub"]:  # an entry of W_Q is (W_Q)ᵢ
-            base = _Box(f"({base.html})", base.width + 1, base.tall)
+            base = _Box(f"({base.html})", base.width + 1)
         for place, script in zip(["sup"] if tag == "msup" else ["sub", "sup"], scripts, strict=False):
             is_prime = place == "sup" and not re.sub("<[^>]*>|[′″‴⁗]", "", script.html)
             marked = script.html if is_prime else f"<{place}>{script.html}</{place}>"
-            inside = base.html + marked if base.small else _span(f"with-{place}", _span("rest", base.html), marked)
-            base = _Box(inside, base.width + 0.6 * script.width, base.tall or script.tall)
+            inside = _span(f"with-{place}", _span("rest", base.html), marked) if base.tall else base.html + marked
+            base = _Box(inside, base.width + 0.6 * script.width, base.tall or script.tall, base.depth)
         return _joined([base], "group")
 
     def _fenced(self, parts: Sequence[Element]) -> _Box:
         is_closed = len(parts) > 1 and parts[-1].get("fence") == "true"
         left, right = _text(parts[0]), _text(parts[-1]) if is_closed else ""
         inside = self.row(parts[1:-1] if is_closed else parts[1:])
-        if inside.small:
-            return _Box(_span("group", left, inside.html, right), inside.width + 1)
+        if not inside.tall:
+            return _joined([_Box(_span("running", left, inside.html, right), inside.width + 1)], "group")
         strokes = _stroke(left, "left"), inside.html, _stroke(right, "right") if right else ""
-        return _Box(_span("fenced" if right else "fenced brace", *strokes), inside.width + 2, inside.tall)
+        return _Box(_span("fenced" if right else "fenced brace", *strokes), inside.width + 2, True, inside.depth + 1)
 
     def _cases(self, rows: Sequence[Element]) -> _Box:
         cells = [[_joined([self.row(cell)], "cell") for cell in row] for row in rows]
         width = sum(max(cell.width for cell in column) for column in zip(*cells, strict=True)) + 2
-        lines = (_joined(row, "case").html for row in cells)
-        return _Box(_span("cases wide" if width > _WIDE else "cases", *lines), width, True)
+        table = _joined([_joined(row, "case") for row in cells], "cases wide" if width > _WIDE else "cases")
+        return replace(table, width=width, tall=True)
