@@ -108,7 +108,7 @@ def _abstracted(name: str, body: Callable[..., object], args: Sequence[object], 
     result = body(*formal)
     function = as_term(result)
     for variable in reversed(actual):
-        function = bind("lam", variable, function, shapes.get(variable, ()))
+        function = bind("lam", variable, function, shapes.get(variable, ()), "" if variable in shapes else "m")
     applied = make("definition", (function, *actual.values()), (name, len(sizes)))
     return as_value(applied, [as_int(substitute(as_int(n), actual)) for n in shape_of(result)])
 

@@ -89,6 +89,20 @@ lemma("sum telescoping", [n, w], summed(n, lambda i: w[i + 1] - w[i]) == w[n] - 
 
 
 @lemma(
+    "sum above two entries",
+    [n, v, k, t],
+    implies(all_of(below(k, n), below(t, n), k != t), v[k] + v[t] <= total(v)),
+    _each(lambda i: v[i] >= 0),
+)
+def above_two(p: Proof) -> Theorem:
+    def taken(j: Int) -> Real:
+        return where(k < j, v[k], 0) + where(t < j, v[t], 0)
+
+    p.suppose()
+    return p.induct(n, lambda j: taken(j) <= upto(total(v), j))
+
+
+@lemma(
     "sum except below a bound",
     [n, u, v, k],
     total(u) == total(u[:k]) + total(v) - total(v[:k]),

@@ -180,6 +180,8 @@ def _relations(gathered: Saturation) -> Iterator[Theorem]:
         for name, statement in statements.items():
             if (shown := of_entries(n, statement)) is not None:
                 yield use(name, n, entries, shown)
+                if name == "sum of nonnegatives" and len(places := _places(prover, gathered.goal, as_int(n))) == 2:
+                    yield use("sum above two entries", n, entries, *places, shown)
         if fold.op == "sum" and _is_a_power(t, indices[n]) and (counted := prover.attempt(as_int(n) >= 0)) is not None:
             ratio = entry(fold, number(1)) / entry(fold, number(0))
             if (shown := of_entries(n, kernel.agree(entry(fold, indices[n] + 1), ratio * t))) is not None:
