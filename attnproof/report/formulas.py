@@ -30,7 +30,7 @@ _LOOSEST_FIRST = (_QUAD, ";", ",", ".", "⇒⇔↦", "∨", "∧", "=≠<≤∈�
 _PUNCTUATION = (";", ",", ".", ":")  # a line breaks after these, and before the others
 _OPERATORS = frozenset("".join(_LOOSEST_FIRST))
 _SHORT = 14  # characters that are kept on one line
-_SHALLOW = 2  # nested delimiters that leave room for something beside them
+_ROOM = 10  # the deeper a formula is nested, the fewer characters may stand beside it
 _WIDE = 18  # characters that a phone cannot hold in two columns
 _STROKES = {
     "(": "M8,2C1,25 1,75 8,98",
@@ -122,8 +122,8 @@ def _broken(boxes: Sequence[_Box], level: int = 0) -> _Box:
         return _joined(boxes, "group" if len(boxes) > 1 else "")
     if level == len(_LOOSEST_FIRST):
         lead, last = _joined(boxes[:-1], "lead"), boxes[-1]
-        if lead.width <= _SHORT / 2 and 0 < last.depth <= _SHALLOW:  # a sign or a short name stays by its operand
-            return _joined([lead, _joined([last], "rest")], "beside")
+        if lead.width <= _SHORT / 2 < last.width and lead.width * last.depth <= _ROOM:
+            return _joined([lead, _joined([last], "rest")], "beside")  # a sign or a name stays by its operand
         return _joined(boxes, "group")
     operands: list[list[_Box]] = [[]]
     for box in boxes:

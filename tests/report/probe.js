@@ -4,11 +4,10 @@ function measure(frame) {
   const all = selector => [...page.querySelectorAll(selector)];
   const box = element => element.getBoundingClientRect();
   const place = element => element.closest("[id]")?.id ?? element.tagName;
-  all("details").forEach(folded => (folded.open = true));
   const outside = (inner, outer) => inner.width > 0 && (inner.right > outer.right + 1.5 || inner.left < outer.left - 1.5);
   const clipped = all("article, .graph, .bibtex").flatMap(holder => {
     const edge = box(holder);
-    const parts = holder.querySelectorAll(".math span, p, h4, li, a, img");
+    const parts = holder.querySelectorAll(".math :is(.word, .group, .fenced, .fraction), p, h4, li, a, img");
     return outside(edge, box(root)) || [...parts].some(part => outside(box(part), edge)) ? [place(holder)] : [];
   });
   const colour = (element, name) => view.getComputedStyle(element)[name].match(/\d+/g).slice(0, 3).map(Number);

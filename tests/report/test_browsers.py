@@ -30,6 +30,7 @@ FIREFOX = {
 
 def view(folder, width, scheme="light", printed=False, used=False, style=""):
     html = (folder / "index.html").read_text("utf-8").replace("</style>", f"{style}</style>")
+    html = html.replace("<details>", "<details open>")
     html = html.replace("<head>", f'<head><base href="{folder.as_uri()}/index.html">')
     if printed:  # a frame is a screen, so the two media change places
         html = re.sub("@media (screen|print)", lambda m: "@media print" if m[1] == "screen" else "@media screen", html)
