@@ -19,3 +19,12 @@ def report(tmp_path_factory):
 @pytest.fixture(scope="session")
 def findings(report):
     return report[0]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests that need the whole catalogue go to one worker, and first, so that it is decided once."""
+    needy = [item for item in items if "report" in item.fixturenames]
+    for item in needy:
+        item.add_marker(pytest.mark.xdist_group("catalogue"))
+    items.sort(key=lambda item: "report" not in item.fixturenames)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Subject: TypeAlias = "str | os.PathLike[str] | Claim | Argument | Iterable[Subject]"
 _FEW = 6  # with more findings, a notebook folds those that are as expected
+_SECONDS_A_CLAIM = 10.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,7 +85,7 @@ class Findings:
 
 def verify_claims(
     *claims: Subject,
-    timeout: float = 120.0,
+    timeout: float | None = None,
     allow_assumed: bool = False,
     report: str | os.PathLike[str] | None = None,
     progress: Callable[[str], None] | None = None,
@@ -94,9 +95,10 @@ def verify_claims(
     """Decide claims, given as ids, patterns such as "softmax.*", Python files or objects; by default, all of ours.
 
     With a file among them, ids choose from that file's claims where they can. `timeout` is shared among the
-    claims, and `report` is a folder to write to. An `executor` decides claims in parallel; if it has processes,
-    and a script is given as an object and not in a file, it is not used. `coq` is a folder for a Coq project that
-    replays the proofs; then the claims are decided here, and the executor runs coqc.
+    claims; by default it is 10 s for each, and at least 120. `report` is a folder to write to. An `executor` decides
+    claims in parallel; if it has processes, and a script is given as an object and not in a file, it is not used.
+    `coq` is a folder for a Coq project that replays the proofs; then the claims are decided here, and the executor
+    runs coqc.
 
     >>> from attnproof.spec import Claim, real
     >>> verify_claims(Claim("square", [real("x")], conclusion=real("x") ** 2 >= real("x")))
@@ -105,7 +107,7 @@ def verify_claims(
       why      there the conclusion reads 0.5 ≤ 0.25
     1 claim: 1 refuted. Not as expected: square.
     """
-    seconds = read_timeout(timeout)
+    limit = None if timeout is None else read_timeout(timeout)
     if report is not None:
         from attnproof.report.site import require
 
@@ -115,6 +117,7 @@ def verify_claims(
 
         checking.require(coq)
     docket, chosen = _select(claims)
+    seconds = max(120.0, _SECONDS_A_CLAIM * len(chosen)) if limit is None else limit
     progress = progress or (lambda _: None)
     found = docket.decide(chosen, seconds, executor if len(chosen) > 1 and coq is None else None, progress)
     if coq is not None:
@@ -132,7 +135,7 @@ def listed(*claims: Subject) -> list[Finding]:
     return [undecided(subject) for subject in _select(claims)[1].values()]
 
 
-def assert_claim(*claims: Subject, timeout: float = 120.0, allow_assumed: bool = False) -> None:
+def assert_claim(*claims: Subject, timeout: float | None = None, allow_assumed: bool = False) -> None:
     """For a test: raise AssertionError, with the witness or the reason, unless every verdict is as expected.
 
     >>> from attnproof.spec import Claim, real

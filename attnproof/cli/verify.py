@@ -31,7 +31,9 @@ _SHORT = 12  # the most claims in a table without headings
 @click.option("--allow-assumed", is_flag=True, help="Exit 0 even if a claim rests on your own assumed facts.")
 @click.option("--list", "only_list", is_flag=True, help="Show ids, sources and statements, and decide nothing.")
 @common.jobs_option
-@common.timeout_option
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", help="Answer undecided after this long (10 a claim, at least 120)."
+)
 @common.json_option
 def command(
     claims: tuple[str, ...],
@@ -41,7 +43,7 @@ def command(
     allow_assumed: bool,
     only_list: bool,
     jobs: int,
-    timeout: float,
+    timeout: float | None,
     as_json: bool,
 ) -> int:
     """Decide the claims of the catalogue, those that are named, or those in your own file.

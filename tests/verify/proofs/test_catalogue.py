@@ -15,10 +15,12 @@ CLAIMS = {name: argument.claim for name, argument in catalogue.arguments().items
 
 
 def test_each_verdict_is_as_expected(findings):
-    """The table in docs/claims.md pins each verdict and the facts that it rests on."""
+    """The table in docs/claims.md pins each verdict, and the cited theorems that it rests on."""
     assert findings.exit_status == 0
     assert [f.id for f in findings if f.warnings] == []
     assert {f.verdict for f in findings if f.claim is None} == {"certified"}
+    assert findings["threshold"].assumes == ("closure of continuity", "pasting lemma")
+    assert findings["elementwise.equivalence"].assumes == ()
     assert "leshno" in findings["softmax.universal"].assumes
     assert "leshno" not in findings["softmax.direct"].assumes
 
