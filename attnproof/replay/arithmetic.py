@@ -4,19 +4,23 @@ The step becomes a tautology, whose premises are its own, instances of `laws`, a
 """
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Container, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations
 from operator import add, mul
+from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from attnproof.replay.certificates import Search
 from attnproof.replay.equations import Equations
+from attnproof.replay.integers import integer_refutation
 from attnproof.replay.laws import COMPARISONS, Law, Laws, is_opaque
-from attnproof.replay.printing import Unsupported
+from attnproof.replay.printing import Unsupported, widened
 from attnproof.replay.script import Schema, Script
-from attnproof.replay.signs import Linear, Monomial, Relation, Search, Sign, linearised
+from attnproof.replay.signs import Linear, Monomial, Relation, Sign, declarations, linearised
 from attnproof.replay.tautologies import CONNECTIVES, Cases, Known, Truths, repeated
 from attnproof.spec.language.terms import FALSE, Prop, Real, Term, expect, implies, make, number, prop, real, subterms
 from attnproof.verify.kernel import smt
@@ -31,7 +35,8 @@ _RELATIONS: dict[tuple[str, bool], Relation] = {
 }
 _SMT = {"lt": "<", "le": "<=", "eq": "=", "iff": "=", "implies": "=>", "not": "not"}
 _SMT |= {"and": "and true true", "or": "or false false"}
-_MOST_CUTS = 40
+_MOST_CUTS, _FEW = 40, 8
+Literal: TypeAlias = tuple[Term, bool]  # a comparison and its truth value
 
 
 class Polynomials:
@@ -42,6 +47,7 @@ class Polynomials:
         self.atoms = [t for t in parts if is_opaque(t) and t.sort != "prop"]
         self.names = {atom: f"a{k}" for k, atom in enumerate(self.atoms)}
         self.ring = fmpq_mpoly_ctx.get(tuple(self.names.values()) or ("a0",), "lex")
+        self.whole = [x for x, atom in enumerate(self.atoms) if atom.sort == "int"]
         self._done = dict(zip(self.atoms, self.ring.gens(), strict=False))
 
     def of(self, term: Term) -> fmpq_mpoly:
@@ -101,7 +107,7 @@ class Arithmetic:
     def __init__(self, script: Script) -> None:
         self.script, self.equations = script, Equations(script, self.rational)
         self._linear = Linear()
-        self._tactics: dict[str, str | None] = {}
+        self._tactics: dict[tuple[object, ...], str | None] = {}
 
     def rational(self, p: Term) -> str:
         """A true proposition whose comparisons are linear."""
@@ -122,35 +128,43 @@ class Arithmetic:
             return proof
         laws = Laws(self.equations, stated)
         given = [Law(premise.statement, premise.proof.__str__) for premise in premises]
-        needed = self._needed(stated[-1], [*given, *laws.found], laws)
+        needed = self._needed(stated[-1], [*given, *laws.found])
         polynomials = Polynomials([stated[-1], *(law.statement for law in needed)])
         known = [Known(law.statement, law.proof()) for law in needed]
-        cases = Cases(goal, known, (), lambda truths, final: self._conflict(polynomials, truths, final))
-        if (proof := cases.proof(self.script)) is None:
+        cuts = iter(range(_MOST_CUTS))
+
+        def theory(truths: Truths, final: bool) -> Known | None:
+            self.script.require_time()
+            literals = [(p, truth) for p, truth in truths.items() if p.op in COMPARISONS]
+            if (conflict := self._conflict(polynomials, literals, final)) is not None or not final:
+                return conflict
+            if next(cuts, None) is None or (cut := _cut(literals, polynomials)) is None:
+                return None
+            law = laws.gap(cut)
+            return Known(law.statement, law.proof())
+
+        if (proof := Cases(goal, known, (), theory).proof(self.script)) is None:
             raise Unsupported("no certificate was found for its nonlinear arithmetic")
         return proof
 
-    def _needed(self, negation: Term, candidates: list[Law], laws: Laws) -> list[Law]:
-        """Those that contradict the goal's negation, with cuts between integers where they are needed."""
-        polynomials = Polynomials([negation, *(law.statement for law in candidates)])
-        for _ in range(_MOST_CUTS):
-            stated = [*(law.statement for law in candidates), negation]
-            if (core := self._linear_core(polynomials, stated)) is not None:
-                return [law for k, law in enumerate(candidates) if k in core]
-            abstract = _abstracted(stated, polynomials)
-            if (answer := smt.solve(*abstract, core=True)).status == "unsat":
-                return [law for k, law in enumerate(candidates) if k in answer.core]
-            if answer.status == "unknown":
-                return candidates
-            if (cut := _cut(stated, polynomials, smt.solve(*abstract))) is None:
-                break
-            candidates = [*candidates, laws.gap(cut)]
-        raise Unsupported("it needs more about the integers than cuts give")
+    def _needed(self, negation: Term, candidates: list[Law]) -> list[Law]:
+        """Those that contradict the goal's negation."""
+        stated = [*(law.statement for law in candidates), negation]
+        polynomials = Polynomials(stated)
+        core: Container[int] | None = self._linear_core(polynomials, stated, ())
+        if core is None and polynomials.whole:
+            core = self._linear_core(polynomials, stated, polynomials.whole)
+        if core is None and len(candidates) > _FEW:
+            answer = smt.solve(*_abstracted(stated, polynomials, True), core=True, deadline=self.script.deadline)
+            core = answer.core if answer.status == "unsat" else None
+        return [law for k, law in enumerate(candidates) if core is None or k in core]
 
-    def _linear_core(self, polynomials: Polynomials, stated: Sequence[Term]) -> list[int] | None:
+    def _linear_core(
+        self, polynomials: Polynomials, stated: Sequence[Term], whole: Collection[int]
+    ) -> list[int] | None:
         monomials: dict[Monomial, str] = {}
         texts: dict[Term, str] = {}
-        declarations = []
+        truths = []
         for p in subterms(*stated, enter=lambda t: t.op in CONNECTIVES):
             if p.op in CONNECTIVES:
                 texts[p] = f"({_SMT[p.op]} {' '.join(texts[arg] for arg in p.args)})"
@@ -158,53 +172,88 @@ class Arithmetic:
                 texts[p] = f"({_SMT[p.op]} 0.0 {linearised(polynomials.of(p), monomials)})"
             else:
                 texts[p] = f"p{len(texts)}"
-                declarations.append(f"(declare-const {texts[p]} Bool)")
-        declarations += [f"(declare-const {name} Real)" for name in monomials.values()]
-        return self._linear.unsat_core("".join(declarations), [texts[p] for p in stated])
+                truths.append(f"(declare-const {texts[p]} Bool)")
+        return self._linear.unsat_core("".join(truths) + declarations(monomials, whole), [texts[p] for p in stated])
 
-    def _conflict(self, polynomials: Polynomials, truths: Truths, final: bool) -> Known | None:
-        """That some of these comparisons cannot have these truth values."""
-        literals = {polynomials.sign(p, truth): (p, truth) for p, truth in truths.items() if p.op in COMPARISONS}
-        core = self._linear.conflict(list(literals)) if literals else None
-        is_linear = core is not None
-        if core is None and (not final or (core := _contradictory(list(literals))) is None):
-            return None
-        chosen = [literals[sign] for sign in core]
-        clause: Prop = FALSE
-        for p, truth in reversed(chosen):
-            clause = implies(expect(Prop, p) if truth else prop("not", p), clause)
-        if is_linear:
+    def _conflict(self, polynomials: Polynomials, literals: list[Literal], final: bool) -> Known | None:
+        """That some of these literals cannot hold together. Only a `final` case is worth more than a linear search."""
+        signs = {polynomials.sign(*literal): literal for literal in literals}
+        if signs and (core := self._linear.conflict(list(signs))) is not None:
+            clause = _clause([signs[sign] for sign in core])
             return Known(clause, self.rational(clause))
-        own, schema = Polynomials([p for p, _ in chosen]), Schema(is_opaque)
+        if not final or not signs:
+            return None
+        if polynomials.whole and (core := self._linear.conflict(list(signs), polynomials.whole)) is not None:
+            found = self._certified([signs[sign] for sign in core], "integer")
+            if found is not None:
+                return found
+        if len(literals) <= _FEW and (found := self._certified(literals, "quick")) is not None:
+            return found
+        if (core := _contradictory(list(signs))) is None:
+            return None
+        chosen = [signs[sign] for sign in core]
+        if (found := self._certified(chosen, "thorough")) is None:
+            raise Unsupported(f"no certificate was found for {Schema(is_opaque).of(_clause(chosen))[:300]}")
+        return found
+
+    def _certified(self, literals: list[Literal], method: str) -> Known | None:
+        own, schema = Polynomials([p for p, _ in literals]), Schema(is_opaque)
         schema.atoms = own.names
-        statement = schema.of(clause)
-        if statement not in self._tactics:
-            signs = [own.sign(p, truth, f"g{k}") for k, (p, truth) in enumerate(chosen)]
-            self._tactics[statement] = Search(self._linear, lambda s: _contradictory(s) or s).refutation(signs)
-        if self._tactics[statement] is None:
-            raise Unsupported(f"no certificate was found for {statement[:300]}")
-        tactics = f"{schema.powers}intros {' '.join(f'g{k}' for k in range(len(chosen)))}. {self._tactics[statement]}"
+        whole = own.whole if method == "integer" else []
+        key = (schema.of(_clause(literals)), method, *whole)
+        if key not in self._tactics:
+            signs = [own.sign(p, truth, f"g{k}") for k, (p, truth) in enumerate(literals)]
+            if method == "integer":
+                self._tactics[key] = integer_refutation(signs, whole)
+            elif method == "quick":
+                self._tactics[key] = Search(self._linear, lambda s: s).refutation(signs, [0])
+            else:
+                self._tactics[key] = Search(self._linear, self._pruned).refutation(signs)
+        if (found := self._tactics[key]) is None:
+            return None
+        used = sorted({int(k) for k in re.findall(r"\bg(\d+)", found)})
+        clause = _clause([literals[k] for k in used])
+        statement = "".join(f"whole a{x} -> " for x in whole) + schema.of(clause)
+        names = [*(f"[z{x} e{x}]" for x in whole), *(f"g{k}" for k in used)]
+        tactics = f"{schema.powers}intros {' '.join(names)}. {found}"
+        lemma = self.script.general(statement, schema.atoms.items(), tactics, "a step of arithmetic")
         return Known(
-            clause, self.script.general(statement, schema.atoms.items(), tactics, "a step of nonlinear arithmetic")
+            clause, self.script.call(lemma, *(f"(is_whole {self.script.of(own.atoms[x], 'int')})" for x in whole))
         )
 
+    def _pruned(self, signs: list[Sign]) -> list[Sign]:
+        self.script.require_time()
+        return _contradictory(signs) or signs
 
-def _abstracted(stated: Sequence[Term], polynomials: Polynomials) -> list[Prop]:
+
+def _stated(literal: Literal) -> Prop:
+    return expect(Prop, literal[0]) if literal[1] else prop("not", literal[0])
+
+
+def _clause(literals: Sequence[Literal]) -> Prop:
+    return reduce(lambda rest, literal: implies(_stated(literal), rest), reversed(literals), FALSE)
+
+
+def _abstracted(stated: Sequence[Term], polynomials: Polynomials, integers: bool) -> list[Prop]:
     """With a variable for each part that is not arithmetic."""
     done: dict[Term, Term] = {}
     for t in subterms(*stated, enter=lambda t: not is_opaque(t)):
         if is_opaque(t):
-            done[t] = make("var", (), (f"p{len(done)}", "prop")) if t.sort == "prop" else real(polynomials.names[t])
+            done[t] = make(
+                "var", (), (polynomials.names.get(t, f"p{len(done)}"), t.sort if integers else widened(t.sort))
+            )
         else:
             done[t] = make(t.op, tuple(done[arg] for arg in t.args), t.data)
     return [expect(Prop, done[p]) for p in stated]
 
 
-def _cut(stated: Sequence[Term], polynomials: Polynomials, answer: smt.Answer) -> Term | None:
-    """t ≤ k for an integer term t whose value in the model lies strictly between k and k + 1."""
+def _cut(literals: Sequence[Literal], polynomials: Polynomials) -> Term | None:
+    """t ≤ k for an integer term t whose value in a real solution lies strictly between k and k + 1."""
+    stated = list(map(_stated, literals))
+    answer = smt.solve(*_abstracted(stated, polynomials, False))
     values = [answer.model.get(real(name), Fraction(0)) for name in polynomials.ring.names()]
     point = [fmpq(*(v.near if isinstance(v, smt.Root) else v).as_integer_ratio()) for v in values]
-    whole = [atom.sort == "int" for atom in polynomials.atoms]
+    whole = [x in polynomials.whole for x in range(len(point))]
     integers = [x for x, is_whole in zip(polynomials.ring.gens(), whole, strict=False) if is_whole]
     forms = []
     for p in subterms(*stated, enter=lambda t: t.op in CONNECTIVES):

@@ -66,10 +66,7 @@ class Numerics:
             if isinstance(t, Real) and isinstance(found := value(abs(t), bits=2), Enclosure)
         ]
         bits = 50 + int(max([Fraction(1), *sizes]) / margin).bit_length()
-        schema = Schema(lambda _: False)
-        statement = schema.of(strict)
-        tactics = f"{schema.powers}at_a_point {bits}%positive."
-        proof = self._script.general(statement, (), tactics, f"the evaluation of {str(strict)[:200]}", ["Enclosures"])
+        proof = self._by_interval(strict, strict, [f"interval with (i_prec {bits})"])
         return proof if strict is literal else self._arithmetic.proof(literal, [Known(strict, proof)])
 
     def _simple(self, term: Term) -> Equation:
@@ -166,17 +163,28 @@ class Numerics:
                 implies(agree(x, angle), agree(term, number(result))), call(f"{term.op}_quarter_{rest}", x, f"({k})")
             )
 
-    def enclosed(self, conclusion: Term, variables: Sequence[Term]) -> str:
+    def enclosed(self, conclusion: Term) -> str:
+        """An inequality on a box. Interval has derivatives and Taylor models in one variable, and bisects in all."""
+        inequality = conclusion.args[1]
+        variables = [t for t in subterms(inequality) if t.op == "var"]
+        names = [f"a{k}" for k in range(len(variables))]
+        bisect = "".join(f"i_bisect {name}, " for name in names)
+        searches = ["interval", "interval with (i_prec 80)"]
+        for method, depth in [("i_autodiff", 8), ("i_taylor", 14), ("i_taylor", 40)] if names else []:
+            precision = ", i_prec 100" if depth > 14 else ""
+            searches.append(f"interval with ({bisect}{method} a0, i_depth {depth + 6 * len(names[1:])}{precision})")
+        return self._by_interval(conclusion, inequality, searches)
+
+    def _by_interval(self, p: Term, inequality: Term, searches: Sequence[str]) -> str:
         schema = Schema(lambda t: t.op == "var")
-        statement = schema.of(conclusion)
-        used = [name for atom, name in schema.atoms.items() if atom.free <= conclusion.args[1].free]
-        ways = ["interval with (i_prec 64)"]
-        bisect = "".join(f"i_bisect {name}, " for name in used)
-        for method, depth in [
-            *((f"i_autodiff {x}, ", 16) for x in used[:1]),
-            *((f"i_taylor {x}, ", 20) for x in used[:1]),
-        ]:
-            ways.append(f"interval with ({bisect}{method}i_depth {depth}, i_prec 64)")
-        tactics = f"{schema.powers}on_a_box ltac:(first [ {' | '.join(ways)} ])."
-        purpose = f"the enclosure of {str(conclusion.args[1])[:200]}"
-        return self._script.general(statement, schema.atoms.items(), tactics, purpose, ["Enclosures"])
+        schema.of(inequality)  # its variables come first
+        statement, theories, preparations = schema.of(p), ["Enclosures"], ["idtac"]
+        if any(t.op in ("erf", "gelu") for t in subterms(p)):
+            theories.append("ErfSeries")
+            preparations = ["by_series 40%nat", "by_clamping 70%nat", "by_series 150%nat"]
+        ways = [f"enclosed ltac:({prepare}) ltac:(idtac; first [ {' | '.join(searches)} ])" for prepare in preparations]
+        if len(theories) > 1:
+            ways.insert(0, f"enclosed ltac:(by_range) ltac:(idtac; {searches[0]})")
+        tactics = f"{schema.powers}first [ {' | '.join(f'solve [ {way} ]' for way in ways)} | gave_up ]."
+        purpose = f"the enclosure of {str(inequality)[:200]}"
+        return self._script.general(statement, schema.atoms.items(), tactics, purpose, theories)

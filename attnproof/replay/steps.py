@@ -123,7 +123,7 @@ class Steps:
             case "evaluate":
                 return self._numerics.evaluated(conclusion)
             case "enclose":
-                return self._numerics.enclosed(conclusion, terms)
+                return self._numerics.enclosed(conclusion)
         raise Unsupported("this rule has no replay")
 
     def _assumed(self, p: Term) -> str:

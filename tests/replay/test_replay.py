@@ -75,6 +75,9 @@ def each_rule():
 
 STEPS_OF_Z3 = [
     2 * j != 2 * k + 1,
+    implies((x == 3 * j) & (y > 3 * k) & (y < x), j >= k + 1),
+    implies((x == j) & (x != k), abs(x - k) >= 1),
+    (k + 2) % 2 == k % 2,
     implies(j < k, v[j + 1] == v[k]) | (j + 2 <= k),
     implies(all_of(x > 0, y > 0, x < y), 1 / y < 1 / x),
     implies(x * y != 0, 1 / x + 1 / y == (x + y) / (x * y)),

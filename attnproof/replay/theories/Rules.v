@@ -310,6 +310,9 @@ Proof. simpl. lra. Qed.
 Lemma from_not_eq {x y} : x <> y -> is Nonzero (x - y).
 Proof. simpl. lra. Qed.
 
+Lemma neq_IZR z : IZR z <> 0 -> z <> 0%Z.
+Proof. congruence. Qed.
+
 Ltac linear := cbv [is of_product]; clear; lra.
 
 (* The side conditions of the tactic `field`: products of what is known not to vanish. *)
