@@ -30,12 +30,13 @@ def integer_refutation(signs: Sequence[Sign], whole: Collection[int], depth: int
     """Tactics that prove False, given e0 : a0 = IZR z0 and so on for the `whole` variables."""
     reals = [x for sign in signs for x, k in enumerate(sign.polynomial.degrees()) if k > 0 and x not in whole]
     if not reals:
-        equations = "".join(f", <- ?e{x}" for x in whole)
+        equations = "".join(f"rewrite <- ?e{x}; " for x in whole)
 
         def transfer(k: int, sign: Sign, proof: str) -> str:
             statement, lemma = _TRANSFER[sign.relation]
-            reason = f"repeat (rewrite plus_IZR || rewrite mult_IZR); rewrite ?plus_IZR{equations}; generalize {proof}"
-            return f"assert (i{k} : {statement.format(_over_z(sign.polynomial))}) by ({reason}; linear). apply {lemma} in i{k}."
+            reason = f"repeat (rewrite plus_IZR || rewrite mult_IZR); {equations}generalize {proof}"
+            stated = statement.format(_over_z(sign.polynomial))
+            return f"assert (i{k} : {stated}) by ({reason}; linear). apply {lemma} in i{k}."
 
         lines, proofs = with_reasons(signs)
         lines += [transfer(k, sign, proof) for k, (sign, proof) in enumerate(zip(signs, proofs, strict=True))]
