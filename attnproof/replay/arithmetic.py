@@ -16,7 +16,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from attnproof.replay.certificates import Search
 from attnproof.replay.equations import Equations
-from attnproof.replay.integers import integer_refutation
+from attnproof.replay.integers import integer_conflict, integer_refutation
 from attnproof.replay.laws import COMPARISONS, Law, Laws, is_opaque
 from attnproof.replay.printing import Unsupported, widened
 from attnproof.replay.script import Schema, Script
@@ -169,7 +169,7 @@ class Arithmetic:
             if p.op in CONNECTIVES:
                 texts[p] = f"({_SMT[p.op]} {' '.join(texts[arg] for arg in p.args)})"
             elif p.op in COMPARISONS:
-                texts[p] = f"({_SMT[p.op]} 0.0 {linearised(polynomials.of(p), monomials)})"
+                texts[p] = f"({_SMT[p.op]} 0 {linearised(polynomials.of(p), monomials)})"
             else:
                 texts[p] = f"p{len(texts)}"
                 truths.append(f"(declare-const {texts[p]} Bool)")
@@ -183,7 +183,7 @@ class Arithmetic:
             return Known(clause, self.rational(clause))
         if not final or not signs:
             return None
-        if polynomials.whole and (core := self._linear.conflict(list(signs), polynomials.whole)) is not None:
+        if polynomials.whole and (core := integer_conflict(self._linear, list(signs), polynomials.whole)) is not None:
             found = self._certified([signs[sign] for sign in core], "integer")
             if found is not None:
                 return found

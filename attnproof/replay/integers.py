@@ -1,11 +1,19 @@
 """Linear contradictions that need the integers: the real variables are eliminated, and Coq's `lia` does the rest."""
 
-import math
 from collections.abc import Collection, Sequence
 
 from flint import fmpq_mpoly
 
-from attnproof.replay.signs import Sign, coefficients, eliminated, in_three_cases, projected, with_reasons
+from attnproof.replay.signs import (
+    Linear,
+    Sign,
+    cleared,
+    coefficients,
+    eliminated,
+    in_three_cases,
+    projected,
+    with_reasons,
+)
 
 _TRANSFER = {
     "Zero": ("IZR {} = 0", "eq_IZR"),
@@ -18,12 +26,31 @@ _MOST_SIGNS = 200
 
 def _over_z(polynomial: fmpq_mpoly) -> str:
     """A positive multiple with whole coefficients, in the variables z0, z1, …"""
-    scaled = polynomial * math.lcm(*(int(c.q) for c in polynomial.coeffs()))
+    scaled = cleared(polynomial)
     summands = [
         " * ".join([f"({c})", *(f"z{x}" for x, k in enumerate(exponents) for _ in range(int(k)))])
         for exponents, c in zip(scaled.monoms(), scaled.coeffs(), strict=True)
     ]
     return f"({' + '.join(summands) or '0'})"
+
+
+def integer_conflict(linear: Linear, signs: Sequence[Sign], whole: Collection[int]) -> list[Sign] | None:
+    """Some of the signs that no integers meet. A real that equals an integer goes first, or Z3 may never end."""
+    rest = list(signs)
+    for x in range(signs[0].polynomial.context().nvars()):
+        equations = (s for s in rest if x not in whole and s.relation == "Zero" and s.polynomial.degrees()[x] == 1)
+        if (
+            equation := next((s for s in equations if coefficients(s.polynomial, x)[1].is_constant()), None)
+        ) is not None:
+            rest = eliminated(rest, equation, x, None)
+    if (stack := linear.conflict(rest, whole)) is None:
+        return None
+    behind = set()
+    while stack:
+        if (sign := stack.pop()) not in behind:
+            behind.add(sign)
+            stack += [*sign.factors, *sign.from_]
+    return [sign for sign in signs if sign in behind]
 
 
 def integer_refutation(signs: Sequence[Sign], whole: Collection[int], depth: int = 0) -> str | None:

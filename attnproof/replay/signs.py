@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -14,8 +15,9 @@ from flint import fmpq, fmpq_mpoly
 Relation: TypeAlias = Literal["Zero", "Positive", "Nonnegative", "Nonzero", "Any"]
 Monomial: TypeAlias = tuple[int, ...]
 
-_SMT = {"Zero": "(= {} 0.0)", "Positive": "(> {} 0.0)", "Nonnegative": "(>= {} 0.0)", "Nonzero": "(not (= {} 0.0))"}
-_RESOURCES = 3_000_000
+_SMT = {"Zero": "(= {} 0)", "Positive": "(> {} 0)", "Nonnegative": "(>= {} 0)", "Nonzero": "(not (= {} 0))"}
+_LIMITS = "(set-option :rlimit 3000000)(set-option :timeout 60000)"
+_LIMITS_ON_INTEGERS = "(set-option :rlimit 50000)(set-option :timeout 3000)"  # branching can outrun the first
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +35,19 @@ class Sign:
         return {tuple(map(int, m)): c for m, c in zip(self.polynomial.monoms(), self.polynomial.coeffs(), strict=True)}
 
 
+def cleared(polynomial: fmpq_mpoly) -> fmpq_mpoly:
+    """A positive multiple without denominators."""
+    return polynomial * math.lcm(*(int(c.q) for c in polynomial.coeffs()))
+
+
 def linearised(polynomial: fmpq_mpoly, names: dict[Monomial, str]) -> str:
-    """In SMT-LIB, with a variable for each monomial."""
-    summands = []
+    """A positive multiple in SMT-LIB, with whole coefficients and a variable for each monomial."""
+    polynomial, summands = cleared(polynomial), []
     for exponents, c in zip(polynomial.monoms(), polynomial.coeffs(), strict=True):
-        size = f"(/ {abs(c.p)}.0 {c.q}.0)"
-        size = f"(- {size})" if c < 0 else size
+        size = f"(- {-c})" if c < 0 else str(c)
         monomial = tuple(map(int, exponents))
         summands.append(f"(* {size} {names.setdefault(monomial, f'm{len(names)}')})" if any(monomial) else size)
-    return f"(+ 0.0 0.0 {' '.join(summands)})"
+    return f"(+ 0 0 {' '.join(summands)})"
 
 
 def declarations(names: dict[Monomial, str], whole: Collection[int]) -> str:
@@ -61,7 +67,8 @@ class Linear:
 
     def unsat_core(self, declared: str, formulas: Sequence[str]) -> list[int] | None:
         switched = "".join(f"(declare-const s{k} Bool)(assert (=> s{k} {f}))" for k, f in enumerate(formulas))
-        script = f"(push)(set-option :rlimit {_RESOURCES}){declared}{switched}"
+        limits = _LIMITS_ON_INTEGERS if " Int)" in declared else _LIMITS
+        script = f"(push){limits}{declared}{switched}"
         switches = " ".join(f"s{k}" for k in range(len(formulas)))
         try:
             if self._run(f"{script}(check-sat-assuming ({switches}))") != "unsat":
