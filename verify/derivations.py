@@ -135,6 +135,8 @@ class Derivations:
 
         fact = facts.lookup(claim.id) if claim.expected == "cited" else None
         is_cited = fact is not None and fact.statement.bare is claim.statement.bare
+        if is_cited and argument.script is not None:
+            argument.script(proof)  # it may show that the hypotheses can be met
         theorem = kernel.cite(claim.id) if is_cited else proof.run(script)
         if (listed := self.named.get(claim.id)) is not None and listed.claim is claim:
             self.ids[theorem] = claim.id
