@@ -18,6 +18,7 @@ from attnproof.exports.extras import require
 from attnproof.files import PathLike
 from attnproof.formulas import Formula, Quantity, Ranges, read_constant, read_positive, read_timeout
 from attnproof.impl.constructions.append import append_layers
+from attnproof.impl.constructions.division import normalize_layers, teeth_for
 from attnproof.impl.constructions.threshold import threshold_layers
 from attnproof.impl.models.exact_context import Context
 from attnproof.impl.models.heads import Head
@@ -35,9 +36,10 @@ if TYPE_CHECKING:
 
     from attnproof.exports.modules import ReluNetwork
 
-__all__ = ["Head", "Prompt", "append_mlp", "module", "prompt", "threshold_mlp"]
+__all__ = ["Head", "Prompt", "append_mlp", "module", "normalize_mlp", "prompt", "threshold_mlp"]
 
 MAX_LENGTH = 1024
+MAX_WEIGHTS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -161,13 +163,38 @@ def append_mlp(length: int, radius: Quantity, tau: Quantity = 2, dtype: object =
     >>> append_mlp(2, radius=4, dtype="float32")(torch.tensor([[3.0, 1.0], [3.0, 2.0]])).tolist()
     [[3.0, 1.0, 1.0], [0.0, 3.0, 2.0]]
     """
-    size, end = read_positive(radius, "the radius"), _rational(tau, "tau")
-    if end <= 1:
-        raise InputError(f"tau must exceed 1, as no continuous function does without a gap; it is {tau}")
+    size, end = read_positive(radius, "the radius"), _gap_end(tau)
     require("torch")
     from attnproof.exports.modules import relu_network
 
     return relu_network(append_layers(Rationals(), _length(length), size, end), read_dtype(dtype) or "float64")
+
+
+def normalize_mlp(
+    length: int, rho: Quantity, eps: Quantity, tau: Quantity = 2, dtype: object = "float64"
+) -> ReluNetwork:
+    """Lemma D.3 to within eps on all of ℝ^length: `append_mlp`'s cases, with x/max(‖x‖₁, ρ) in the output.
+
+    >>> import torch
+    >>> normalize_mlp(2, rho=1, eps=0.1)(torch.tensor([4.0, 1.0], dtype=torch.float64)).round(decimals=1).tolist()
+    [0.8, 0.2, 1.0]
+    """
+    ell, floor, end = _length(length), _rational(rho, "rho"), _gap_end(tau)
+    if floor <= 0:
+        raise InputError(f"rho, the floor under the norm, must be positive; it is {rho}")
+    n, m = teeth_for(read_positive(eps, "eps"))
+    if (2 * ell + 1) * (4 * ell + 3) * n + (3 * ell + 3) * (5 * ell + 4) * m > MAX_WEIGHTS:
+        raise InputError(f"this network would have over {MAX_WEIGHTS:,} weights: take a larger eps or a shorter length")
+    require("torch")
+    from attnproof.exports.modules import relu_network
+
+    return relu_network(normalize_layers(Rationals(), ell, floor, n, m, end), read_dtype(dtype) or "float64")
+
+
+def _gap_end(tau: Quantity) -> Fraction:
+    if (end := _rational(tau, "tau")) <= 1:
+        raise InputError(f"tau must exceed 1, as no continuous function does without a gap; it is {tau}")
+    return end
 
 
 def _dtype_for(head: Head, dtype: object) -> str:

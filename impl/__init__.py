@@ -13,31 +13,52 @@ __all__ = [
     "anchored_context",
     "append",
     "append_layers",
+    "boolean_layer",
+    "cancel_residual",
     "context_to_network",
     "cosine_transformer",
     "dyck_transformer",
     "first_transformer",
     "gaussian_context",
+    "if_layer",
     "induction_transformer",
     "match2_transformer",
+    "minmax_layer",
     "network_to_context",
     "normalize",
+    "normalize_layers",
     "pairs_transformer",
     "parity_transformer",
+    "pieces_layer",
     "printed_context",
     "ramp",
     "softmax_attention",
+    "solved_prompt",
+    "square_stack",
+    "step_layer",
     "threshold",
     "threshold_layers",
+    "zero_test_layer",
 ]
 
 if TYPE_CHECKING:
     from attnproof.impl.constructions.append import append, append_layers
     from attnproof.impl.constructions.direct import gaussian_context
+    from attnproof.impl.constructions.division import normalize_layers
     from attnproof.impl.constructions.elementwise import context_to_network, network_to_context
+    from attnproof.impl.constructions.gadgets import (
+        boolean_layer,
+        cancel_residual,
+        if_layer,
+        minmax_layer,
+        step_layer,
+        zero_test_layer,
+    )
     from attnproof.impl.constructions.languages import dyck_transformer, first_transformer, parity_transformer
     from attnproof.impl.constructions.normalize import normalize
     from attnproof.impl.constructions.pairs import cosine_transformer, pairs_transformer
+    from attnproof.impl.constructions.pieces import pieces_layer, square_stack
+    from attnproof.impl.constructions.prompts import solved_prompt
     from attnproof.impl.constructions.retrieval import induction_transformer, match2_transformer
     from attnproof.impl.constructions.softmax import anchor_shift, anchored_context, printed_context, softmax_attention
     from attnproof.impl.constructions.threshold import ramp, threshold, threshold_layers
@@ -55,6 +76,16 @@ else:
             "normalize": "constructions.normalize",
             "threshold_layers": "constructions.threshold",
             "append_layers": "constructions.append",
+            "boolean_layer": "constructions.gadgets",
+            "cancel_residual": "constructions.gadgets",
+            "if_layer": "constructions.gadgets",
+            "minmax_layer": "constructions.gadgets",
+            "step_layer": "constructions.gadgets",
+            "zero_test_layer": "constructions.gadgets",
+            "pieces_layer": "constructions.pieces",
+            "square_stack": "constructions.pieces",
+            "normalize_layers": "constructions.division",
+            "solved_prompt": "constructions.prompts",
             "network_to_context": "constructions.elementwise",
             "context_to_network": "constructions.elementwise",
             "printed_context": "constructions.softmax",

@@ -7,9 +7,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
+
+from attnproof.impl.numbers.floats import Floats
+from attnproof.impl.search import vocabulary
 from attnproof.impl.search.proposals import Search
 from attnproof.impl.search.saved_weights import network_of
 from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import cos, exp, sin
 from attnproof.spec.language.terms import Real, number, pi, real
 from attnproof.spec.language.vectors import Vec
@@ -30,12 +35,13 @@ class Example:
     source: str
     task: Task
     route: Callable[[Task], Outcome]
+    subject: str = "some context"
 
     @property
     def statement(self) -> str:
         task = self.task
         f = str(task.target[0]) if len(task.target) == 1 else f"({', '.join(map(str, task.target))})"
-        return f"some context keeps T_{task.attention} within {numeral(task.eps)} of {f} for {task.domain}"
+        return f"{self.subject} keeps T_{task.attention} within {numeral(task.eps)} of {f} for {task.domain}"
 
     def run(self, timeout: float = math.inf) -> Outcome:
         """The certificate is about the definition of attention. It stands only if what users run agrees with that."""
@@ -66,6 +72,19 @@ def by_the_note(task: Task) -> Outcome:
     return replace(total, steps=(*total.steps[:-1], step, total.steps[-1]))
 
 
+def by_positions(task: Task, length: int = 512, gain: Fraction = Fraction(1, 8)) -> Outcome:
+    """The head, the vocabulary and the positions are fixed. The target, on [−1, 1], decides only the tokens."""
+    points = np.linspace(-1, 1, 201)
+    words = vocabulary.chosen_words(points, evaluate(task.target[0], Floats(), {_x: points}), length, gain)
+    context = vocabulary.spelt(words, gain)
+    found = task.certify(context)
+    steps = (
+        Step(f"{length:,} tokens have the values 0 and ±{gain}, and Halton's points for keys", "a greedy search"),
+        Step(f"‖f − T‖ ≤ {at_most(found.upper)}", BALLS),
+    )
+    return Outcome(task, found, context, steps)
+
+
 def _task(target: list[Real], eps: str, attention: str = "softmax", on: Domain | None = None) -> Task:
     return Task(tuple(target), on or Domain((_x,), (_UNIT,)), Fraction(eps), attention)
 
@@ -83,4 +102,11 @@ EXAMPLES = (
     Example("example.tanh", _ELEMENTWISE, _task([sin(3 * _x)], "1e-6", "tanh"), _searched),
     Example("example.direct", "added here, by softmax.direct", _task([abs(_x)], "1e-2"), _direct),
     Example("example.precise", _SOFTMAX, _task([sin(3 * _x)], "1e-30"), partial(fitted, strategy=Search.lattice)),
+    Example(
+        "example.positions",
+        "note, finite vocabularies",
+        _task([_x * _x], "2e-2", "relu"),
+        by_positions,
+        "some context of three words and fixed positions",
+    ),
 )

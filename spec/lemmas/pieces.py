@@ -1,0 +1,111 @@
+"""Piecewise affine functions: one layer computes each, few pieces cannot approximate x², and depth makes many."""
+
+from collections.abc import Callable
+
+from attnproof.spec import (
+    Affine,
+    Claim,
+    FeedForward,
+    Int,
+    Prop,
+    Real,
+    Stack,
+    Vec,
+    all_of,
+    dimension,
+    every,
+    forall,
+    implies,
+    reals,
+    vector,
+)
+from attnproof.spec.language.terms import Number
+from attnproof.spec.language.vectors import Index
+from attnproof.spec.lemmas.gadgets import COOKBOOK, on
+
+n, m, P, w = (dimension(name) for name in "nmPw")
+x, eps, offset = reals("x ε c")
+knots, values = vector("t", n + 1), vector("y", n + 1)
+slopes = Vec(n, lambda k: (values[k + 1] - values[k]) / (knots[k + 1] - knots[k]))
+Interpolation = Callable[[Vec[Real], Vec[Real]], FeedForward]
+
+
+def at(layer: FeedForward, point: Real) -> Real:
+    return on(layer, Vec.of([point]))[0]
+
+
+def in_piece(k: Int) -> Prop:
+    """The first and the last piece have no outer end."""
+    return ((k == 0) | (knots[k] <= x)) & ((k == n - 1) | (x <= knots[k + 1]))
+
+
+def pieces(build: Interpolation) -> Claim:
+    value = at(build(knots, values), x)
+    return Claim(
+        "feedforward.pieces",
+        [n, knots, values, x],
+        hypotheses=[every(n, lambda k: knots[k] < knots[k + 1])],
+        conclusion=every(n, lambda k: implies(in_piece(k), value == values[k] + slopes[k] * (x - knots[k]))),
+        says="n + 1 ReLUs compute any continuous function of n affine pieces, on the whole line.",
+        source=f'{COOKBOOK}, "Continuous Piecewise Linear Functions"',
+        notation={"N": value},
+    )
+
+
+def square(build: Callable[[Index], Stack]) -> Claim:
+    g, f = on(build(m), Vec.of([x, x]))
+    return Claim(
+        "feedforward.square",
+        [m, x],
+        hypotheses=[x >= 0, x <= 1],
+        conclusion=all_of(
+            f - x * x == g * (1 - g) / 4**m,
+            (f - x * x >= 0) & (f - x * x <= 1 / 4 ** (m + 1)),
+            implies(x == 1 / 2 ** (m + 1), f - x * x == 1 / 4 ** (m + 1)),
+        ),
+        says="On [0, 1], m layers of two ReLUs exceed x² by at most 1/4ᵐ⁺¹, and the bound is attained.",
+        source="after Yarotsky 2017",
+        notation={"g": g, "f": f},
+    )
+
+
+def fits(value: Real, start: Number, end: Number, error: Real = eps) -> Prop:
+    """The value, which speaks of x, is within the error of x² on this interval."""
+    return forall([x], implies((x >= start) & (x <= end), abs(value - x * x) <= error))
+
+
+ends, a, b = vector("t", P + 1), vector("a", P), vector("b", P)
+LIMITS_PIECES = Claim(
+    "limits.pieces",
+    [P, ends, a, b, eps],
+    hypotheses=[ends[0] == 0, ends[P] == 1, every(P, lambda k: fits(a[k] * x + b[k], ends[k], ends[k + 1]))],
+    conclusion=eps >= 1 / (8 * P * P),
+    says="P affine pieces, joined or not, err by at least 1/(8P²) on x² over [0, 1].",
+    source="after Yarotsky 2017",
+)
+
+
+def tight(build: Interpolation) -> Claim:
+    grid = Vec(P + 1, lambda k: k / P)
+    value = at(build(grid, grid.map(lambda t: t * t - 1 / (8 * P * P))), x)
+    return Claim(
+        "limits.pieces.tight",
+        [P],
+        conclusion=fits(value, 0, 1, 1 / (8 * P * P)),
+        says="The chords of x² over P equal intervals, lowered by 1/(8P²), err by no more than that.",
+        source="after Yarotsky 2017",
+        notation={"N": value},
+    )
+
+
+gains, biases, weights = vector("a", w), vector("b", w), vector("u", w)
+shallow = FeedForward(Affine(gains.map(lambda t: Vec.of([t])), biases), Affine(Vec.of([weights]), Vec.of([offset])))
+LIMITS_WIDTH = Claim(
+    "limits.pieces.width",
+    [w, gains, biases, weights, offset, eps],
+    hypotheses=[fits(at(shallow, x), 0, 1)],
+    conclusion=eps >= 1 / (8 * (w + 1) * (w + 1)),
+    says="One hidden layer of w ReLUs errs on x² over [0, 1] as w + 1 pieces must: by at least 1/(8(w + 1)²).",
+    source="after Yarotsky 2017",
+    notation={"N": at(shallow, x)},
+)

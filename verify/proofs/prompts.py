@@ -1,0 +1,197 @@
+"""A right inverse solves the equations for the tokens, so a head with weights imitates any context."""
+
+from collections.abc import Iterator
+from operator import mul
+
+from attnproof.impl.constructions import prompts as built
+from attnproof.spec import TERMS, Claim, Int, Real, Tokens, Vec, dimension, distance, equal, every, matrix, vector
+from attnproof.spec.language.terms import below
+from attnproof.spec.lemmas import prompts as stated
+from attnproof.spec.lemmas.prompts import A, B, E, to_key, to_value
+from attnproof.spec.lemmas.softmax import K, eps, f
+from attnproof.spec.lemmas.weights import (
+    W_K,
+    W_O,
+    W_Q,
+    W_V,
+    G,
+    R,
+    T,
+    b_K,
+    b_O,
+    b_Q,
+    b_V,
+    context,
+    d,
+    d_out,
+    h,
+    keys,
+    m,
+    n,
+    q,
+    scale,
+    values,
+    w,
+    x,
+)
+from attnproof.verify.arguments import Argument, proves
+from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.proofs.leshno import IDENTITY_ON_UNIT_BOX
+from attnproof.verify.tactics.derived import sides
+from attnproof.verify.tactics.scripts import Proof
+
+PLACE = 10
+e, g = dimension("e"), dimension("g")
+P, right, other, wanted, unwanted = (
+    matrix("P", e, m),
+    matrix("A", m, e),
+    matrix("B", m, g),
+    vector("s", e),
+    vector("t", g),
+)
+associative = Claim(
+    "matrix products associate",
+    [e, g, m, P, other, unwanted],
+    conclusion=equal(P @ (other @ unwanted), (P @ other) @ unwanted),
+)
+
+
+@proves(
+    Claim(
+        "a right inverse solves its equations",
+        [e, g, m, P, right, other, wanted, unwanted],
+        hypotheses=[stated.is_identity(P @ right), stated.is_zero(P @ other, g)],
+        conclusion=equal(P @ (right @ wanted), wanted) & every(e, lambda i: (P @ (other @ unwanted))[i] == 0),
+    )
+)
+def inverted(p: Proof) -> Theorem:
+    identity, zero = p.set_aside(*p.hypotheses[-2:])
+
+    def solves(inner: Proof, i: Int) -> list[Theorem]:
+        terms = (P @ right)[i].zip(wanted, mul)
+        row = inner.apply(identity, i)
+        added = inner.lemma("sum except at one index", e, terms, Vec.repeat(e, 0), i, using=[row])
+        exchanged = inner.lemma(associative, e, e, m, P, right, wanted, i)
+        return [
+            inner.algebra(
+                inner.goal,
+                added,
+                exchanged,
+                inner.apply(row, i),
+                inner.lemma("sum of zeros", e),
+                inner.show(below(i, e)),
+            )
+        ]
+
+    def vanishes(inner: Proof, i: Int) -> list[Theorem]:
+        added = inner.lemma(
+            "sum of vanishing entries", g, (P @ other)[i].zip(unwanted, mul), using=[inner.apply(zero, i)]
+        )
+        return [inner.algebra(inner.goal, added, inner.lemma(associative, e, g, m, P, other, unwanted, i))]
+
+    return kernel.conjoin(p.each(sides(p.goal)[0], solves), p.each(sides(p.goal)[1], vanishes))
+
+
+u, v, key, value = vector("u", m), vector("v", m), vector("key", d + 1), vector("value", d_out)
+key_offset, value_offset = (b_K @ G) * scale, R @ w.output(TERMS, b_V)
+pulled_back = Claim(
+    "the key of a token",
+    [d, m, h, W_K, b_K, G, scale, u, v, key],
+    hypotheses=[equal(to_key @ u, key - key_offset), every(d + 1, lambda i: (to_key @ v)[i] == 0)],
+    conclusion=equal(scale * (w.key(TERMS, u + v) @ G), key),
+)
+read_out = Claim(
+    "the value of a token",
+    [d_out, m, h, W_V, W_O, b_V, b_O, R, u, v, value],
+    hypotheses=[equal(to_value @ v, value - value_offset), every(d_out, lambda i: (to_value @ u)[i] == 0)],
+    conclusion=equal(R @ w.output(TERMS, w.value(TERMS, u + v)), value),
+)
+asked = Claim(
+    "the query of a token",
+    [d, m, h, W_Q, b_Q, E, G, x],
+    hypotheses=[stated.ASKS],
+    conclusion=equal(w.query(TERMS, E @ q), G @ q),
+)
+
+
+def _tokens(given: Tokens[Real]) -> Vec[Vec[Real]]:
+    return built.solved_prompt(TERMS, w, G, R, A, B, given)
+
+
+def _solved(p: Proof) -> Theorem:
+    asks, inverts = p.set_aside(stated.ASKS, stated.INVERTS)
+    p.set_aside(*sides(stated.INVERTS))
+    tokens = _tokens(context)
+
+    def solutions(inner: Proof, i: Int) -> tuple[Vec[Real], Vec[Real], Theorem, Theorem]:
+        s, t = keys[i] - key_offset, values[i] - value_offset
+        return (
+            A @ s,
+            B @ t,
+            inner.lemma(inverted, d + 1, d_out, m, to_key, A, B, s, t, using=[inverts]),
+            inner.lemma(inverted, d_out, d + 1, m, to_value, B, A, t, s, using=[inverts]),
+        )
+
+    def has_key(inner: Proof, i: Int) -> list[Theorem]:
+        u, v, known, _ = solutions(inner, i)
+        return [inner.lemma(pulled_back, d, m, h, W_K, b_K, G, scale, u, v, keys[i], using=[known])]
+
+    def has_value(inner: Proof, i: Int) -> list[Theorem]:
+        u, v, _, known = solutions(inner, i)
+        return [inner.lemma(read_out, d_out, m, h, W_V, W_O, b_V, b_O, R, u, v, values[i], using=[known])]
+
+    equations = [
+        p.lemma(asked, d, m, h, W_Q, b_Q, E, G, x, using=[asks], why="The token E·(x, 1) asks the query G·(x, 1)"),
+        p.each(
+            every(n, lambda i: equal(scale * (w.key(TERMS, tokens[i]) @ G), keys[i])),
+            has_key,
+            why="Each token has its key",
+        ),
+        p.each(
+            every(n, lambda i: equal(R @ w.output(TERMS, w.value(TERMS, tokens[i])), values[i])),
+            has_value,
+            why="Each token has its value",
+        ),
+    ]
+    weights = (W_Q, W_K, W_V, W_O, b_Q, b_K, b_V, b_O, scale, G, R)
+    return p.lemma("softmax.weights", d, d_out, n, m, h, *weights, keys, values, tokens, E @ q, x, using=equations)
+
+
+def _with_weights(p: Proof) -> Theorem:
+    given = p.set_aside(stated.ASKS, *sides(stated.INVERTS))
+    found = p.lemma("softmax.universal.direct", d, d_out, K, f, eps, why="Some context is within ε of f on K")
+    close = p.obtain(found, n, keys, values)
+    p.exhibit(n, _tokens(context))
+    p.fix(x)
+    same = p.lemma("softmax.weights.solved", *stated.WEIGHTS, n, keys, values, x, using=given, why="The head equals it")
+    return p.lemma(replaced, d_out, f(x), T, stated.answer(_tokens(context)), eps, using=[same, p.apply(close, x)])
+
+
+target, old, new = (vector(name, e) for name in "yuv")
+replaced = Claim(
+    "equal vectors are equally close",
+    [e, target, old, new, eps],
+    hypotheses=[equal(new, old), distance(target, old) < eps],
+    conclusion=distance(target, new) < eps,
+)
+
+
+def arguments() -> Iterator[Argument]:
+    identity, pair, last = [[1, 0, 0], [0, 1, 0], [0, 0, 1]], [[1, 0], [0, 1], [0, 0]], [[0], [0], [1]]
+    head: dict[str, object] = {
+        "d": 1,
+        "d'": 1,
+        "m": 3,
+        "h": 3,
+        "λ": 1,
+        "E": pair,
+        "G": pair,
+        "A": pair,
+        "B": last,
+        "R": [[0, 0, 1]],
+    }
+    for role in "QKVO":
+        head |= {f"W_{role}": identity, f"b_{role}": [0, 0, 0]}
+    yield Argument(stated.solved(_tokens), _solved, values=head)
+    yield Argument(stated.UNIVERSAL_WEIGHTS, _with_weights, values={**head, **IDENTITY_ON_UNIT_BOX})
