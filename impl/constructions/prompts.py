@@ -13,11 +13,12 @@ def solved_prompt(
     A and B side by side must be a right inverse of λGᵀW_K stacked on R·W_O·W_V. The biases are taken off first.
 
     >>> from attnproof.spec.transformer.attention import Projections
+    >>> xp = Floats()
     >>> def rows(*entries):
-    ...     return Vec.of(map(Vec.of, entries))
-    >>> shift = Affine(rows([1, 0, 0], [0, 1, 0], [0, 0, 1]), Vec.of([0, 0, 1]))
+    ...     return Vec.of(Vec.of(map(xp.number, row)) for row in entries)
+    >>> shift = Affine(rows([1, 0, 0], [0, 1, 0], [0, 0, 1]), rows([0, 0, 1])[0])
     >>> w, G, R = Projections(shift, shift, shift, shift, 1), rows([1, 0], [0, 1], [0, 0]), rows([0, 0, 1])
-    >>> [float(t) for t in solved_prompt(Floats(), w, G, R, G, R.T, Tokens(rows([4, 5]), rows([9])))[0]]
+    >>> [float(t) for t in solved_prompt(xp, w, G, R, G, R.T, Tokens(rows([4, 5]), rows([9])))[0]]
     [4.0, 5.0, 7.0]
     """
     key_offset, value_offset = mix(xp, w.key.bias, G) * w.scale, R @ w.output(xp, w.value.bias)

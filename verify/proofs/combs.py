@@ -73,10 +73,15 @@ def combs(p: Proof) -> Theorem:
 
     def unit(inner: Proof, i: Int) -> list[Theorem]:
         def inside(last: Proof) -> Theorem:
-            linear = last.lemma(tooth, w, A[i // n], B[i // n], h, i % n)
-            return last.show(last.goal, linear, last.lemma(block, n, i, j))
+            quotient, remainder = kernel.conjuncts(last.lemma(block, n, i, j))
+            linear = last.lemma(tooth, J, w, A, a0, B, b0, h, i // n, j, i % n, using=[quotient])
+            there = kernel.agree(combing[0](TERMS, h)[i], u + (i - j * n) * v)
+            argument = kernel.modus_ponens(kernel.congruence(linear.conclusion, there, remainder), linear)
+            value = last.lemma(weighted, n, combing[0](TERMS, h)[i], u + (i - j * n) * v, using=[argument])
+            return last.algebra(last.goal, value, kernel.assume(window))
 
-        return [inner.cases((j * n <= i) & (i < j * n + n), inside)]
+        window = (j * n <= i) & (i < j * n + n)
+        return [inner.cases(window, inside, lambda last: last.algebra(last.goal, kernel.assume(~window)))]
 
     each = p.each(every(J * n, lambda i: terms[i] == where((j * n <= i) & (i < j * n + n), wanted[i - j * n], 0)), unit)
     room = p.algebra((j * n >= 0) & (j * n + n <= J * n), p.show(below(j, J) & (n >= 1)))
@@ -85,10 +90,14 @@ def combs(p: Proof) -> Theorem:
     return p.algebra(p.goal, added, mean)
 
 
-row, stride = vector("a", w), vector("b", w)
 tooth = Claim(
-    "a tooth is linear", [w, row, stride, h, t], conclusion=(row + t * stride) @ h == row @ h + t * (stride @ h)
+    "a tooth is linear",
+    [J, w, A, a0, B, b0, h, i, j, t],
+    hypotheses=[i == j],
+    conclusion=(A[i] + t * B[i]) @ h + (a0[i] + t * b0[i]) == base(TERMS, h)[j] + t * step(TERMS, h)[j],
 )
+s = real("s")
+weighted = Claim("a unit's share", [n, s, t], hypotheses=[s == t], conclusion=1 / n * TERMS.relu(s) == relu(t) / n)
 
 
 def combs_at(
