@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import attnproof as ap
+from attnproof.spec.lemmas.sources import SOURCES
 from attnproof.verify import library
 from attnproof.verify.kernel.facts import FACTS, FAMILIES
 
@@ -24,14 +25,16 @@ TRUSTED = {
     "judge": ["verify/judge/*.py"],
     "enclosures": ENCLOSURES,
     "suprema": ["verify/enclosure/problem.py", "verify/enclosure/attention/*.py", "verify/enclosure/cover/*.py"],
-    "round-off": ["verify/enclosure/roundoff/*.py", "verify/heads/*.py"],
+    "lengths": ["verify/synthesis/lengths.py", "verify/synthesis/obstacles.py"],
+    "heads": ["verify/heads/*.py"],
     "pieces": ["verify/continuity/*.py"],
 }
 VERDICTS = {
     "`verify`: proved": ["terms", "statements", "kernel", "judge"],
     "`verify`: certified, or refuted at a point": ["terms", "statements", "kernel", "judge", "enclosures"],
-    "`bound`, `check`, `approximate`": ["terms", "enclosures", "suprema"],
-    "the same with `--dtype`": ["terms", "enclosures", "suprema", "round-off"],
+    "`bound`, `check`, `approximate`: certified": ["terms", "enclosures", "suprema"],
+    "`approximate`: refuted, or `tokens_at_least`": ["terms", "enclosures", "suprema", "lengths"],
+    "a prompt for a real head": ["terms", "enclosures", "suprema", "heads"],
     "`continuity`, or a claim refuted by a jump": ["terms", "kernel", "enclosures", "pieces"],
 }
 
@@ -48,6 +51,10 @@ def claims(findings):
 
     rows = [(f"`{f.id}`", f.statement, f.source, verdict(f)) for f in findings]
     return table(["id", "statement", "source", "verdict"], rows)
+
+
+def sources(_):
+    return "".join(f"- **{source.heading}.** {source.credit} {source.caveat}".rstrip() + "\n" for source in SOURCES)
 
 
 def theorems(_):
@@ -76,7 +83,7 @@ def trusted(_):
 
 def current(page, findings):
     """The page's text, with each generated block brought up to date."""
-    writers = {"claims": claims, "theorems": theorems, "facts": facts, "trusted": trusted}
+    writers = {"sources": sources, "claims": claims, "theorems": theorems, "facts": facts, "trusted": trusted}
     return BLOCK.sub(lambda found: found[1] + writers[found[2]](findings) + found[4], page.read_text("utf-8"))
 
 

@@ -61,7 +61,7 @@ class _Definedness:
             return self._junction([expect(Prop, arg) if op == "and" else ~expect(Prop, arg) for arg in args])
         if op == "implies":
             premises = [expect(Prop, args[0])]
-            while self._any_order and args[1].op == "implies":
+            while self._any_order and args[1].op == "implies" and self.of(all_of(*premises)) is not TRUE:
                 args = args[1].args
                 premises.append(expect(Prop, args[0]))
             return _both(self.of(all_of(*premises)), _given(all_of(*premises), self.of(args[1])))

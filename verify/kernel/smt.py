@@ -74,7 +74,10 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
                 return Answer("unknown")
             solver.set(timeout=min(int(1000 * (deadline - time.monotonic())) + 2, 2**31))
         solver.from_string(text)
-        result = solver.check(*on) if switched else solver.check()
+        try:
+            result = solver.check(*on) if switched else solver.check()
+        except z3.Z3Exception:  # one solver's fault need not stop the next
+            return Answer("unknown")
         if result == z3.unsat:
             used = {int(switch.decl().name()[1:]) for switch in solver.unsat_core()} if switched else range(switches)
             return Answer("unsat", core=used)
