@@ -15,14 +15,19 @@ __all__ = [
     "append_layers",
     "boolean_layer",
     "cancel_residual",
+    "clip_context",
     "context_to_network",
     "cosine_transformer",
+    "descent_layers",
     "dyck_transformer",
     "first_transformer",
     "gaussian_context",
     "if_layer",
     "induction_transformer",
+    "layer_norm_hash",
+    "lookup_transformer",
     "match2_transformer",
+    "mean_head",
     "minmax_layer",
     "network_to_context",
     "normalize",
@@ -32,6 +37,7 @@ __all__ = [
     "pieces_layer",
     "printed_context",
     "ramp",
+    "select_head",
     "softmax_attention",
     "solved_prompt",
     "square_stack",
@@ -54,7 +60,10 @@ if TYPE_CHECKING:
         step_layer,
         zero_test_layer,
     )
+    from attnproof.impl.constructions.heads import lookup_transformer, mean_head, select_head
     from attnproof.impl.constructions.languages import dyck_transformer, first_transformer, parity_transformer
+    from attnproof.impl.constructions.layernorm import layer_norm_hash
+    from attnproof.impl.constructions.learning import clip_context, descent_layers
     from attnproof.impl.constructions.normalize import normalize
     from attnproof.impl.constructions.pairs import cosine_transformer, pairs_transformer
     from attnproof.impl.constructions.pieces import pieces_layer, square_stack
@@ -92,6 +101,12 @@ else:
             "anchored_context": "constructions.softmax",
             "anchor_shift": "constructions.softmax",
             "gaussian_context": "constructions.direct",
+            "clip_context": "constructions.learning",
+            "descent_layers": "constructions.learning",
+            "layer_norm_hash": "constructions.layernorm",
+            "lookup_transformer": "constructions.heads",
+            "mean_head": "constructions.heads",
+            "select_head": "constructions.heads",
             "softmax_attention": "constructions.softmax",
             "pairs_transformer": "constructions.pairs",
             "cosine_transformer": "constructions.pairs",

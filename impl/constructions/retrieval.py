@@ -46,7 +46,7 @@ def induction_stream(letters: Index) -> Stream:
     return Stream(first=1, position=1, square=1, **wide)
 
 
-def _rounded(x: Form) -> Form:
+def rounded(x: Form) -> Form:
     """0 where x ≤ 1/4, and 1 where x ≥ 3/4."""
     return (2 * x - Fraction(1, 2)).relu() - (2 * x - Fraction(3, 2)).relu()
 
@@ -70,11 +70,11 @@ def induction_transformer(n: Index, letters: Index) -> Transformer[Matrix[Real]]
 
     target = s.position - 1 + s.first
     fetch = s.head({"fetched": s.token}, query=[2 * target, 2], key=[2 * s.position, -s.square])
-    clean = s.feed_forward(previous=_rounded(s.fetched - at_first), offer=(s.token - at_first).relu())
+    clean = s.feed_forward(previous=rounded(s.fetched - at_first), offer=(s.token - at_first).relu())
     key = [s.previous, s.first, s.position]
     copy = s.head({"copied": s.offer}, query=[bonus * s.token, bonus, 2], key=key, mask="causal")
     return Transformer(
-        [Layer(fetch, clean), Layer(copy, s.feed_forward(answer=_rounded(s.copied)))],
+        [Layer(fetch, clean), Layer(copy, s.feed_forward(answer=rounded(s.copied)))],
         embedding=tabulated(letters, lambda a: s.vector(token=one_hot(width, a))),
         positions=positions,
         readout=lambda _, rows: rows.map(lambda row: s.read("answer", row)),

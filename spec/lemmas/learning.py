@@ -1,0 +1,65 @@
+"""Two things that attention computes from its context: gradient descent, and a clipped linear function."""
+
+from attnproof.spec import (
+    TERMS,
+    Claim,
+    Real,
+    Stack,
+    Tokens,
+    Vec,
+    dimension,
+    equal,
+    exp,
+    iterate,
+    matrix,
+    maximum,
+    minimum,
+    query,
+    reals,
+    t_softmax,
+    vector,
+)
+from attnproof.spec.language.vectors import Index, Matrix
+
+N, L, P, d, d_out = (dimension(name) for name in ("N", "L", "P", "d", "d'"))
+eta, beta, a, b, z = reals("η β a b z")
+X, Y, W0, x = matrix("X", N, d), matrix("Y", N, d_out), matrix("W₀", d_out, d), vector("x", d)
+prompt = X.zip(Y, Vec.concat).append(x.concat(-(W0 @ x)))
+
+
+def gradient(W: Matrix[Real], xs: Matrix[Real] = X, ys: Matrix[Real] = Y) -> Matrix[Real]:
+    """Of Σ‖Wxⱼ − yⱼ‖²/(2N), which is Σ(Wxⱼ − yⱼ)xⱼᵀ/N."""
+    return (xs @ W.T - ys).T @ xs / N
+
+
+def descended(steps: Index) -> Matrix[Real]:
+    return iterate(lambda _, W: W - eta * gradient(W), W0, steps)
+
+
+def descent(layers: Stack) -> Claim:
+    return Claim(
+        "incontext.descent",
+        [N, L, d, d_out, X, Y, W0, x, eta],
+        conclusion=equal(layers(prompt)[N], x.concat(-(descended(L) @ x))),
+        says="On N examples (xⱼ, yⱼ), L layers of linear attention take the query (x, −W₀x) to (x, −Wx), where W is L "
+        "steps of gradient descent from W₀, at the rate η, on Σ‖Wxⱼ − yⱼ‖²/(2N).",
+        source="von Oswald et al., Proposition 1 and Appendix A.1, iterated here",
+        notation={"E": prompt, "W": descended(L)},
+    )
+
+
+h, clipped = (b - a) / P, minimum(maximum(z, a), b)
+
+
+def ramp(context: Tokens[Real]) -> Claim:
+    completion = t_softmax(TERMS, context, query(TERMS, Vec.of([z])))[0]
+    return Claim(
+        "incontext.ramp",
+        [P, a, b, beta, z],
+        hypotheses=[a < b, beta > 0],
+        conclusion=abs(completion - clipped) <= h / 2 + (b - a) * P * exp(-beta * h**2),
+        says="With P + 1 anchors a step h apart from a to b, and the scores β(2zL − L²), attention is within "
+        "h/2 + (b − a)·P·exp(−βh²) of z clipped to [a, b], for every real z.",
+        source="after Hu et al., with constants of our own",
+        notation={"h": h, "T": completion},
+    )

@@ -1,0 +1,92 @@
+"""Bounded scores spread the weights, so that one token matters little."""
+
+from collections.abc import Iterator
+
+from attnproof.spec import Claim, Int, Real, Vec, all_of, every, exp, implies, integer, softmax, total, where
+from attnproof.spec.language.terms import below
+from attnproof.spec.lemmas import dispersion as stated
+from attnproof.spec.lemmas.dispersion import D, a, c, delta, eta, k, kappa, n, s, t, u, v, within
+from attnproof.verify.arguments import Argument, proves
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.tactics.derived import law, sides, use
+from attnproof.verify.tactics.scripts import Proof
+from attnproof.verify.tactics.steps import sum_at_most
+
+PLACE = 50
+
+
+@proves(stated.DISPERSE)
+def disperse(p: Proof) -> None:
+    weights, loose = sides(p.goal)
+    Z, E, i = total(s.map(exp)), exp(delta), integer("i")
+    close = p.show((delta >= 0) & every(n, lambda i: every(n, lambda j: abs(s[i] - s[j]) <= delta)))
+    p.set_aside(p.hypotheses[-1])
+    signs = p.show(all_of(n >= 1, E >= 1, E * exp(-delta) == 1), close)
+
+    def one_weight(q: Proof) -> Theorem:
+        q.fix(i)
+
+        def bounds(gap: Real) -> Vec[Real]:
+            return Vec(n, lambda j: exp(s[i]) * where(j == i, 1, exp(gap)))
+
+        def ordered(r: Proof, j: Int) -> list[Theorem]:
+            laws = [(use("exp order", s[j], s[i] + gap), law("exp of a sum", s[i], gap)) for gap in (delta, -delta)]
+            return [r.algebra(r.goal, r.show(abs(s[i] - s[j]) <= delta, close), *laws[0], *laws[1])]
+
+        upper = q.show(exp(s[i]) * (1 + (n - 1) * E) >= Z, sum_at_most(q, s.map(exp), bounds(delta), ordered))
+        lower = q.show(
+            exp(s[i]) * (1 + (n - 1) * exp(-delta)) <= Z, sum_at_most(q, bounds(-delta), s.map(exp), ordered)
+        )
+        return q.algebra(q.goal, upper, lower, signs, law("exp positive", s[i]))
+
+    p.nested(weights, one_weight, why="Each other mass is within a factor exp(δ) of this one")
+    p.algebra(loose, signs)
+
+
+share = exp(delta) / n
+_ONE_TOKEN = Claim(
+    "changing one token",
+    [n, s, t, u, v, k, c, delta, a, D],
+    hypotheses=[
+        below(k, n),
+        *(within(s, c, delta), within(t, c, delta), within(u, a, D), within(v, a, D)),
+        every(n, lambda j: implies(j != k, (s[j] == t[j]) & (u[j] == v[j]))),
+    ],
+    conclusion=softmax(s) @ u - softmax(t) @ v <= D * share,
+)
+
+
+@proves(_ONE_TOKEN)
+def one_token(p: Proof) -> Theorem:
+    first, second, *values, same = p.set_aside(*p.hypotheses[-5:])
+    known, Z, W = [*values], total(s.map(exp)), total(t.map(exp))
+    for scores, bounded in ((s, first), (t, second)):
+        spread = p.lemma("limits.disperse", n, scores, delta, using=[bounded])
+        known += [p.show(softmax(scores)[k] <= share, spread), p.lemma("softmax weights", n, scores)]
+    signs = p.show((Z > 0) & (W > 0))
+
+    def scaled(q: Proof, j: Int) -> list[Theorem]:
+        return [q.algebra(q.goal, q.apply(same, j), signs)]
+
+    others = every(n, lambda j: implies(j != k, (softmax(s)[j] == W / Z * softmax(t)[j]) & (u[j] == v[j])))
+    known.append(p.each(others, scaled))
+    return p.lemma(
+        "attended with one token changed", n, softmax(s), softmax(t), u, v, k, W / Z, a, D, share, using=known
+    )
+
+
+@proves(stated.SENSITIVITY)
+def sensitivity(p: Proof) -> Theorem:
+    x, y = Vec(n, lambda j: where(j == k, t[j], s[j])), Vec(n, lambda j: where(j == k, v[j], u[j]))
+    first = [p.lemma(one_token, n, *way, k, c, delta, a, D) for way in ((s, x, u, y), (x, s, y, u))]
+    token = p.algebra(abs(softmax(s) @ u - softmax(x) @ y) <= D * share, *first, why="First change the one token")
+    weights = p.lemma("softmax.lipschitz", n, x, t, eta, why="Then the other scores")
+    totals = [p.lemma("softmax weights", n, scores) for scores in (x, t)]
+    scores = p.lemma("attended with other weights", n, softmax(x), softmax(t), y, a, D, using=totals)
+    last = [p.lemma("attended with other values", n, t, *way, kappa) for way in ((y, v), (v, y))]
+    values = p.algebra(abs(softmax(t) @ y - softmax(t) @ v) <= kappa, *last, why="Then the other values")
+    return p.algebra(p.goal, token, weights, scores, values, p.show(D >= 0, p.apply(within(u, a, D), k)))
+
+
+def arguments() -> Iterator[Argument]:
+    yield from (disperse, sensitivity)

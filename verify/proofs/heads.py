@@ -1,0 +1,140 @@
+"""Three simple heads: work out the scores, and then cite what softmax does with them."""
+
+from collections.abc import Iterator
+
+from attnproof.impl.constructions import heads as built
+from attnproof.spec import (
+    TERMS,
+    Int,
+    Vec,
+    all_of,
+    count,
+    every,
+    exp,
+    forall,
+    implies,
+    integer,
+    relu,
+    softmax,
+    total,
+    where,
+)
+from attnproof.spec.language.terms import below
+from attnproof.spec.lemmas import heads as stated
+from attnproof.spec.lemmas.heads import C, a, beta, chosen, d, n, v
+from attnproof.verify.arguments import Argument, in_parts, proves
+from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.tactics.derived import sides
+from attnproof.verify.tactics.scripts import Proof
+from attnproof.verify.tactics.steps import sum_equal
+
+PLACE = 32
+i, k = integer("i"), integer("k")
+scores = Vec(n, lambda j: beta * a[i] * (2 * j) - beta * j * j)
+weights = softmax(scores)
+
+
+def _peaked(p: Proof) -> Theorem:
+    def falls(q: Proof, j: Int) -> list[Theorem]:
+        gap = integer("g")
+        whole = q.apply(forall([gap], abs(gap) <= gap * gap), j - a[i])
+        return [q.algebra(q.goal, whole, q.show(beta > 0))]
+
+    falling = every(n, lambda j: scores[j] <= scores[a[i]] - beta * abs(j - a[i]))
+    shown = p.each(falling, falls, why="The score of position j is β·a² − β·(j − a)²")
+    return p.lemma("softmax.tieless", n, scores, a[i], beta, using=[shown])
+
+
+def _lookups() -> Iterator[Argument]:
+    model = built.lookup_transformer(beta)
+    head, example = built.lookup_head(beta), {"n": 1, "a": [0], "v": [0], "β": 2}
+
+    @proves(stated.lookup(model, head), example)
+    def soft(p: Proof) -> Theorem:
+        p.fix(i)
+        inside = p.show(below(a[i], n))
+        same = p.show(head.weights(model.embedded(TERMS, stated.requests))[i][a[i]] == weights[a[i]], inside)
+        return p.show(p.goal, same, _peaked(p))
+
+    @proves(stated.exact_lookup(model), example)
+    def exact(p: Proof) -> Theorem:
+        p.fix(i)
+        found, inside = weights @ v, p.show(below(a[i], n))
+        near = p.lemma(
+            "attended near one value", n, scores, v, a[i], using=[inside], why="So the head errs by less than 1/4"
+        )
+        rounded = p.show(model(stated.requests)[i] == relu(2 * found - 0.5) - relu(2 * found - 1.5))
+        return p.algebra(
+            p.goal, _peaked(p), near, rounded, p.show((beta >= 2) & ((v[a[i]] == 0) | (v[a[i]] == 1)), inside)
+        )
+
+    yield from (soft, exact)
+
+
+def _select() -> Argument:
+    head, E, m = built.select_head(C), exp(C / 2), count(chosen)
+    row, marks = head.weights(stated.flagged)[i], chosen.map(lambda b: where(b, 1, 0))
+    shares = stated.flagged.map(lambda flags: C * (flags[1] + flags[0] / 2))
+    Z = total(shares.map(exp))
+
+    @proves(stated.select(head))
+    def script(p: Proof) -> None:
+        signs = p.show(all_of(m >= 0, n >= 1, E > 1, E * exp(-C / 2) == 1, exp(C) == E * E))
+        masses = sum_equal(
+            p,
+            shares.map(exp),
+            chosen.map(lambda b: where(b, exp(C), 1)).append(E),
+            lambda r, j: [r.cases(j < n, lambda inner: inner.cases(chosen[j]))],
+        )
+        divisor = p.show(
+            m * exp(C) + (n - m) + E == Z, masses, why="With m selected, the divisor is m·exp(C) + n − m + exp(C/2)"
+        )
+        positive = p.show(Z > 0)
+
+        def any_chosen(q: Proof) -> Theorem:
+            q.suppose()
+            q.fix(i)
+            terms = Vec(n, lambda j: where(chosen[j], row[j], 0))
+            added = sum_equal(
+                q,
+                terms,
+                marks * (exp(C) / Z),
+                lambda r, j: [
+                    r.algebra(
+                        r.goal,
+                        r.show(row[j] == softmax(shares)[j]),
+                        r.show(implies(chosen[j], exp(shares[j]) == exp(C))),
+                    )
+                ],
+            )
+            mass = q.algebra(
+                total(terms) == m * exp(C) / Z,
+                added,
+                q.show(total(marks * (exp(C) / Z)) == m * (exp(C) / Z), positive),
+                positive,
+            )
+            return q.algebra(q.goal, mass, divisor, positive, signs, q.show(m >= 1))
+
+        def none_chosen(q: Proof) -> Theorem:
+            q.suppose()
+            q.fix(i)
+            return q.algebra(
+                q.goal,
+                q.show(row[n] == softmax(shares)[n]),
+                q.show(exp(shares[n]) == E),
+                divisor,
+                signs,
+                q.show(m == 0),
+            )
+
+        for part, case in zip(sides(p.goal), (any_chosen, none_chosen), strict=True):
+            p.nested(part, case)
+
+    return script
+
+
+def arguments() -> Iterator[Argument]:
+    yield in_parts(stated.mean(built.mean_head(d)), "Each of the i + 1 visible positions has the mass exp(0)")
+    yield in_parts(stated.reciprocal(built.mean_head(1)), "One of the i + 1 visible values is 1")
+    yield from _lookups()
+    yield _select()

@@ -1,0 +1,12 @@
+"""Rotations compose."""
+
+from collections.abc import Iterator
+
+from attnproof.spec.lemmas.rotary import ROPE
+from attnproof.verify.arguments import Argument, in_parts
+
+PLACE = 42
+
+
+def arguments() -> Iterator[Argument]:
+    yield in_parts(ROPE, "The addition formulas, in each pair of coordinates")
