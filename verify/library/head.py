@@ -1,7 +1,5 @@
 """The output of a head: the mean of its values v, weighted by its masses m, which are exp(sⱼ), or 0 under a mask."""
 
-from fractions import Fraction
-
 from attnproof.spec import (
     Int,
     Prop,
@@ -18,6 +16,7 @@ from attnproof.spec import (
     log,
     number,
     real,
+    softmax,
     some,
     total,
     vector,
@@ -26,7 +25,7 @@ from attnproof.spec import (
 from attnproof.spec.language.terms import below
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.entries import lemma
-from attnproof.verify.tactics.derived import law, upto, use
+from attnproof.verify.tactics.derived import law, upto
 from attnproof.verify.tactics.scripts import Proof
 
 n, k, bound = dimension("n"), integer("k"), real("B")
@@ -127,33 +126,22 @@ def mass(p: Proof) -> Theorem:
     return p.algebra(p.goal, *product, law("exp of 0"), law("exp above its tangent", z))
 
 
-def _decay(j: Real) -> Real:
-    return exp(z - 2 * abs(j - k))
+ceiling = vector("s", n)
+
+
+def _below_ceiling(j: Int) -> Prop:
+    return all_of(m[j] >= 0, m[j] <= exp(ceiling[j]), v[j] >= 0, v[j] <= 1)
 
 
 @lemma(
     "head peaked",
-    [n, m, v, k, z],
+    [n, m, v, k, ceiling],
     abs(mean(m, v) - v[k]) <= number(1) / 4,
-    [below(k, n), m[k] == exp(z), every(n, lambda j: all_of(m[j] >= 0, m[j] <= _decay(j), v[j] >= 0, v[j] <= 1))],
+    [below(k, n), m[k] == exp(ceiling[k]), 4 * softmax(ceiling)[k] >= 3, every(n, _below_ceiling)],
 )
 def peaked(p: Proof) -> Theorem:
-    """As exp(2) ≥ 7, the masses on either side of k add up to at most m[k]/6."""
-    small = number(Fraction(1, 32))
-    seven = p.algebra(exp(2) >= 7, use("exp as a power", 2, small, 64), law("exp above its tangent", small))
-
-    def so_far(j: Int) -> Prop:
-        return 6 * upto(total(m), j) <= where(j <= k, _decay(j), 8 * exp(z) - _decay(j - 1))
-
-    def step(inner: Proof, j: Int) -> list[Theorem]:
-        ratios = []
-        for near, far in ((j + 1, j), (j - 1, j)):
-            exponent = z - 2 * abs(far - k)
-            grown = law("exp of a sum", exponent, 2), law("exp positive", exponent), seven
-            ratios.append(inner.algebra(implies(abs(near - k) < abs(far - k), 7 * _decay(far) <= _decay(near)), *grown))
-        return ratios
-
-    light = p.induct(n, so_far, step, using=[law("exp positive", z - 2 * abs(0 - k))])
+    """Token k has 3/4 of the weight even if the others' scores rise to the ceiling."""
+    light = p.induct(n, lambda j: upto(total(m), j) <= upto(total(ceiling.map(exp)), j))
 
     def error(j: Int) -> Prop:
         mass = upto(total(m), j)
@@ -165,6 +153,6 @@ def peaked(p: Proof) -> Theorem:
         ]
 
     sums = p.induct(n, error, one_more)
-    ends = p.show(all_of(k < n, m[k] == exp(z), exp(z) > 0, _decay(n - 1) > 0))
+    ends = p.show(all_of(k < n, m[k] == exp(ceiling[k]), m[k] > 0, 4 * softmax(ceiling)[k] >= 3))
     mass = p.algebra((total(m) > 0) & (3 * total(m) <= 4 * m[k]), light, sums, ends)
     return p.algebra(p.goal, sums, mass, ends, p.lemma("head ratio", n, m, v, using=[mass]))

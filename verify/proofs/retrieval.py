@@ -66,7 +66,8 @@ def _peaked(p: Proof, head: Head, best: Int, seen: Int, *using: Theorem) -> Theo
         return [q.show(implies(j < seen, s[j] <= ceiling[j])), *laws]
 
     decay = p.each(every(n, lambda j: (m[j] >= 0) & (m[j] <= exp(ceiling[j]))), falls, *using)
-    return p.lemma("head peaked", n, *head, best, s[best], using=[decay])
+    heavy = p.lemma("softmax.tieless", n, ceiling, best, 2)
+    return p.lemma("head peaked", n, *head, best, ceiling, using=[decay, heavy])
 
 
 def _induction() -> Argument:
