@@ -40,34 +40,37 @@ def _what_to_write(value: float) -> str:
     return "if Python computed it, write the same with number() and the functions of attnproof.spec"
 
 
-def empty_premises(claim: Claim, deadline: float) -> Iterator[str]:
-    """A warning for each premise, at any depth, that can never hold where it stands."""
+def empty_premises(claim: Claim, deadline: float, cases_are_met: bool = False) -> Iterator[str]:
+    """A warning for each premise, at any depth, that can never hold where it stands.
+
+    A proof comes with values that meet the hypotheses of each case, and then only the other premises are tried.
+    """
     seen: set[Term] = set()
     has_premise = dict.fromkeys(subterms(claim.statement), False)
     for t in has_premise:  # arguments come first
         has_premise[t] = t.op == "implies" or any(has_premise[arg] for arg in t.args)
 
-    def visit(term: Term, context: tuple[Prop, ...]) -> Iterator[str]:
+    def visit(term: Term, context: tuple[Prop, ...], is_met: bool = False) -> Iterator[str]:
         if term in seen or not has_premise.get(term, True):
             return
         seen.add(term)
         if term.op == "implies":
             premise = parts(term.args[0])
             yield from visit(term.args[0], context)
-            if is_contradictory(premise, deadline, context):
+            if not is_met and is_contradictory(premise, deadline, context):
                 yield f"the premise {all_of(*premise)} can never hold, so nothing is claimed under it"
             else:
-                yield from visit(term.args[1], (*context, *premise))
+                yield from visit(term.args[1], (*context, *premise), is_met)
         elif term.op == "exists" and index_range(term) is not None:
             limits, body = opened(term)[1].args
             yield from visit(body, (*context, *parts(limits)))
         elif term.op in BINDERS:
-            yield from visit(opened(term)[1], context)
+            yield from visit(opened(term)[1], context, is_met and term.op == "forall")
         elif term.op in FOLDS:
             i = fresh_index()
             yield from visit(call(term.args[0], i), (*context, *parts(below(i, expect(Int, term.args[1])))))
         elif term.op != "definition":
             for arg in term.args:
-                yield from visit(arg, context)
+                yield from visit(arg, context, is_met and term.op == "and")
 
-    return visit(claim.statement, ())
+    return visit(claim.statement, (), cases_are_met)

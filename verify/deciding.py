@@ -63,7 +63,8 @@ class Run:
         blank = undecided(subject)
         found = self._decided(subject, blank)
         with suppress(Exhausted, RecursionError, z3.Z3Exception):
-            return replace(found, warnings=(*found.warnings, *empty_premises(claim, self.deadline)))
+            are_met = found.verdict in (Verdict.PROVED, Verdict.CERTIFIED, Verdict.CITED)
+            return replace(found, warnings=(*found.warnings, *empty_premises(claim, self.deadline, are_met)))
         return found
 
     def _decided(self, argument: Argument, blank: Finding) -> Finding:

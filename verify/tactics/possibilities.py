@@ -69,7 +69,7 @@ def is_contradictory(premises: Sequence[Prop], deadline: float, context: Sequenc
     """The prover tries harder if no sample meets those of the premises that have no variable of a function."""
     given = [*context, *premises]
     sampled = [p for p in given if all(sort not in families.SORTS for _, sort in p.free)]
-    if all(sort == "int" for p in premises for _, sort in p.free):  # as the range of an index is
+    if all(sort == "int" for p in sampled if any(p is q for q in premises) for _, sort in p.free):  # nothing to solve
         sampled = [p for p in sampled if all(sort == "int" for _, sort in p.free)]
     effort = Effort.QUICK if Samples.satisfying(sampled, []) is None else Effort.SIDE
     return time.monotonic() < deadline and automatic(deadline, effort).supposing(*given).attempt(FALSE) is not None
