@@ -29,6 +29,7 @@ from attnproof.spec import (
 )
 from attnproof.spec.language.terms import Number
 from attnproof.spec.language.vectors import Index, Matrix, as_int
+from attnproof.spec.syntax.printer import Notation
 from attnproof.spec.transformer.parts import Part
 
 COOKBOOK = "Transformer Cookbook (draft)"
@@ -42,6 +43,15 @@ hidden, output = Affine(W, e), Affine(U, c)
 def on(part: Part, row: Vec[Real]) -> Vec[Real]:
     """What a part makes of a sequence of one row."""
     return part(Vec.of([row]))[0]
+
+
+def weights_named(layer: FeedForward) -> Notation:
+    """W₁, b₁, W₂ and b₂, so that a statement prints each once."""
+    names: dict[str, Vec[Real] | Matrix[Real]] = {}
+    for k, part in zip("₁₂", (layer.hidden, layer.output), strict=True):
+        if isinstance(part, Affine):
+            names |= {f"W{k}": part.weight, f"b{k}": part.bias}
+    return names
 
 
 def step(between: Callable[[Number, Number], FeedForward], by_default: FeedForward, zero_test: FeedForward) -> Claim:
@@ -82,6 +92,7 @@ def conditional(build: Callable[[Index, Number, Number], FeedForward]) -> Claim:
         conclusion=equal(chosen(1), a) & equal(chosen(0), b),
         says="For a and b with entries in [α, β], 2d ReLUs turn (a, b, 1) into a and (a, b, 0) into b.",
         source=f'{COOKBOOK}, "Conditionals", for any range',
+        notation=weights_named(build(d, low, high)),
     )
 
 
@@ -92,6 +103,7 @@ def cancel(build: Callable[[Affine[Real], Affine[Real]], FeedForward]) -> Claim:
         conclusion=equal(on(Layer(feed_forward=build(hidden, output)), x), on(FeedForward(hidden, output), x)),
         says="With 2d more ReLUs, a feed-forward layer cancels its residual connection.",
         source=f'{COOKBOOK}, "Canceling Residual Connections"',
+        notation={name: part for name, part in weights_named(build(hidden, output)).items() if part is not c},
     )
 
 
@@ -111,4 +123,5 @@ def boolean(build: Callable[[Index, Matrix[Real]], FeedForward]) -> Claim:
         conclusion=equal(on(build(d, table), bits), table[code]),
         says="2ᵈ ReLUs compute any function of d bits: they return row Σ 2ⁱxᵢ of its table.",
         source=f'{COOKBOOK}, "Boolean Functions"',
+        notation=weights_named(build(d, table)),
     )

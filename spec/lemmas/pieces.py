@@ -21,7 +21,7 @@ from attnproof.spec import (
 )
 from attnproof.spec.language.terms import Number
 from attnproof.spec.language.vectors import Index
-from attnproof.spec.lemmas.gadgets import COOKBOOK, on
+from attnproof.spec.lemmas.gadgets import COOKBOOK, on, weights_named
 
 n, m, P, w = (dimension(name) for name in "nmPw")
 x, eps, offset = reals("x ε c")
@@ -48,7 +48,7 @@ def pieces(build: Interpolation) -> Claim:
         conclusion=every(n, lambda k: implies(in_piece(k), value == values[k] + slopes[k] * (x - knots[k]))),
         says="n + 1 ReLUs compute any continuous function of n affine pieces, on the whole line.",
         source=f'{COOKBOOK}, "Continuous Piecewise Linear Functions"',
-        notation={"N": value},
+        notation={**weights_named(build(knots, values)), "N": value},
     )
 
 

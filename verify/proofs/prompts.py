@@ -38,7 +38,7 @@ from attnproof.verify.arguments import Argument, proves
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs.leshno import IDENTITY_ON_UNIT_BOX
-from attnproof.verify.tactics.derived import sides
+from attnproof.verify.tactics.derived import flatten, sides
 from attnproof.verify.tactics.scripts import Proof
 
 PLACE = 10
@@ -93,19 +93,17 @@ def inverted(p: Proof) -> Theorem:
     return kernel.conjoin(p.each(sides(p.goal)[0], solves), p.each(sides(p.goal)[1], vanishes))
 
 
-u, v, key, value = vector("u", m), vector("v", m), vector("key", d + 1), vector("value", d_out)
+u, v = vector("u", m), vector("v", m)
 key_offset, value_offset = (b_K @ G) * scale, R @ w.output(TERMS, b_V)
 pulled_back = Claim(
     "the key of a token",
-    [d, m, h, W_K, b_K, G, scale, u, v, key],
-    hypotheses=[equal(to_key @ u, key - key_offset), every(d + 1, lambda i: (to_key @ v)[i] == 0)],
-    conclusion=equal(scale * (w.key(TERMS, u + v) @ G), key),
+    [d, m, h, W_K, b_K, G, scale, u, v],
+    conclusion=equal(scale * (w.key(TERMS, u + v) @ G), to_key @ u + to_key @ v + key_offset),
 )
 read_out = Claim(
     "the value of a token",
-    [d_out, m, h, W_V, W_O, b_V, b_O, R, u, v, value],
-    hypotheses=[equal(to_value @ v, value - value_offset), every(d_out, lambda i: (to_value @ u)[i] == 0)],
-    conclusion=equal(R @ w.output(TERMS, w.value(TERMS, u + v)), value),
+    [d_out, m, h, W_V, W_O, b_V, b_O, R, u, v],
+    conclusion=equal(R @ w.output(TERMS, w.value(TERMS, u + v)), to_value @ u + to_value @ v + value_offset),
 )
 asked = Claim(
     "the query of a token",
@@ -124,22 +122,19 @@ def _solved(p: Proof) -> Theorem:
     p.set_aside(*sides(stated.INVERTS))
     tokens = _tokens(context)
 
-    def solutions(inner: Proof, i: Int) -> tuple[Vec[Real], Vec[Real], Theorem, Theorem]:
-        s, t = keys[i] - key_offset, values[i] - value_offset
-        return (
-            A @ s,
-            B @ t,
-            inner.lemma(inverted, d + 1, d_out, m, to_key, A, B, s, t, using=[inverts]),
-            inner.lemma(inverted, d_out, d + 1, m, to_value, B, A, t, s, using=[inverts]),
-        )
+    def entrywise(inner: Proof, *general: Theorem) -> list[Theorem]:
+        parts = list(flatten(general))
+        return [inner.each(inner.goal, lambda last, j: [last.algebra(last.goal, *(last.apply(t, j) for t in parts))])]
 
     def has_key(inner: Proof, i: Int) -> list[Theorem]:
-        u, v, known, _ = solutions(inner, i)
-        return [inner.lemma(pulled_back, d, m, h, W_K, b_K, G, scale, u, v, keys[i], using=[known])]
+        s, t = keys[i] - key_offset, values[i] - value_offset
+        solves = inner.lemma(inverted, d + 1, d_out, m, to_key, A, B, s, t, using=[inverts])
+        return entrywise(inner, solves, inner.lemma(pulled_back, d, m, h, W_K, b_K, G, scale, A @ s, B @ t))
 
     def has_value(inner: Proof, i: Int) -> list[Theorem]:
-        u, v, _, known = solutions(inner, i)
-        return [inner.lemma(read_out, d_out, m, h, W_V, W_O, b_V, b_O, R, u, v, values[i], using=[known])]
+        s, t = keys[i] - key_offset, values[i] - value_offset
+        solves = inner.lemma(inverted, d_out, d + 1, m, to_value, B, A, t, s, using=[inverts])
+        return entrywise(inner, solves, inner.lemma(read_out, d_out, m, h, W_V, W_O, b_V, b_O, R, A @ s, B @ t))
 
     equations = [
         p.lemma(asked, d, m, h, W_Q, b_Q, E, G, x, using=[asks], why="The token E·(x, 1) asks the query G·(x, 1)"),
