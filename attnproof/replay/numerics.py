@@ -181,7 +181,7 @@ class Numerics:
         statement, theories, preparations = schema.of(p), ["Enclosures"], ["idtac"]
         if any(t.op in ("erf", "gelu") for t in subterms(p)):
             theories.append("ErfSeries")
-            preparations = ["by_series 40%nat", "by_clamping 70%nat", "by_series 150%nat"]
+            preparations = ["by_series 16%nat", "by_series 45%nat", "by_clamping 60%nat"]
         ways = [f"enclosed ltac:({prepare}) ltac:(idtac; first [ {' | '.join(searches)} ])" for prepare in preparations]
         if len(theories) > 1:
             ways.insert(0, f"enclosed ltac:(by_range) ltac:(idtac; {searches[0]})")

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import attnproof as ap
 from attnproof.replay.checking import replayed
-from attnproof.spec import Claim
+from attnproof.spec import Claim, erf
 from attnproof.spec.lemmas.sources import BLUEPRINT, NOTE
 from attnproof.verify import catalogue
 from attnproof.verify.findings import Finding
@@ -16,7 +16,7 @@ from attnproof.verify.kernel.facts import FACTS
 def test_coq_accepts_every_fact_and_the_two_texts(tmp_path):
     names = [name for name, a in catalogue.arguments().items() if a.claim.source.startswith((BLUEPRINT, NOTE))]
     assert len(names) >= 15
-    facts = rules.conjoin(*map(rules.cite, FACTS))
+    facts = rules.conjoin(*map(rules.cite, FACTS), rules.evaluate(erf(1) > 0.8427))
     ruling = Ruling("proved", (facts,))
     everything = Finding(
         "facts", "", "", "proved", "proved", Claim("facts", [], conclusion=facts.conclusion), ruling=ruling

@@ -33,6 +33,7 @@ Ltac branches := repeat match goal with
 Ltac ranges :=
   repeat match goal with
   | H : _ /\ _ |- _ => destruct H
+  | H : _ \/ _ |- _ => destruct H
   | H : ~ _ < _ |- _ => apply Rnot_lt_le in H
   | H : ~ _ <= _ |- _ => apply Rnot_le_lt in H
   end;
@@ -48,5 +49,15 @@ Ltac lowered search :=
   | |- ?u <= ?v => apply Rminus_le
   end; search.
 
-Ltac enclosed prepare search := opened; branches; intros; ranges; first [ lra | prepare; lowered search ].
+(* For an inequality that is tight where a factor vanishes, which no enclosure shows. *)
+Ltac known_signs :=
+  pose proof PI_RGT_0;
+  repeat match goal with
+  | |- context [sin ?t] => try assert (0 <= sin t) by (apply sin_ge_0; nra); generalize dependent (sin t); intros
+  | |- context [cos ?t] => try assert (0 <= cos t) by (apply cos_ge_0; nra); generalize dependent (cos t); intros
+  | |- context [exp ?t] => pose proof (exp_pos t); generalize dependent (exp t); intros
+  end; nra.
+
+Ltac enclosed prepare search :=
+  opened; branches; intros; ranges; first [ lra | solve [ prepare; lowered search ] | known_signs ].
 Ltac gave_up := fail 1 "Interval could not prove the inequality".
