@@ -59,6 +59,26 @@ def _distinct(signs: Sequence[Sign]) -> list[Sign]:
     return [sign for (p, relation), sign in kept.items() if relation != "Nonnegative" or (p, "Positive") not in kept]
 
 
+def _high_powers(signs: list[Sign]) -> Iterator[Sign]:
+    """xᵏ ≥ cᵏ from x ≥ c > 0, by repeated squaring, for each high power of a variable that occurs."""
+    for bound in signs:
+        p = bound.polynomial
+        if bound.relation in ("Positive", "Nonnegative") and len(p) == 2 and p.total_degree() == 1:
+            (variable, a), (rest, b) = bound.terms.items()
+            if not any(rest) and a > 0 > b:
+                x, c = p.context().from_dict({variable: 1}), -b / a
+                exponents = {sum(m) for sign in signs for m in sign.terms if sum(m) == m[variable.index(1)] > 3}
+                yield from (_power_bound(bound, x, c, k) for k in sorted(exponents))
+
+
+def _power_bound(bound: Sign, x: fmpq_mpoly, c: fmpq, k: int) -> Sign:
+    if k == 1:
+        return bound
+    half = _power_bound(bound, x, c, k - 1 if k % 2 else k // 2)
+    other = bound if k % 2 else half
+    return Sign(x**k - c**k, bound.relation, from_=(half, other, product(half, other)))
+
+
 class _GivenUp(Exception):
     """The search has used up its allowance."""
 
@@ -101,7 +121,7 @@ class Search:
         for equation, x, factor in pivots:
             if factor.is_constant():
                 return self._refuted(eliminated(signs, equation, x, None), depth)
-        if (found := self._closed(self._products(signs, 2))) is not None:
+        if (found := self._closed([*self._products(signs, 2), *_high_powers(signs)])) is not None:
             return found
         if prune and len(fewer := self._needed(signs)) < len(signs):
             return self._refuted(fewer, depth)

@@ -75,6 +75,7 @@ def each_rule():
 
 STEPS_OF_Z3 = [
     2 * j != 2 * k + 1,
+    implies((x >= 1.1) & (y == x**21), y > 7),
     implies((x == 3 * j) & (y > 3 * k) & (y < x), j >= k + 1),
     implies((x == j) & (x != k), abs(x - k) >= 1),
     (k + 2) % 2 == k % 2,
