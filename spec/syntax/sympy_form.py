@@ -53,6 +53,17 @@ def _predicate(name: str) -> Callable[..., object]:
     return type(name.replace(" ", "_"), (sympy.logic.boolalg.Boolean,), methods)
 
 
+@cache
+def _over_cases(fold: type) -> type:
+    """SymPy's own `free_symbols` rebuilds the body, which takes exponential time in nested sums over cases."""
+
+    def free_symbols(self: sympy.Basic) -> object:
+        body, (index, *ends) = self.args
+        return (body.free_symbols - {index}).union(*(end.free_symbols for end in ends))
+
+    return type(fold.__name__, (fold,), {"free_symbols": property(free_symbols)})
+
+
 def to_sympy(term: Term) -> Expression:
     """The term in SymPy, with real and integer symbols, indexed vectors, ``Sum`` and ``Product``."""
     with sympy.evaluate(not any(sort not in ("real", "int") for _, sort in term.free) and not _binds(term)):
@@ -87,7 +98,9 @@ def _convert(term: Term) -> object:
         if term.op == "greatest":
             return sympy.Function("greatest")(body, *limits)
         # The constructor would lift each Piecewise out of the body, which multiplies the cases.
-        fold = sympy.Expr.__new__(sympy.Sum if term.op == "sum" else sympy.Product, body, limits)
+        kind = sympy.Sum if term.op == "sum" else sympy.Product
+        is_nested = {"ite", term.op} <= {t.op for t in subterms(term.args[0])}
+        fold = sympy.Expr.__new__(_over_cases(kind) if is_nested else kind, body, limits)
         fold.is_commutative = True
         return fold
     if term.op == "named":
