@@ -53,7 +53,7 @@ def escaped(text: str) -> str:
             (r"\penalty500{}" if len(part) > _LONGEST + 2 else "").join(map(_character, part)) for part in parts
         )
 
-    return " ".join(map(word, text.split(" ")))
+    return " ".join(map(word, re.sub(r'(?<![^\s(])"', "“", text).split(" ")))
 
 
 def _prose(text: str) -> str:

@@ -40,7 +40,7 @@ SOURCES = (
         "Transformers are universal in-context function approximators, far.in.net/universal-icl, December 2024. "
         "It condenses section 2 of Ma, Xu and Cai, arXiv:2511.06376, whose proof has the extra token that repairs the "
         "note's.",
-        'The errata marked "note" are charged to a saved copy of the note, not to the papers that it cites. The page '
+        'The errata marked "note" are charged to a saved copy of the note, not to the papers that it cites. The note '
         "may have changed since.",
         {
             "title": "Transformers are universal in-context function approximators",

@@ -9,6 +9,7 @@ from attnproof.report.formulas import assignment, formula
 from attnproof.report.graph import layout
 from attnproof.report.links import anchor
 from attnproof.report.prose import typeset
+from attnproof.report.table import escaped
 from attnproof.spec import real
 from attnproof.spec.syntax.printer import latex
 
@@ -59,6 +60,10 @@ def test_breaking_a_statement_into_boxes_keeps_its_symbols_in_order(findings):
         shown = html.unescape(re.sub("<[^>]*>", "", str(formula(tex))))
         assert re.sub(r"[\s()√]", "", shown) == re.sub(r"[\s()]", "", symbols)
         assert shown.count("(") == shown.count(")") >= symbols.count("(")
+
+
+def test_quotation_marks_open_and_close_in_latex():
+    assert escaped('"Min" and ("Max")') == "``Min'' and (``Max'')"
 
 
 def test_no_two_names_share_an_anchor():
