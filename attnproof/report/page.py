@@ -28,13 +28,13 @@ class Statement(NamedTuple):
     folded: list[Line]
 
 
-def statement(lines: Sequence[tuple[str, str]], scope: str) -> Statement:
+def statement(lines: Sequence[tuple[str, str]], scope: str, definitions: bool = True) -> Statement:
     """Each defined word leads to the line that defines it, whose anchor begins with `scope`."""
     start = next((k for k, (word, _) in enumerate(lines) if word == "where"), len(lines))
     names = {k: name for k in range(start, len(lines)) if (name := defined_name(lines[k][1]))}
     links = {name: anchor(name, scope) for name in names.values()}
     shown = []
-    for k, (word, tex) in enumerate(lines):
+    for k, (word, tex) in enumerate(lines if definitions else lines[:start]):
         others = {name: target for name, target in links.items() if name != names.get(k)}
         shown.append(Line(word, formula(tex, others), links[names[k]] if k in names else None))
     end = start if sum(len(tex) for _, tex in lines[start:]) > _FOLDED else len(lines)
