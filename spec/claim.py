@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import plain
 from attnproof.spec.language.quantifiers import forall, index_range
-from attnproof.spec.language.terms import TRUE, Identity, Prop, Term, all_of, implies
+from attnproof.spec.language.terms import Identity, Prop, Term, all_of, implies
 from attnproof.spec.language.variables import Variable, symbol_of
 from attnproof.spec.syntax import printer as printing
 from attnproof.spec.verdict import Verdict
@@ -85,8 +85,10 @@ class Claim:
         for _ in self.variables:
             printer, declaration, rest = printer.declare(rest, typed=True)
             declared.append(declaration)
-        given, rest = (rest.args[0], rest.args[1]) if self.hypotheses else (TRUE, rest)
-        hypotheses = [printer.show(h) for h in ([given] if len(self.hypotheses) == 1 else given.args)]
+        hypotheses = []
+        if _premises(rest) > _premises(self.conclusion):  # else the last declaration says them all, as in k < n
+            given, rest = rest.args
+            hypotheses = [printer.show(h) for h in ([given] if len(self.hypotheses) == 1 else given.args)]
         while rest.op == "exists" and index_range(rest) is None:
             printer, declaration, rest = printer.declare(rest, typed=True)
             sought.append(declaration)
@@ -120,3 +122,7 @@ class Claim:
 
     def _repr_latex_(self) -> str:
         return f"$${self.latex()}$$"
+
+
+def _premises(p: Term) -> int:
+    return 1 + _premises(p.args[1]) if p.op == "implies" else 0

@@ -10,7 +10,7 @@ from attnproof.report.graph import layout
 from attnproof.report.links import anchor
 from attnproof.report.prose import typeset
 from attnproof.report.table import escaped
-from attnproof.spec import real
+from attnproof.spec import Claim, implies, integer, real
 from attnproof.spec.syntax.printer import latex
 
 
@@ -92,3 +92,14 @@ def test_a_word_is_a_subscript_unless_it_could_be_an_index():
     assert read_out(formula(latex(real("x") <= real("x_max")))) == "x≤x_max"
     assert "<sub>" in formula(latex(real("x") <= real("x_max")))
     assert "<sub>" not in formula(latex(real("x") + real("top") <= real("x_top")))
+
+
+def test_a_hypothesis_that_a_declaration_states_takes_nothing_from_the_conclusion():
+    k, t = integer("k"), real("t")
+    assert Claim("c", [k], hypotheses=[k >= 1], conclusion=(k > 5) & (k > 0)).lines() == [
+        ("for all", "k ∈ ℤ⁺"),
+        ("then", "5 < k"),
+        ("and", "0 < k"),
+    ]
+    assert Claim("c", [k], hypotheses=[k >= 0, k < 9], conclusion=k < 10).lines()[-1] == ("then", "k < 10")
+    assert Claim("c", [t], hypotheses=[t > 1], conclusion=implies(t > 2, t > 0)).lines()[1] == ("if", "1 < t")
