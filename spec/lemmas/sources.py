@@ -25,7 +25,8 @@ SOURCES = (
         "The blueprint of Alman and Yu",
         "A machine-generated blueprint (Auto-Blueprint, github.com/rafaelcastrorc/formalizer, commit 9cee2db) of "
         "Alman and Yu, Fundamental Limitations on Subquadratic Alternatives to Transformers, ICLR 2025, "
-        "arXiv:2410.04271. Its Lemmas 53-55 are called D.1-D.3 here. Later revisions of the blueprint add a gap too.",
+        "arXiv:2410.04271. Its Lemmas 53-55 are called D.1-D.3 here, and its Theorems 4.1, C.1 and C.2 use them. "
+        "Later revisions of the blueprint add a gap to the lemmas too.",
         'The errata marked "blueprint" are charged to a machine-generated blueprint (commit 9cee2db), not to Alman and '
         "Yu: it has not been compared with their paper.",
         {
