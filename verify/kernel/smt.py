@@ -20,7 +20,7 @@ BUDGETS = (30_000, 300_000, 3_000_000)
 
 _LINEARISATIONS = ({"arith.nl.nra": False}, {"arith.solver": 2})  # nra would call nlsat, and outrun the limit
 _FEW = 10  # unknowns
-_REMEMBERED = 4000  # so many small steps are remembered: they recur, and starting Z3 costs more than they do
+_REMEMBERED = 8000  # so many small steps are remembered: they recur, and starting Z3 costs more than they do
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,13 @@ def solve(
     """
     encoding = Encoding(*propositions)
     script = encoding.script(switched=core)
-    if (script, budgets) in _ANSWERS:
-        return _ANSWERS[script, budgets]
+    if (remembered := _ANSWERS.get((script, budgets))) is not None:
+        return remembered
     answer = _search(encoding, script, len(propositions) if core else 0, budgets, deadline)
     in_time = deadline is None or time.monotonic() < deadline
-    if not answer.model and in_time and len(script) < 4000 and len(_ANSWERS) < _REMEMBERED:
+    if not answer.model and in_time and len(script) < 4000:
+        if len(_ANSWERS) >= _REMEMBERED:
+            _ANSWERS.clear()
         _ANSWERS[script, budgets] = answer
     return answer
 
