@@ -97,7 +97,8 @@ if __name__ == "__main__":
     for section, collect in SECTIONS.items():
         entries = record.get(section, {})
         for name, now in collect().items():
-            entries[name] = list(dict.fromkeys([*entries.get(name, []), *now]))
+            kept = [] if section == "names" else entries.get(name, [])  # a parameter list is one whole
+            entries[name] = list(dict.fromkeys([*kept, *now]))
         rows = ",\n".join(f"  {json.dumps(name)}: {json.dumps(entry)}" for name, entry in entries.items())
         lines.append(f' "{section}": {{\n{rows}\n }}')
     RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
