@@ -105,7 +105,7 @@ def _closure() -> Iterator[tuple[str, Prop]]:
     def entries(z: Vec[Real]) -> Vec[Real]:
         return as_vector(family(z), n)
 
-    for op in FOLDS:
+    for op in sorted(FOLDS):
 
         def folded(z: Vec[Real], op: str = op) -> Real:
             return TERMS.fold(op, entries(z))
