@@ -12,6 +12,7 @@ n, x = dimension("n"), real("x")
 u, v = vector("u", n), vector("v", n)
 
 
+@pytest.mark.slow
 def test_every_theorem_is_proved():
     for entry in library.every_entry():
         theorem = entry.theorem()

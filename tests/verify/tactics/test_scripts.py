@@ -54,6 +54,7 @@ def test_unfolding(term, goal):
     assert decided([n, v, x], goal, lambda p: p.algebra(goal, p.unfold(term), p.show(n >= 1))).verdict == "proved"
 
 
+@pytest.mark.slow
 def test_a_stuck_induction_says_which_part_and_gives_values():
     step = decided([n], squares < 2, lambda p: p.induct(n, lambda k: upto(squares, k) <= 1.2)).reason
     assert "test_scripts.py" in step
