@@ -395,7 +395,7 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     for position, arg in enumerate(args):
         if not isinstance(arg, Term):
             raise TypeError(f"{op} needs symbolic terms, not the Python value {arg!r}")
-        free = free | arg.free if free else arg.free
+        free = arg.free if free <= arg.free else free | arg.free
         loose = max(loose, arg.loose - (position == 0 and op in BINDERS))
         is_bare = is_bare and arg._bare is None
     sort = _sort_of(op, tuple([arg.sort for arg in args]), data)

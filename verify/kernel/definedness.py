@@ -7,6 +7,7 @@ continuous. A function's arguments must be defined whether or not it looks at th
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from attnproof.spec.language.binders import bind, call, fresh, fresh_index, opened, substitute
 from attnproof.spec.language.operators import own_domain
@@ -27,6 +28,7 @@ from attnproof.spec.language.terms import (
 )
 
 
+@lru_cache(maxsize=64)
 def defined(root: Term, any_order: bool = False) -> Prop:
     """The proposition that `root` is defined; it is `TRUE` itself if there is nothing to show.
 

@@ -42,6 +42,7 @@ class Answer:
 
 
 _ANSWERS: dict[tuple[str, tuple[int, ...]], Answer] = {}
+_IDLE: list[z3.Solver] = []  # solvers of linear arithmetic are used again
 
 
 def solve(
@@ -55,13 +56,48 @@ def solve(
     script = encoding.script(switched=core)
     if (remembered := _ANSWERS.get((script, budgets))) is not None:
         return remembered
-    answer = _search(encoding, script, len(propositions) if core else 0, budgets, deadline)
+    answer = _linear(script, len(propositions)) if core and encoding.is_linear else Answer("unknown")
+    if answer.status == "unknown":
+        answer = _search(encoding, script, len(propositions) if core else 0, budgets, deadline)
     in_time = deadline is None or time.monotonic() < deadline
     if not answer.model and in_time and len(script) < 4000:
         if len(_ANSWERS) >= _REMEMBERED:
             _ANSWERS.clear()
         _ANSWERS[script, budgets] = answer
     return answer
+
+
+def _linear(script: str, switches: int) -> Answer:
+    """A solver's past may change the core that it finds, so that core is not the one given.
+
+    Ours is what is left when each proposition, from the last to the first, is dropped if it can be.
+    """
+    try:
+        solver = _IDLE.pop()
+    except IndexError:
+        solver = z3.SimpleSolver(z3.Context())
+        solver.set(rlimit=BUDGETS[0], ctrl_c=False, unsat_core=True)
+    solver.push()
+    solver.add(z3.parse_smt2_string(script, ctx=solver.ctx))
+    on = {k: z3.Bool(f"p{k}", solver.ctx) for k in range(switches)}
+    result = solver.check(*on.values())
+    answer = Answer("sat" if result == z3.sat else "unknown")
+    if result == z3.unsat:
+        core = _core(solver)
+        for k in reversed(range(switches)):
+            switch = on.pop(k)
+            if k in core and solver.check(*on.values()) == z3.unsat:
+                core = _core(solver)
+            elif k in core:
+                on[k] = switch
+        answer = Answer("unsat", core=core)
+    solver.pop()
+    _IDLE.append(solver)  # one that was interrupted may still hold assertions, and never comes back
+    return answer
+
+
+def _core(solver: z3.Solver) -> set[int]:
+    return {int(switch.decl().name()[1:]) for switch in solver.unsat_core()}
 
 
 def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, ...], deadline: float | None) -> Answer:
@@ -81,8 +117,7 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
         except z3.Z3Exception:  # one solver's fault need not stop the next
             return Answer("unknown")
         if result == z3.unsat:
-            used = {int(switch.decl().name()[1:]) for switch in solver.unsat_core()} if switched else range(switches)
-            return Answer("unsat", core=used)
+            return Answer("unsat", core=_core(solver) if switched else range(switches))
         if result == z3.sat:
             return Answer("sat", {} if switches else _model(solver.model(), encoding))
         return Answer("unknown")

@@ -1,0 +1,54 @@
+"""A solver that is used again must answer as a new one would."""
+
+import random
+
+import pytest
+import z3
+
+from attnproof.spec import integer, reals
+from attnproof.verify.kernel import smt
+
+x, y, w = reals("x y w")
+k = integer("k")
+
+
+def problems():
+    draw = random.Random(0)
+
+    def side():
+        return draw.randint(-2, 2) * draw.choice([x, y, w, k]) + draw.choice([x, y, w, k]) + draw.randint(-3, 3)
+
+    return [[side() < side() for _ in range(8)] for _ in range(40)]
+
+
+def cores(listed):
+    smt._ANSWERS.clear()
+    return [set(smt.solve(*problem, core=True).core) for problem in listed]
+
+
+def test_a_core_does_not_depend_on_what_was_asked_before():
+    listed = problems()
+    assert cores(listed) == cores(listed[::-1])[::-1]
+
+
+def test_a_core_is_unsatisfiable_and_minimal():
+    listed = problems()
+    found = cores(listed)
+    assert any(found)
+    assert not all(found)
+    for problem, core in zip(listed, found, strict=True):
+        assert smt.solve(*problem).status == ("unsat" if core else "sat")
+        assert not core or smt.solve(*(problem[j] for j in core)).status == "unsat"
+        assert all(smt.solve(*(problem[j] for j in core - {dropped})).status == "sat" for dropped in core)
+
+
+def test_an_interrupted_step_leaves_no_assertion_behind(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    smt._ANSWERS.clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(z3.Solver, "check", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            smt.solve(x < x, core=True)
+    assert smt.solve(x < x + 1, core=True).status == "sat"
