@@ -32,8 +32,8 @@ if TYPE_CHECKING:
     from attnproof.api.approximation import approximate
     from attnproof.api.bounds import bound, check
     from attnproof.api.claims import Findings, assert_claim, verify_claims
+    from attnproof.api.continuity_checks import ContinuityResult, continuity
     from attnproof.api.exporting import export
-    from attnproof.api.piecewise import ContinuityResult, continuity
     from attnproof.api.results import Result
     from attnproof.impl.models.exact_context import Context
     from attnproof.spec.errors import InputError

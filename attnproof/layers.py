@@ -21,7 +21,7 @@ from attnproof.impl.constructions.append import append_layers
 from attnproof.impl.constructions.division import normalize_layers, teeth_for
 from attnproof.impl.constructions.threshold import threshold_layers
 from attnproof.impl.models.exact_context import Context
-from attnproof.impl.models.heads import Head
+from attnproof.impl.models.frozen_heads import Head
 from attnproof.impl.models.matrices import Rationals, rounded
 from attnproof.impl.models.prompts import equations
 from attnproof.spec.errors import InputError

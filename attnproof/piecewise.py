@@ -1,5 +1,5 @@
 """Another public path to `attnproof.continuity` and its result."""
 
-from attnproof.api.piecewise import ContinuityResult, continuity
+from attnproof.api.continuity_checks import ContinuityResult, continuity
 
 __all__ = ["ContinuityResult", "continuity"]

@@ -14,10 +14,10 @@ from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.constants import as_matrix, as_vec, constant_matrix
-from attnproof.spec.transformer.heads import Attention
 from attnproof.spec.transformer.layers import Layer, Stack, Sublayer
 from attnproof.spec.transformer.model import Transformer
 from attnproof.spec.transformer.parts import Part
+from attnproof.spec.transformer.self_attention import Attention
 
 if TYPE_CHECKING:
     from torch import nn
@@ -69,7 +69,7 @@ def plot(model: Transformer[object] | Part, tokens: object, path: PathLike) -> N
     True
     """
     plots.require(path)
-    from attnproof.plots.attention import figure
+    from attnproof.plots.heatmaps import figure
 
     if not (heads := attention(model, tokens)):
         raise InputError(f"{model.name} has no head to draw")
@@ -84,9 +84,9 @@ def module(model: Transformer[object] | Part) -> nn.Module:
     tensor([1.0000, 0.5000, 1.0000])
     """
     require("torch")
-    from attnproof.exports import transformers
+    from attnproof.exports import transformer_modules
 
-    return transformers.module(model)
+    return transformer_modules.module(model)
 
 
 def _require_model(model: object) -> None:

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from attnproof.api.piecewise import read_question
+from attnproof.api.continuity_checks import read_question
 from attnproof.verify.continuity.isolation import analysed, gathered
 
 

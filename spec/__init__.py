@@ -61,10 +61,10 @@ from attnproof.spec.transformer.attention import (
     t_sigma,
     t_softmax,
 )
-from attnproof.spec.transformer.heads import Attention
 from attnproof.spec.transformer.layers import FeedForward, Layer, LayerNorm, Stack, layer_norm
 from attnproof.spec.transformer.model import Transformer
 from attnproof.spec.transformer.positions import rotate, sinusoidal
+from attnproof.spec.transformer.self_attention import Attention
 from attnproof.spec.transformer.stream import Stream
 
 __all__ = [

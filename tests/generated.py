@@ -11,10 +11,10 @@ from attnproof.verify.kernel.facts import FACTS, FAMILIES
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n)(.*?)(<!-- end -->)", re.S)
-LANGUAGE = [f"spec/language/{name}.py" for name in ("terms", "binders", "operators", "quantifiers", "values")]
+LANGUAGE = [f"spec/language/{name}.py" for name in ("sorts", "terms", "binders", "operators", "quantifiers", "values")]
 STATING = ["spec/claim.py"] + [
     f"spec/language/{name}.py"
-    for name in ("vectors", "literals", "variables", "definitions", "folds", "arithmetic", "analysis")
+    for name in ("indices", "vectors", "literals", "variables", "definitions", "folds", "arithmetic", "analysis")
 ]
 ENCLOSURES = ["impl/numbers/precision.py", "verify/enclosure/arithmetic/*.py", "verify/enclosure/ranges/*.py"]
 ENCLOSURES += [f"verify/enclosure/{name}.py" for name in ("points", "domain", "inequality")]

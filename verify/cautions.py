@@ -7,7 +7,8 @@ from fractions import Fraction
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.binders import call, fresh_index, opened
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import BINDERS, FOLDS, Int, Prop, Term, all_of, below, expect, subterms
+from attnproof.spec.language.sorts import BINDERS, FOLDS
+from attnproof.spec.language.terms import Int, Prop, Term, all_of, below, expect, subterms
 from attnproof.verify.judge.cases import parts
 from attnproof.verify.tactics.possibilities import is_contradictory
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import plain
-from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, as_sort, expect, subterms
+from attnproof.spec.language.sorts import as_sort
+from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, expect, subterms
 from attnproof.spec.language.values import as_entries, entries_of, value_of
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.numerals import numeral, outward, ratio

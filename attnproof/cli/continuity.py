@@ -2,7 +2,7 @@
 
 import click
 
-from attnproof.api.piecewise import continuity
+from attnproof.api.continuity_checks import continuity
 from attnproof.cli import common
 
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from attnproof.impl.models.exact_context import SCORE, Context
-from attnproof.impl.models.heads import Head, PromptedHead
+from attnproof.impl.models.frozen_heads import Head, PromptedHead
 from attnproof.impl.models.matrices import exact, largest, rounded
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
 from attnproof.spec.language.evaluation import evaluate

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 
 from attnproof.api.results import Shown
 from attnproof.impl.numbers.floats import Batch
-from attnproof.plots import sampling
-from attnproof.plots.sampling import Sampled, Window, to_float
+from attnproof.plots import plotted_values
+from attnproof.plots.plotted_values import Sampled, Window, to_float
 from attnproof.plots.scenes import Scene, scene_of
 from attnproof.spec.numerals import outward
 
@@ -45,11 +45,11 @@ class _Sampler:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         probes = self._points([np.array(_PROBES), np.roll(_PROBES, 3)])
-        self.bits = sampling.bits_needed(scene.formulas, scene.context, probes)
+        self.bits = plotted_values.bits_needed(scene.formulas, scene.context, probes)
         tokens = 0 if scene.context is None else len(scene.context)
         self.budget = 4e7 / (tokens + 1) if not self.bits else 6e5 / (tokens + 80) / math.sqrt(self.bits / 128)
 
-    def _points(self, shares: Sequence[Batch]) -> list[sampling.Point]:
+    def _points(self, shares: Sequence[Batch]) -> list[plotted_values.Point]:
         windows = self.scene.windows
         return [
             {**self.scene.centre, **{w.variable: w.at(s) for w, s in zip(windows, place, strict=False)}}
@@ -62,16 +62,16 @@ class _Sampler:
         columns = {x: np.full(len(shares[0]), to_float(at)) for x, at in scene.centre.items()}
         columns |= {w.variable: w.floats(s) for w, s in zip(scene.windows, shares, strict=True)}
         if self.bits:
-            found = sampling.in_balls(scene.formulas, scene.context, self._points(shares), self.bits)
+            found = plotted_values.in_balls(scene.formulas, scene.context, self._points(shares), self.bits)
         else:
-            found = sampling.quickly(scene.formulas, scene.context, columns)
-        kept = sampling.inside(scene.conditions, columns)[:, None]
+            found = plotted_values.quickly(scene.formulas, scene.context, columns)
+        kept = plotted_values.inside(scene.conditions, columns)[:, None]
         return [Sampled(np.where(kept, v, np.nan), e) for v, e in found[: 1 if scene.context is None else 2]]
 
     def witness(self, units: Sequence[Sampled]) -> list[Batch]:
         """The same at the witness, in these units."""
         scene = self.scene
-        found = sampling.in_balls(scene.formulas, scene.context, [scene.centre], 2 * self.bits + 256)
+        found = plotted_values.in_balls(scene.formulas, scene.context, [scene.centre], 2 * self.bits + 256)
         return [v[0] * 10.0 ** min(e - unit.exponent, 100) for (v, e), unit in zip(found, units, strict=False)]
 
 
@@ -119,7 +119,7 @@ def _band(axes: Axes, scene: Scene, found: Sampled) -> None:
 def _curves(drawn: Figure, scene: Scene, sample: _Sampler) -> None:
     (window,) = scene.windows
     count = int(max(33, min(1025, sample.budget)))
-    gaps = sampling.breaks((*scene.formulas, *scene.conditions), window, scene.centre, count)
+    gaps = plotted_values.breaks((*scene.formulas, *scene.conditions), window, scene.centre, count)
     at = window.share(scene.centre[window.variable])
     closer = at + np.outer((-1, 1), 0.5 ** np.arange(8, 40 * scene.witness * bool(scene.context))).ravel()
     shares = np.unique(np.clip(np.concatenate([np.linspace(0, 1, count), np.ravel(gaps), closer]), 0, 1))

@@ -13,7 +13,7 @@ from itertools import combinations, combinations_with_replacement, count, islice
 
 from flint import fmpq, fmpq_mpoly
 
-from attnproof.replay.signs import (
+from attnproof.replay.polynomial_signs import (
     Linear,
     Monomial,
     Sign,

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from attnproof import files
-from attnproof.replay import facts
+from attnproof.replay import shipped
 from attnproof.replay.project import ASSUMPTIONS, MARK, SHARED, Project, Replayed
 from attnproof.spec.errors import InputError
 from attnproof.verify.findings import CoqStatus, Finding
@@ -109,7 +109,7 @@ class Compiler:
 
     def outcomes(self, sources: Mapping[str, str]) -> dict[str, Outcome]:
         """A file that needs a rejected one gets that one's outcome."""
-        needs = {name: facts.required(source) for name, source in sources.items()}
+        needs = {name: shipped.required(source) for name, source in sources.items()}
         done: dict[str, Outcome] = {}
         running: dict[Future[Outcome], str] = {}
         compiled: set[str] = set()

@@ -7,7 +7,8 @@ from functools import reduce
 from attnproof.replay.printing import Unsupported, coq_type, declared
 from attnproof.replay.script import Script
 from attnproof.spec.language.binders import bind, call, fresh, instance, transformed
-from attnproof.spec.language.terms import BINDERS, TRUE, Sort, Term, as_sort, fits, make, subterms
+from attnproof.spec.language.sorts import BINDERS, Sort, as_sort, fits
+from attnproof.spec.language.terms import TRUE, Term, make, subterms
 from attnproof.verify.kernel.rules import agree
 
 _LONG = 400  # a proof of more characters becomes a lemma

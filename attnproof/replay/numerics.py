@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from attnproof.replay.arithmetic import Arithmetic
+from attnproof.replay.encoding_laws import COMPARISONS, is_opaque
 from attnproof.replay.equations import Equation
-from attnproof.replay.laws import COMPARISONS, is_opaque
 from attnproof.replay.printing import Unsupported
 from attnproof.replay.script import Schema
 from attnproof.replay.tautologies import CONNECTIVES, Cases, Known, Truths
+from attnproof.replay.z3_steps import Arithmetic
 from attnproof.spec.language.operators import exp
 from attnproof.spec.language.terms import Prop, Real, Term, expect, implies, number, pi, prop, subterms
 from attnproof.verify.enclosure.points import Enclosure, exact, truth, value

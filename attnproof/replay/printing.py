@@ -8,7 +8,8 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from attnproof.spec.language.terms import BINDERS, FOLDS, VECTOR, Sort, Term, as_sort
+from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR, Sort, as_sort
+from attnproof.spec.language.terms import Term
 from attnproof.spec.numerals import ratio
 
 Scope: TypeAlias = tuple[tuple[str, Sort], ...]  # the bound variables, outermost first

@@ -11,11 +11,11 @@ from functools import cached_property
 
 from attnproof.exports import coq
 from attnproof.files import ContextFile
-from attnproof.replay import facts
+from attnproof.replay import shipped
 from attnproof.replay.negation import negation
 from attnproof.replay.printing import Unsupported
+from attnproof.replay.proof_terms import Steps
 from attnproof.replay.statements import Stated, statement_file
-from attnproof.replay.steps import Steps
 from attnproof.spec import lemmas
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.terms import Prop, Term, prop
@@ -160,8 +160,8 @@ class Project:
 
         def add(name: str) -> None:
             if name not in ordered:
-                source = sources.get(name) or facts.theories()[name]
-                for other in facts.required(source):
+                source = sources.get(name) or shipped.theories()[name]
+                for other in shipped.required(source):
                     add(other)
                 ordered[name] = MARK + source
 

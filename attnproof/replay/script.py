@@ -13,7 +13,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from attnproof.replay.printing import Printer, Scope, Text, Unsupported, coq_type, declared, widened
-from attnproof.spec.language.terms import Sort, Term, as_sort
+from attnproof.spec.language.sorts import Sort, as_sort
+from attnproof.spec.language.terms import Term
 
 _LOCAL = re.compile(r"\b(?:[vh]\d+|b\d+_\d+)\b")
 _ITEM = re.compile(r"\b(?:term|step|lemma)\d+\b")

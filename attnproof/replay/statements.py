@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from attnproof.replay.printing import CONSTANTS, Printer, Scope, Text, application, coq_type, declared
 from attnproof.spec.language.binders import opened, plain, unused_name
-from attnproof.spec.language.terms import Prop, Sort, Term
+from attnproof.spec.language.sorts import Sort
+from attnproof.spec.language.terms import Prop, Term
 
 _KEYWORDS = """_ as at by cofix else end exists exists2 fix for forall fun if IF in let match mod return then using
     where with Axiom CoFixpoint Definition Eval Fixpoint Hypothesis Inline Parameter Prop SProp Set Theorem Type

@@ -15,7 +15,7 @@ from attnproof.impl.constructions.append import append
 from attnproof.impl.constructions.softmax import anchored_context, printed_context, softmax_attention
 from attnproof.impl.constructions.threshold import ramp
 from attnproof.impl.numbers.floats import Batch, Floats
-from attnproof.plots import attention
+from attnproof.plots import heatmaps
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Network, network, query
 from attnproof.spec.transformer.model import Transformer
@@ -135,7 +135,7 @@ def pictures_of(claim: str) -> list[Picture]:
         Picture(
             f"{claim}-{layer}-{head}.svg",
             f"The attention of layer {layer}, head {head} on {words}.",
-            partial(attention.figure, model.name, {(layer, head): weights}),
+            partial(heatmaps.figure, model.name, {(layer, head): weights}),
         )
         for (layer, head), weights in transformers.attention(model, tokens).items()
     ]

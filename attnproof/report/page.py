@@ -7,7 +7,7 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from attnproof.report.citing import bibtex, with_addresses
+from attnproof.report.bibtex import bibtex, with_addresses
 from attnproof.report.contents import Contents
 from attnproof.report.figures import Picture
 from attnproof.report.formulas import assignment, defined_name, formula

@@ -40,7 +40,7 @@ def versions() -> dict[str, str]:
 
 def write_report(findings: Findings, folder: Path, docket: Docket) -> None:
     """All is drawn before anything is written, so a failure leaves an earlier report as it was."""
-    from attnproof.report.citing import bibtex
+    from attnproof.report.bibtex import bibtex
     from attnproof.report.figures import pictures_of
     from attnproof.report.page import page
 

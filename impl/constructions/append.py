@@ -2,8 +2,9 @@
 
 from attnproof.impl.constructions import threshold
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.literals import exact_arguments
-from attnproof.spec.language.vectors import Index, Vec
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Affine
 
 

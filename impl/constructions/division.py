@@ -10,8 +10,9 @@ from functools import partial
 
 from attnproof.impl.constructions.threshold import identity_matrix
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.indices import Index, as_index
 from attnproof.spec.language.literals import exact_arguments
-from attnproof.spec.language.vectors import Index, Vec, as_index, choose, tabulated
+from attnproof.spec.language.vectors import Vec, choose, tabulated
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import constant
 

@@ -7,8 +7,9 @@ from attnproof.impl.constructions.threshold import identity_matrix
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Relation
 from attnproof.spec.language.folds import product, total
+from attnproof.spec.language.indices import Index, as_int, same_length
 from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import Index, Matrix, Vec, as_int, same_length, tabulated
+from attnproof.spec.language.vectors import Matrix, Vec, tabulated
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import as_matrix
 from attnproof.spec.transformer.layers import FeedForward

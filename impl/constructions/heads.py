@@ -1,11 +1,12 @@
 """Heads that average, look up a position, or attend to a chosen set."""
 
 from attnproof.impl.constructions.retrieval import rounded
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import Index, Vec
-from attnproof.spec.transformer.heads import Attention
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.layers import Layer
 from attnproof.spec.transformer.model import Transformer
+from attnproof.spec.transformer.self_attention import Attention
 from attnproof.spec.transformer.stream import Stream
 
 LOOKUP = Stream(target=1, value=1, position=1, square=1, found=1, answer=1)

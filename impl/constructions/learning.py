@@ -3,12 +3,13 @@
 from typing import cast
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import Index, Matrix, Vec, shape_of, tabulated
+from attnproof.spec.language.vectors import Matrix, Vec, shape_of, tabulated
 from attnproof.spec.transformer.attention import Tokens
 from attnproof.spec.transformer.constants import as_matrix, constant
-from attnproof.spec.transformer.heads import Attention
 from attnproof.spec.transformer.layers import Layer, Stack
+from attnproof.spec.transformer.self_attention import Attention
 from attnproof.spec.transformer.stream import one_hot
 
 

@@ -9,13 +9,14 @@ from fractions import Fraction
 from attnproof.impl.constructions.append import append
 from attnproof.impl.constructions.threshold import threshold
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.indices import Index, minus
 from attnproof.spec.language.operators import log
 from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import Index, Matrix, Vec, minus
+from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.transformer.constants import require_sizes
-from attnproof.spec.transformer.heads import Attention
 from attnproof.spec.transformer.layers import Layer
 from attnproof.spec.transformer.model import InputMap, Transformer
+from attnproof.spec.transformer.self_attention import Attention
 from attnproof.spec.transformer.stream import Stream
 
 

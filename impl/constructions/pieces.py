@@ -5,8 +5,9 @@ from typing import cast
 
 from attnproof.impl.constructions.gadgets import is_known_to_be
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.indices import Index, minus
 from attnproof.spec.language.terms import Real, number
-from attnproof.spec.language.vectors import Index, Vec, choose, minus, tabulated
+from attnproof.spec.language.vectors import Vec, choose, tabulated
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import as_vec
 from attnproof.spec.transformer.layers import FeedForward, Layer, Stack

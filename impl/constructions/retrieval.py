@@ -2,9 +2,10 @@
 
 from fractions import Fraction
 
+from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.operators import cos, log, sin
 from attnproof.spec.language.terms import Int, Real, number, pi, where
-from attnproof.spec.language.vectors import Index, Matrix, Vec, as_int, tabulated
+from attnproof.spec.language.vectors import Matrix, Vec, tabulated
 from attnproof.spec.transformer.constants import require_sizes
 from attnproof.spec.transformer.layers import Layer
 from attnproof.spec.transformer.model import Transformer

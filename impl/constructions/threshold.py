@@ -1,8 +1,9 @@
 """Lemma D.1: the thresholding map, and a ReLU network for it. Run layers with `spec.relu_network`."""
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.literals import exact_arguments
-from attnproof.spec.language.vectors import Index, Matrix, Vec, choose, tabulated
+from attnproof.spec.language.vectors import Matrix, Vec, choose, tabulated
 from attnproof.spec.transformer.attention import Affine
 
 

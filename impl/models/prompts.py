@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attnproof.impl.models.heads import Head, PromptedHead
+from attnproof.impl.models.frozen_heads import Head, PromptedHead
 from attnproof.impl.models.matrices import Binary64, rounded
 from attnproof.spec.errors import InputError
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from attnproof.impl.models.exact_context import MAX_TOKENS, Context, read_attention
 from attnproof.impl.search.chebyshev import chebyshev_networks
+from attnproof.impl.search.defeating_points import monomials
 from attnproof.impl.search.effort import Effort
 from attnproof.impl.search.features import Fit, sigma_of
 from attnproof.impl.search.gluing import glued, pieces_of
@@ -23,7 +24,6 @@ from attnproof.impl.search.growth import Growth
 from attnproof.impl.search.hinges import asymptotes, hinged
 from attnproof.impl.search.lattice import Lattice, Units, highest_score
 from attnproof.impl.search.noise import SIGNIFICANDS, Noise
-from attnproof.impl.search.polynomials import monomials
 from attnproof.impl.search.samples import NoSamples, Samples
 from attnproof.impl.search.saved_weights import context_of, shift_for, with_anchor, written
 from attnproof.impl.search.target import Target, clamped

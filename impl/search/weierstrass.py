@@ -13,10 +13,10 @@ from flint import arb, arb_poly
 from numpy.polynomial.chebyshev import chebvander
 
 from attnproof.impl.numbers.precision import precision
+from attnproof.impl.search.defeating_points import monomials
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array
 from attnproof.impl.search.lattice import Index, Units, in_powers, units_of
-from attnproof.impl.search.polynomials import monomials
 from attnproof.impl.search.samples import Samples
 from attnproof.impl.search.target import Target, middle
 from attnproof.spec.numerals import magnitude

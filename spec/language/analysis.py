@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.quantifiers import every, exists, forall
 from attnproof.spec.language.terms import TRUE, Number, Prop, Real, Term, expect, implies, make, number
 from attnproof.spec.language.variables import of_real, of_vector, vector
-from attnproof.spec.language.vectors import Index, Vec, as_int
+from attnproof.spec.language.vectors import Vec
 
 Set: TypeAlias = Callable[[Vec[Real]], Prop]
 Activation: TypeAlias = Callable[[Real], Real]

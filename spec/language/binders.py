@@ -4,22 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from itertools import chain, count
 from typing import cast, overload
 
-from attnproof.spec.language.terms import (
-    BINDERS,
-    Int,
-    Prop,
-    Real,
-    Sort,
-    T,
-    Term,
-    as_sort,
-    below,
-    expect,
-    fits,
-    make,
-    subterms,
-    where,
-)
+from attnproof.spec.language.sorts import BINDERS, Sort, as_sort, fits
+from attnproof.spec.language.terms import Int, Prop, Real, T, Term, below, expect, make, subterms, where
 
 _serial = count()
 

@@ -12,19 +12,11 @@ from typing import ParamSpec, TypeVar, cast
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, Terms
 from attnproof.spec.language.binders import bind, call, fresh, fresh_index, substitute
+from attnproof.spec.language.indices import Index, as_index, as_int, same_length
 from attnproof.spec.language.literals import Literal, literal
-from attnproof.spec.language.terms import Sort, Term, make
-from attnproof.spec.language.vectors import (
-    Index,
-    LengthMismatch,
-    Vec,
-    as_index,
-    as_int,
-    as_term,
-    same_length,
-    shape_of,
-    tabulated,
-)
+from attnproof.spec.language.sorts import Sort
+from attnproof.spec.language.terms import Term, make
+from attnproof.spec.language.vectors import LengthMismatch, Vec, as_term, shape_of, tabulated
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -6,7 +6,8 @@ from functools import cache, partial
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S
-from attnproof.spec.language.terms import FOLDS, Term
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Term
 
 
 def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:

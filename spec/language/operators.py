@@ -8,20 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from attnproof.spec.language.terms import (
-    FALSE,
-    SIGNATURES,
-    TRUE,
-    Number,
-    Prop,
-    Real,
-    Term,
-    all_of,
-    apply,
-    expect,
-    implies,
-    pi,
-)
+from attnproof.spec.language.sorts import SIGNATURES
+from attnproof.spec.language.terms import FALSE, TRUE, Number, Prop, Real, Term, all_of, apply, expect, implies, pi
 
 
 @dataclass(frozen=True, eq=False, repr=False)

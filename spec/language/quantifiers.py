@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import bind, call, fresh_index, opened, plain
+from attnproof.spec.language.indices import Index, as_int, same_length
+from attnproof.spec.language.sorts import BINDERS, VECTOR
 from attnproof.spec.language.terms import (
-    BINDERS,
     TRUE,
-    VECTOR,
     Int,
     Prop,
     Real,
@@ -25,7 +25,7 @@ from attnproof.spec.language.terms import (
     subterms,
 )
 from attnproof.spec.language.variables import ANY_SIGN, Array, Variable, as_vector, symbol_of
-from attnproof.spec.language.vectors import E, Index, Vec, as_int, as_term, expect_vector, same_length
+from attnproof.spec.language.vectors import E, Vec, as_term, expect_vector
 
 
 def forall(variables: Sequence[Variable], body: Prop) -> Prop:

@@ -6,10 +6,12 @@ from typing import cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import call, fresh
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.literals import literal
-from attnproof.spec.language.terms import VECTOR, Constant, Prop, Sort, Term, fits, proposition
+from attnproof.spec.language.sorts import VECTOR, Sort, fits
+from attnproof.spec.language.terms import Constant, Prop, Term, proposition
 from attnproof.spec.language.variables import Array, Function, of_real, of_vector
-from attnproof.spec.language.vectors import Index, Vec, as_term, shape_of
+from attnproof.spec.language.vectors import Vec, as_term, shape_of
 
 _KINDS: dict[Sort, str] = {"int": "an integer", "real": "a number", "prop": "True or False"}
 

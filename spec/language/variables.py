@@ -9,31 +9,10 @@ from typing import Generic, TypeAlias, TypeVar, cast
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import bind, call, fresh
 from attnproof.spec.language.definitions import as_value
-from attnproof.spec.language.terms import (
-    MATRIX,
-    VECTOR,
-    Int,
-    Number,
-    Prop,
-    Real,
-    Sort,
-    Term,
-    expect,
-    make,
-    number,
-    real,
-)
-from attnproof.spec.language.vectors import (
-    E_co,
-    Index,
-    LengthMismatch,
-    Vec,
-    as_int,
-    as_term,
-    expect_vector,
-    same_length,
-    tabulated,
-)
+from attnproof.spec.language.indices import Index, as_int, same_length
+from attnproof.spec.language.sorts import MATRIX, VECTOR, Sort
+from attnproof.spec.language.terms import Int, Number, Prop, Real, Term, expect, make, number, real
+from attnproof.spec.language.vectors import E_co, LengthMismatch, Vec, as_term, expect_vector, tabulated
 
 A_contra = TypeVar("A_contra", contravariant=True)
 ANY_SIGN = "of any sign"  # the hint that tells an `integer` from a `dimension`

@@ -27,8 +27,9 @@ from attnproof.spec import (
     vector,
     where,
 )
+from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.terms import Number
-from attnproof.spec.language.vectors import Index, Matrix, as_int
+from attnproof.spec.language.vectors import Matrix
 from attnproof.spec.syntax.printer import Notation
 from attnproof.spec.transformer.parts import Part
 

@@ -5,11 +5,12 @@ The input w has n bits. The first two transformers put a class token before it, 
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.folds import count, total
+from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.operators import exp, log, sinh, tanh
 from attnproof.spec.language.quantifiers import every
 from attnproof.spec.language.terms import Int, Real, all_of, iff, implies, number, real, where
 from attnproof.spec.language.variables import dimension, integer_vector
-from attnproof.spec.language.vectors import Index, Vec, as_int
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.model import Transformer
 
 n, c = dimension("n"), real("c")

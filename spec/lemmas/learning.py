@@ -19,7 +19,8 @@ from attnproof.spec import (
     t_softmax,
     vector,
 )
-from attnproof.spec.language.vectors import Index, Matrix
+from attnproof.spec.language.indices import Index
+from attnproof.spec.language.vectors import Matrix
 
 N, L, P, d, d_out = (dimension(name) for name in ("N", "L", "P", "d", "d'"))
 eta, beta, a, b, z = reals("η β a b z")

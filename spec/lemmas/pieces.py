@@ -19,8 +19,8 @@ from attnproof.spec import (
     reals,
     vector,
 )
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import Number
-from attnproof.spec.language.vectors import Index
 from attnproof.spec.lemmas.gadgets import COOKBOOK, on, weights_named
 
 n, m, P, w = (dimension(name) for name in "nmPw")

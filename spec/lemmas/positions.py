@@ -31,8 +31,8 @@ from attnproof.spec import (
     vector,
     vector_field,
 )
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import below
-from attnproof.spec.language.vectors import Index
 from attnproof.spec.lemmas.leshno import (
     K,
     approximates,

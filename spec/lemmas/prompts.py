@@ -7,8 +7,9 @@ the value R·W_O·W_V·z. The one condition is that these two maps together have
 from collections.abc import Callable
 
 from attnproof.spec import TERMS, Claim, Prop, Real, Tokens, Vec, all_of, equal, every, exists, matrix, number, where
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.variables import Variable
-from attnproof.spec.language.vectors import Index, Matrix
+from attnproof.spec.language.vectors import Matrix
 from attnproof.spec.lemmas.leshno import approximates, is_target
 from attnproof.spec.lemmas.softmax import K, eps, f
 from attnproof.spec.lemmas.weights import (

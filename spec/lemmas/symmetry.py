@@ -19,8 +19,8 @@ from attnproof.spec import (
     permutation,
     real,
 )
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.variables import Variable
-from attnproof.spec.language.vectors import Index
 
 L, n, m, k, d, h, width = (dimension(name) for name in ("L", "n", "m", "k", "d", "h", "w"))
 X, f, order, eps, sigma = matrix("X", n, d), integer_vector("f", m), permutation("π", n), real("ε"), function("σ")

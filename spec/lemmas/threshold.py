@@ -22,7 +22,8 @@ from attnproof.spec import (
     some,
     vector,
 )
-from attnproof.spec.language.vectors import Index, Matrix
+from attnproof.spec.language.indices import Index
+from attnproof.spec.language.vectors import Matrix
 
 ell = dimension("ℓ")
 a, b = reals("a b")

@@ -9,10 +9,12 @@ from itertools import permutations
 from typing import TypeAlias
 
 from attnproof.spec.language.binders import call, fresh, instance, plain, unused_name
+from attnproof.spec.language.indices import as_int, same_length
 from attnproof.spec.language.quantifiers import index_range, is_permutation
-from attnproof.spec.language.terms import BINDERS, FOLDS, TRUE, VECTOR, Int, Real, Sort, Term, as_sort, make, subterms
+from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR, Sort, as_sort
+from attnproof.spec.language.terms import TRUE, Int, Real, Term, make, subterms
 from attnproof.spec.language.variables import as_vector
-from attnproof.spec.language.vectors import Matrix, Vec, as_int, as_term, same_length
+from attnproof.spec.language.vectors import Matrix, Vec, as_term
 from attnproof.spec.numerals import numeral
 from attnproof.spec.syntax.names import TEX_SPECIALS, in_latex, in_text
 

@@ -13,7 +13,8 @@ import sympy
 
 from attnproof.spec.language.arithmetic import Scalar
 from attnproof.spec.language.binders import instance, plain, unused_name
-from attnproof.spec.language.terms import BINDERS, FOLDS, Term, as_sort, make, number, subterms
+from attnproof.spec.language.sorts import BINDERS, FOLDS, as_sort
+from attnproof.spec.language.terms import Term, make, number, subterms
 
 
 class Expression(Scalar, Protocol):

@@ -9,9 +9,10 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S, Terms
 from attnproof.spec.language.binders import substitute
 from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.literals import Literal
 from attnproof.spec.language.terms import Constant, Int, Number, Real, Term, number
-from attnproof.spec.language.vectors import Index, Matrix, Vec, shape_of
+from attnproof.spec.language.vectors import Matrix, Vec, shape_of
 
 
 def constant(xp: Arithmetic[S], value: object) -> S:

@@ -12,12 +12,13 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
 from attnproof.spec.language.binders import fresh
 from attnproof.spec.language.definitions import definition, iterate
+from attnproof.spec.language.indices import Index, as_index
 from attnproof.spec.language.operators import relu
 from attnproof.spec.language.terms import Number, Real, expect, number
-from attnproof.spec.language.vectors import Index, Matrix, Vec, as_index
+from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.transformer.constants import as_vec, constant, constant_vector, evaluated
-from attnproof.spec.transformer.heads import Attention
 from attnproof.spec.transformer.parts import Map, Part, checked, linear
+from attnproof.spec.transformer.self_attention import Attention
 
 
 @definition("LN")

@@ -11,9 +11,10 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
 from attnproof.spec.language.binders import fresh_index
 from attnproof.spec.language.definitions import definition
+from attnproof.spec.language.indices import Index, as_index, as_int, same_length
 from attnproof.spec.language.literals import native
 from attnproof.spec.language.terms import Int, Real, number
-from attnproof.spec.language.vectors import Index, LengthMismatch, Matrix, Vec, as_index, as_int, same_length, shape_of
+from attnproof.spec.language.vectors import LengthMismatch, Matrix, Vec, shape_of
 from attnproof.spec.transformer.constants import as_matrix, as_vec, constant_matrix, constant_vector, evaluated
 from attnproof.spec.transformer.parts import Part
 from attnproof.spec.transformer.positions import Positions

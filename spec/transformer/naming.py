@@ -9,9 +9,10 @@ from dataclasses import fields, is_dataclass
 from typing import TypeVar, cast
 
 from attnproof.spec.language.definitions import as_value, definition
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.operators import Elementary
 from attnproof.spec.language.terms import Term, make
-from attnproof.spec.language.vectors import Index, Vec, as_term, shape_of
+from attnproof.spec.language.vectors import Vec, as_term, shape_of
 from attnproof.spec.transformer.slots import Sparse
 
 T = TypeVar("T")

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import TypeAlias, cast, overload
 
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
+from attnproof.spec.language.indices import Index, as_int, same_length
 from attnproof.spec.language.operators import cos, sin
 from attnproof.spec.language.terms import Int, Number, Real, number, where
-from attnproof.spec.language.vectors import Index, LengthMismatch, Vec, as_int, same_length, tabulated
+from attnproof.spec.language.vectors import LengthMismatch, Vec, tabulated
 from attnproof.spec.transformer.constants import constant, constant_vector
 
 Positions: TypeAlias = Callable[[Int, Int], Vec[Real]]

@@ -10,19 +10,9 @@ from typing import TypeAlias, cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.indices import Index, as_index, minus, plus, same_length
 from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import (
-    E,
-    Index,
-    LengthMismatch,
-    Vec,
-    as_index,
-    choose,
-    minus,
-    plus,
-    same_length,
-    tabulated,
-)
+from attnproof.spec.language.vectors import E, LengthMismatch, Vec, choose, tabulated
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import constant
 

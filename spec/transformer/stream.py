@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Literal
 
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.indices import Index, same_length
 from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import E, Index, LengthMismatch, Matrix, Vec, choose, same_length, tabulated
-from attnproof.spec.transformer.heads import Attention, Mask
+from attnproof.spec.language.vectors import E, LengthMismatch, Matrix, Vec, choose, tabulated
 from attnproof.spec.transformer.layers import FeedForward
+from attnproof.spec.transformer.self_attention import Attention, Mask
 from attnproof.spec.transformer.slots import Block, Form, Forms, Slot, Sparse, joined, laid_out
 
 

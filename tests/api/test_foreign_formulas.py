@@ -11,7 +11,7 @@ from sympy.codegen.cfunctions import Cbrt
 
 import attnproof as ap
 from attnproof import spec
-from attnproof.api.piecewise import read_question
+from attnproof.api.continuity_checks import read_question
 from attnproof.formulas import read_formula, tracing
 from attnproof.impl import Floats
 from attnproof.spec.language.evaluation import evaluate

@@ -13,7 +13,7 @@ from support.layers import CASES, fitted, random_head
 import attnproof as ap
 from attnproof import layers
 from attnproof.formulas import read_domain, read_formulas
-from attnproof.impl.models.heads import PromptedHead
+from attnproof.impl.models.frozen_heads import PromptedHead
 from attnproof.impl.models.matrices import exact, product
 from attnproof.impl.numbers.balls import Balls
 from attnproof.spec.language.vectors import Vec

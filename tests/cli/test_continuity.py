@@ -11,7 +11,7 @@ from fractions import Fraction
 import pytest
 
 import attnproof as ap
-from attnproof.api.piecewise import read_question
+from attnproof.api.continuity_checks import read_question
 from attnproof.verify.continuity import isolation
 
 ENDLESS = "1 if (x + y + z + 1)^150 - x^149*y*z < sin(x*y)^70 else 0"

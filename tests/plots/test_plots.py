@@ -12,11 +12,11 @@ from support.analysing import analyse
 
 import attnproof as ap
 from attnproof import plots
-from attnproof.api.piecewise import read_question
+from attnproof.api.continuity_checks import read_question
 from attnproof.formulas import read_formula
 from attnproof.impl import Balls
 from attnproof.plots.drawing import figure
-from attnproof.plots.sampling import in_balls, in_floats
+from attnproof.plots.plotted_values import in_balls, in_floats
 from attnproof.spec import Vec, number, real
 
 CONTEXTS = Path(__file__).parent.parent / "cases" / "contexts"

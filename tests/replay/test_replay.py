@@ -10,7 +10,7 @@ from support.layers import needs_coq
 
 import attnproof as ap
 from attnproof.cli import run
-from attnproof.replay import checking, facts
+from attnproof.replay import checking, shipped
 from attnproof.replay.project import Project
 from attnproof.replay.statements import comment, identifier
 from attnproof.spec import Claim, Vec, dimension, exp, integer, real, reals, total, vector
@@ -138,7 +138,7 @@ def test_a_tampered_statement_fails(library):
 def test_a_forged_step_of_z3_fails_only_its_own_claims(library, monkeypatch):
     forged = rules._derive("Z3", x < x + y)
     assert "rule Z3" in Project([finding("a", forged)]).unsupported["a"]
-    monkeypatch.setattr("attnproof.replay.arithmetic.Arithmetic.proof", lambda self, goal, _: self.rational(goal))
+    monkeypatch.setattr("attnproof.replay.z3_steps.Arithmetic.proof", lambda self, goal, _: self.rational(goal))
     true = rules.decide(x < x + 1)
     found = statuses(library, Project([finding("a", forged, true), finding("b", forged), finding("c", true)]))
     assert [found[name][0] for name in "abc"] == ["failed", "failed", "checked"]
@@ -154,19 +154,19 @@ def test_a_forged_step_of_z3_fails_only_its_own_claims(library, monkeypatch):
 )
 def test_a_fact_that_is_not_the_one_proved_fails(library, monkeypatch, proof, complaint):
     source = f"From Attnproof Require Import Rules.\nOpen Scope R_scope.\n{proof}\n"
-    monkeypatch.setitem(facts.theories(), "Elementary", source)
+    monkeypatch.setitem(shipped.theories(), "Elementary", source)
     status, reason = statuses(library, Project([finding("a", rules.cite("exp positive"))]))["a"]
     assert status == "failed"
     assert complaint in reason
 
 
 def test_every_fact_has_a_proof_and_none_is_admitted():
-    assert [name for name in FACTS if facts.theory_of(name) is None] == []
-    assert not re.search(r"Admitted|admit|Axiom|Parameter|Hypothesis|Unset", "".join(facts.theories().values()))
+    assert [name for name in FACTS if shipped.theory_of(name) is None] == []
+    assert not re.search(r"Admitted|admit|Axiom|Parameter|Hypothesis|Unset", "".join(shipped.theories().values()))
 
 
 def test_a_fact_without_a_proof_is_unsupported(monkeypatch):
-    monkeypatch.setitem(facts.theories(), "Elementary", "")
+    monkeypatch.setitem(shipped.theories(), "Elementary", "")
     assert "has no proof in Coq" in Project([finding("a", rules.cite("exp positive"))]).unsupported["a"]
 
 

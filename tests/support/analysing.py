@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from itertools import product
 
-from attnproof.api.piecewise import read_question
+from attnproof.api.continuity_checks import read_question
 from attnproof.impl.numbers.multiprecision import Multiprecision
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.verify.continuity.isolation import analysed, gathered

@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 import attnproof as ap
 from attnproof.impl.models.exact_context import SCORE, read_attention
-from attnproof.impl.models.heads import Head
+from attnproof.impl.models.frozen_heads import Head
 from attnproof.impl.numbers.floats import Floats
 from attnproof.spec.language.evaluation import evaluate
 

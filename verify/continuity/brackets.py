@@ -13,7 +13,7 @@ from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.terms import Prop, Real, all_of, number
 from attnproof.spec.numerals import magnitude
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity import boxes
+from attnproof.verify.continuity import bisection
 from attnproof.verify.continuity.infeasibility import Infeasibility
 from attnproof.verify.continuity.pieces import has_switch, regular, replaced
 from attnproof.verify.continuity.question import Conclusion, ContinuityDomain, Crossing
@@ -27,7 +27,7 @@ RADIUS = Fraction(1, 10**25)
 _ASSUMES = ("intermediate value theorem",)
 
 
-def _range(f: Real, box: boxes.Box, given: Prop, bits: int) -> tuple[Fraction | float, Fraction | float]:
+def _range(f: Real, box: bisection.Box, given: Prop, bits: int) -> tuple[Fraction | float, Fraction | float]:
     with suppress(PossiblyUndefined, Empty), precision(bits):
         span = Scope(box).assuming(given).range(f)
         return rational(span.lo, upward=False), rational(span.hi, upward=True)
@@ -39,7 +39,7 @@ def oscillation(
 ) -> Fraction | float:
     """An upper bound on limsup − liminf of f `within` this distance of the point: its range close by."""
     bits = 256 + (max(0, -magnitude(scale)) if isinstance(scale, Fraction) else 0)
-    box: boxes.Box = {}
+    box: bisection.Box = {}
     for x, c in point.items():
         at = value(c, bits=bits)
         if not isinstance(at, Enclosure):

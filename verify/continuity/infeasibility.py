@@ -14,7 +14,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, expect, prop, subterms
-from attnproof.verify.continuity import boxes, integers, laws
+from attnproof.verify.continuity import bisection, integers, transcendentals
 from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.pieces import (
     COMPARISONS,
@@ -86,7 +86,7 @@ class Infeasibility:
 
     def satisfiable(self, *facts: Prop) -> bool:
         """Whether Z3 has a true model of the facts."""
-        return laws.is_algebraic(*facts) and self.ask(*facts).status == "sat"
+        return transcendentals.is_algebraic(*facts) and self.ask(*facts).status == "sat"
 
     def under(self, *facts: Prop) -> Identities:
         """Exact algebra that knows the signs which the facts imply."""
@@ -95,7 +95,7 @@ class Infeasibility:
     def ask(self, *facts: Prop) -> Answer:
         key = frozenset(facts)
         if key not in self._answers:
-            known = list(laws.laws(*facts))
+            known = list(transcendentals.laws(*facts))
             self.used_laws |= bool(known)
             self._answers[key] = integers.solve([*facts, *known], self.deadline)
         return self._answers[key]
@@ -108,7 +108,7 @@ class Infeasibility:
                 raise TimeoutError
             case, count = stack.pop(), count + 1
             facts = self._tidied(case.facts)
-            known = False if facts is None else boxes.consistent(facts)
+            known = False if facts is None else bisection.consistent(facts)
             if facts is None or known is False:
                 continue
             case = case._replace(facts=facts)
@@ -118,7 +118,7 @@ class Infeasibility:
             status = "sat" if known or not facts else self.ask(*facts).status
             if status == "unsat":
                 continue
-            if count > _MOST_CASES or (status == "sat" and not solved and laws.is_algebraic(*facts)):
+            if count > _MOST_CASES or (status == "sat" and not solved and transcendentals.is_algebraic(*facts)):
                 yield case
             elif (parts := self._solve(case)) is not None:
                 stack += reversed(parts)
@@ -126,7 +126,7 @@ class Infeasibility:
                 continue
             elif (parts := self._split(case)) is not None:
                 stack += reversed(parts)
-            elif (status == "sat" and laws.is_algebraic(*facts)) or not self._empty(facts):
+            elif (status == "sat" and transcendentals.is_algebraic(*facts)) or not self._empty(facts):
                 yield case
 
     def _tidied(self, facts: Sequence[Prop]) -> tuple[Prop, ...] | None:
@@ -192,15 +192,15 @@ class Infeasibility:
                 ]
         return None
 
-    def box(self, facts: Sequence[Prop]) -> boxes.Box:
+    def box(self, facts: Sequence[Prop]) -> bisection.Box:
         """Bounds that the facts imply, on those variables for which some are found."""
-        box: boxes.Box = {}
+        box: bisection.Box = {}
         for x in variables_of(*facts):
-            low, high = boxes.ends(facts, x)
-            if low is None and self.ask(*facts, x < -boxes.FAR).status == "unsat":
-                low = -boxes.FAR
-            if low is not None and high is None and self.ask(*facts, x > boxes.FAR).status == "unsat":
-                high = boxes.FAR
+            low, high = bisection.ends(facts, x)
+            if low is None and self.ask(*facts, x < -bisection.FAR).status == "unsat":
+                low = -bisection.FAR
+            if low is not None and high is None and self.ask(*facts, x > bisection.FAR).status == "unsat":
+                high = bisection.FAR
             if low is not None and high is not None:
                 box[x] = low, max(low, high)
         return box
@@ -209,4 +209,4 @@ class Infeasibility:
         box = self.box(facts)
         names = frozenset().union(*(x.free for x in box))
         inside = [fact for fact in facts if fact.free <= names]
-        return bool(box) and next(boxes.bisected(inside, box, self.deadline, bits=40), None) is None
+        return bool(box) and next(bisection.bisected(inside, box, self.deadline, bits=40), None) is None

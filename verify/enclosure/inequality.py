@@ -22,7 +22,7 @@ from attnproof.verify.enclosure.arithmetic.rationals import middle
 from attnproof.verify.enclosure.arithmetic.rounding import INF, NEG_INF, ZERO, ball, down, rational, up
 from attnproof.verify.enclosure.domain import Domain
 from attnproof.verify.enclosure.points import Point
-from attnproof.verify.enclosure.ranges.cases import cases
+from attnproof.verify.enclosure.ranges.branches import cases
 from attnproof.verify.enclosure.ranges.contraction import contracted
 from attnproof.verify.enclosure.ranges.ends import Box, End, Place, single_point
 from attnproof.verify.enclosure.ranges.expansion import Expansion, Frame

@@ -16,7 +16,7 @@ from functools import cached_property
 
 import numpy as np
 
-from attnproof.impl.models.heads import PromptedHead
+from attnproof.impl.models.frozen_heads import PromptedHead
 from attnproof.impl.models.matrices import Exact, exact, largest, product
 from attnproof.impl.numbers.balls import Balls
 from attnproof.spec.language.terms import Real

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import bind, instance, substitute, unused_name
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import BINDERS, Prop, Term, all_of, as_sort, expect, make, subterms
+from attnproof.spec.language.sorts import BINDERS, as_sort
+from attnproof.spec.language.terms import Prop, Term, all_of, expect, make, subterms
 from attnproof.spec.language.values import value_of
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.unrolling import unrolled

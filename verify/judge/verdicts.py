@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import call, substitute
-from attnproof.spec.language.terms import FOLDS, VECTOR, Prop, Real, Term, expect, real, subterms
+from attnproof.spec.language.sorts import FOLDS, VECTOR
+from attnproof.spec.language.terms import Prop, Real, Term, expect, real, subterms
 from attnproof.spec.language.values import value_of
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.judge.cases import (

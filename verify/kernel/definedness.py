@@ -11,21 +11,8 @@ from functools import lru_cache
 
 from attnproof.spec.language.binders import bind, call, fresh, fresh_index, opened, substitute
 from attnproof.spec.language.operators import own_domain
-from attnproof.spec.language.terms import (
-    BINDERS,
-    FOLDS,
-    TRUE,
-    VECTOR,
-    Int,
-    Prop,
-    Term,
-    all_of,
-    below,
-    expect,
-    implies,
-    make,
-    subterms,
-)
+from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR
+from attnproof.spec.language.terms import TRUE, Int, Prop, Term, all_of, below, expect, implies, make, subterms
 
 
 @lru_cache(maxsize=64)

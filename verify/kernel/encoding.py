@@ -12,7 +12,8 @@ from collections import defaultdict
 from fractions import Fraction
 
 from attnproof.spec.language.operators import UNFOLDINGS
-from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, subterms
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Prop, Real, Term, expect, subterms
 from attnproof.spec.numerals import ratio
 
 _LARGEST_POWER = 400

@@ -12,7 +12,7 @@ from attnproof.spec.language.operators import FUNCTIONS, cos, erf, exp, log, own
 from attnproof.spec.language.quantifiers import forall
 from attnproof.spec.language.terms import TRUE, Prop, all_of, implies, pi
 from attnproof.spec.language.variables import integer, reals
-from attnproof.verify.kernel import calculus, topology
+from attnproof.verify.kernel import differentiation, topology
 
 FAMILIES = {
     "laws of exp": "exp is positive and strictly increasing, exp(s + t) = exp(s)·exp(t), exp(t) ≥ 1 + t, "
@@ -23,7 +23,7 @@ FAMILIES = {
     "elementary functions": "What the table of functions says of each: its closed form, its inverse, its signs and "
     "first bounds, and whether it is odd or increasing.",
     **topology.FAMILIES,
-    **calculus.FAMILIES,
+    **differentiation.FAMILIES,
 }
 
 
@@ -92,7 +92,7 @@ def _facts() -> Iterator[tuple[str, str, Prop]]:
         yield from ((name, family, statement) for name, statement in laws.items())
     yield from ((name, "elementary functions", statement) for name, statement in _from_the_table())
     yield from topology.topological_facts()
-    yield from calculus.calculus_facts()
+    yield from differentiation.calculus_facts()
 
 
 FACTS: Mapping[str, Fact] = MappingProxyType({name: Fact(family, p) for name, family, p in _facts()})

@@ -14,20 +14,8 @@ from typing import TYPE_CHECKING, NoReturn, final
 
 from attnproof.spec.language.binders import bind, call, fresh, instance
 from attnproof.spec.language.operators import maximum
-from attnproof.spec.language.terms import (
-    FOLDS,
-    Int,
-    Prop,
-    Real,
-    Term,
-    all_of,
-    expect,
-    fits,
-    implies,
-    make,
-    number,
-    prop,
-)
+from attnproof.spec.language.sorts import FOLDS, fits
+from attnproof.spec.language.terms import Int, Prop, Real, Term, all_of, expect, implies, make, number, prop
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.kernel import facts, smt
 from attnproof.verify.kernel.definedness import defined

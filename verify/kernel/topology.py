@@ -12,23 +12,8 @@ from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.binders import bind, call
 from attnproof.spec.language.operators import FUNCTIONS, exp, own_domain
 from attnproof.spec.language.quantifiers import every, exists, forall, some
-from attnproof.spec.language.terms import (
-    FOLDS,
-    VECTOR,
-    Prop,
-    Real,
-    Sort,
-    T,
-    Term,
-    all_of,
-    apply,
-    below,
-    expect,
-    implies,
-    make,
-    prop,
-    where,
-)
+from attnproof.spec.language.sorts import FOLDS, VECTOR, Sort
+from attnproof.spec.language.terms import Prop, Real, T, Term, all_of, apply, below, expect, implies, make, prop, where
 from attnproof.spec.language.variables import as_vector, dimension, function, integer, matrix, reals, vector
 from attnproof.spec.language.vectors import Vec, as_term
 

@@ -10,7 +10,8 @@ from fractions import Fraction
 
 from attnproof.spec.language.binders import bind, call, instance, opened, rebuild
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import FALSE, FOLDS, TRUE, Real, Term, expect, make, number, subterms
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, expect, make, number, subterms
 from attnproof.spec.language.vectors import Vec, fold
 
 _LONGEST = 10_000

@@ -17,7 +17,7 @@ from attnproof.spec import (
 )
 from attnproof.spec.language.analysis import derivative
 from attnproof.spec.language.binders import bind
-from attnproof.spec.language.vectors import as_int
+from attnproof.spec.language.indices import as_int
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.entries import lemma
 from attnproof.verify.tactics.scripts import Proof, Script

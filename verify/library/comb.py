@@ -19,8 +19,8 @@ from attnproof.spec import (
     where,
 )
 from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.terms import Number, number
-from attnproof.spec.language.vectors import Index, as_int
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.entries import lemma

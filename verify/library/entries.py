@@ -8,7 +8,8 @@ from threading import RLock
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, expect, number, subterms
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Int, Prop, Real, Term, expect, number, subterms
 from attnproof.spec.language.variables import Variable
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved

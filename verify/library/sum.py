@@ -22,9 +22,10 @@ from attnproof.spec import (
     vector,
     where,
 )
+from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.quantifiers import is_permutation
 from attnproof.spec.language.terms import below
-from attnproof.spec.language.vectors import Index, as_int, as_term
+from attnproof.spec.language.vectors import as_term
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, agree
 from attnproof.verify.library.entries import by_length, lemma

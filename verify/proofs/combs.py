@@ -20,8 +20,8 @@ from attnproof.spec import (
     vector,
     where,
 )
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import below
-from attnproof.spec.language.vectors import Index
 from attnproof.spec.lemmas.division import n
 from attnproof.verify.arguments import proves
 from attnproof.verify.kernel import rules as kernel

@@ -23,8 +23,8 @@ from attnproof.spec import (
     total,
     where,
 )
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import below
-from attnproof.spec.language.vectors import as_int
 from attnproof.spec.lemmas import gadgets as stated
 from attnproof.spec.lemmas.gadgets import W, bits, code, d, d_out, e, hidden, on, table, two_to_the, w
 from attnproof.verify.arguments import Argument, in_parts, proves

@@ -7,7 +7,7 @@ from attnproof.spec import TERMS, Real, gelu, pi, sqrt
 from attnproof.spec.lemmas.gelu import TAYLOR, multiplies, x, y
 from attnproof.verify.arguments import Argument, in_parts
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.tactics.analysis.steps import by_schema
+from attnproof.verify.tactics.analysis.small_rules import by_schema
 from attnproof.verify.tactics.scripts import Proof
 
 PLACE = 22

@@ -26,8 +26,9 @@ from attnproof.spec import (
     vector,
     where,
 )
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import below
-from attnproof.spec.language.vectors import Index, Matrix
+from attnproof.spec.language.vectors import Matrix
 from attnproof.spec.lemmas import learning as stated
 from attnproof.spec.lemmas.learning import (
     W0,

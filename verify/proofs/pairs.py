@@ -7,11 +7,12 @@ from attnproof.impl.constructions import pairs as built
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.binders import call, fresh_index
 from attnproof.spec.language.folds import dot, norm2
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import exp, log
 from attnproof.spec.language.quantifiers import every
 from attnproof.spec.language.terms import Int, Prop, Real, all_of, expect, implies, number, where
 from attnproof.spec.language.variables import as_vector, integer, reals
-from attnproof.spec.language.vectors import Vec, as_int, as_term
+from attnproof.spec.language.vectors import Vec, as_term
 from attnproof.spec.lemmas import pairs as stated
 from attnproof.spec.lemmas.pairs import COSINE_GAP, V, a, b, cosine, ell, level, n, sign, t, u, v
 from attnproof.verify.arguments import Argument, counterexample, proves

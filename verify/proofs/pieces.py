@@ -24,8 +24,8 @@ from attnproof.spec import (
     vector,
     where,
 )
+from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.terms import below
-from attnproof.spec.language.vectors import Index, as_int
 from attnproof.spec.lemmas import pieces as stated
 from attnproof.spec.lemmas.gadgets import on
 from attnproof.spec.lemmas.pieces import (

@@ -19,8 +19,8 @@ from attnproof.spec import (
     vector,
 )
 from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import expect
-from attnproof.spec.language.vectors import as_int
 from attnproof.spec.lemmas import positions as stated
 from attnproof.spec.lemmas.positions import a, delta, k, ones, roots, unit
 from attnproof.verify.arguments import Argument, proves
@@ -30,8 +30,8 @@ from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.unrolling import unrolled
 from attnproof.verify.proofs.leshno import IDENTITY_ON_UNIT_BOX
 from attnproof.verify.tactics.auto import automatic
+from attnproof.verify.tactics.closed_goals import establish
 from attnproof.verify.tactics.derived import law, sides
-from attnproof.verify.tactics.evaluation import establish
 from attnproof.verify.tactics.scripts import Proof
 
 PLACE = 14

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from attnproof.impl.constructions import retrieval as built
 from attnproof.spec.language.binders import fresh_index
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import cos, exp, log, sin
 from attnproof.spec.language.quantifiers import equal, every
 from attnproof.spec.language.terms import Int, Prop, Real, all_of, below, implies, pi, where
-from attnproof.spec.language.vectors import Vec, as_int
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.retrieval import cancels, induction, letters, match2, modulus, n, w, x
 from attnproof.spec.transformer.stream import one_hot
 from attnproof.verify.arguments import Argument, proves

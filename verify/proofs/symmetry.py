@@ -19,8 +19,9 @@ from attnproof.spec import (
     vector,
     where,
 )
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.variables import Variable
-from attnproof.spec.language.vectors import E, Index, Matrix
+from attnproof.spec.language.vectors import E, Matrix
 from attnproof.spec.lemmas import symmetry as stated
 from attnproof.spec.lemmas.symmetry import L, X, copies, d, eps, f, k, layer, m, n
 from attnproof.verify.arguments import Argument, proves

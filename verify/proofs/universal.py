@@ -29,8 +29,8 @@ from attnproof.spec import (
     vector,
 )
 from attnproof.spec.language.binders import bind
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import FALSE
-from attnproof.spec.language.vectors import as_int
 from attnproof.spec.lemmas import universal as stated
 from attnproof.spec.lemmas.direct import squared_distance
 from attnproof.spec.lemmas.leshno import is_target

@@ -21,8 +21,8 @@ from attnproof.spec import (
 )
 from attnproof.spec.language.analysis import derivative
 from attnproof.spec.language.binders import bind, fresh_index
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import Term
-from attnproof.spec.language.vectors import as_int
 from attnproof.spec.lemmas.zeros import VOCABULARY, ZEROS, L, N, c, k, output, token, v, w
 from attnproof.verify.arguments import Argument
 from attnproof.verify.kernel.rules import Theorem

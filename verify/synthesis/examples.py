@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from attnproof.impl.numbers.floats import Floats
-from attnproof.impl.search import vocabulary
+from attnproof.impl.search import three_tokens
 from attnproof.impl.search.proposals import Search
 from attnproof.impl.search.saved_weights import network_of
 from attnproof.spec.language.arithmetic import TERMS
@@ -75,8 +75,8 @@ def by_the_note(task: Task) -> Outcome:
 def by_positions(task: Task, length: int = 512, gain: Fraction = Fraction(1, 8)) -> Outcome:
     """The head, the vocabulary and the positions are fixed. The target, on [−1, 1], decides only the tokens."""
     points = np.linspace(-1, 1, 201)
-    words = vocabulary.chosen_words(points, evaluate(task.target[0], Floats(), {_x: points}), length, gain)
-    context = vocabulary.spelt(words, gain)
+    words = three_tokens.chosen_words(points, evaluate(task.target[0], Floats(), {_x: points}), length, gain)
+    context = three_tokens.spelt(words, gain)
     found = task.certify(context)
     steps = (
         Step(f"{length:,} tokens have the values 0 and ±{gain}, and Halton's points for keys", "a greedy search"),

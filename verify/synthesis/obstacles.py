@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from attnproof.impl.search.polynomials import alternation
+from attnproof.impl.search.defeating_points import alternation
 from attnproof.impl.search.samples import NoSamples
 from attnproof.spec.language.terms import Real, Term, number
 from attnproof.spec.numerals import numeral, outward

@@ -9,7 +9,7 @@ from attnproof.spec.claim import Claim
 from attnproof.spec.language.variables import symbol_of
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics import arithmetic, citing, closure, domains, guessing, induction, reshaping, termwise
+from attnproof.verify.tactics import citing, closure, domains, finishing, induction, plausibility, reshaping, termwise
 from attnproof.verify.tactics.analysis import tactics as analysis
 from attnproof.verify.tactics.prover import Effort, Prover, Tactic
 
@@ -18,12 +18,12 @@ TACTICS = (
     Tactic("normalisers", Effort.SIDE, domains.by_form),
     Tactic("indices", Effort.SIDE, domains.by_indices_alone),
     Tactic("plain hypotheses", Effort.QUICK, domains.by_plain_hypotheses),
-    Tactic("instances", Effort.SIDE, arithmetic.by_instances),
+    Tactic("instances", Effort.SIDE, finishing.by_instances),
     Tactic("same predicate", Effort.SIDE, closure.by_same_predicate),
-    Tactic("normal form", Effort.QUICK, arithmetic.by_normal_form),
+    Tactic("normal form", Effort.QUICK, finishing.by_normal_form),
     Tactic("enclosure", Effort.QUICK, analysis.by_enclosure),
     Tactic("derivative", Effort.QUICK, analysis.by_differentiation),
-    Tactic("samples", Effort.SOME, guessing.unless_false),
+    Tactic("samples", Effort.SOME, plausibility.unless_false),
     Tactic("naming", Effort.SOME, reshaping.by_naming, share=0.9),
     Tactic("contradiction", Effort.SOME, reshaping.by_contradiction),
     Tactic("calculus", Effort.SOME, analysis.by_calculus, share=0.8),
@@ -34,7 +34,7 @@ TACTICS = (
     Tactic("equal arguments", Effort.SOME, reshaping.by_equal_arguments),
     Tactic("triangle", Effort.MORE, reshaping.by_the_triangle_inequality, share=0.6),
     Tactic("library", Effort.MORE, citing.by_library),
-    Tactic("second look", Effort.SOME, arithmetic.by_a_second_look),
+    Tactic("second look", Effort.SOME, finishing.by_a_second_look),
     Tactic("exponentials", Effort.MORE, reshaping.by_exponentials, share=0.6),
     Tactic("squares", Effort.MORE, reshaping.by_squares, share=0.6),
     Tactic("two inequalities", Effort.MORE, reshaping.by_two_inequalities),
@@ -42,10 +42,10 @@ TACTICS = (
     Tactic("calculus of unknowns", Effort.SOME, analysis.by_calculus_of_unknowns),
     Tactic("constants", Effort.SOME, analysis.by_constants),
     Tactic("induction", Effort.SOME, induction.by_induction, share=0.7),
-    Tactic("patience", Effort.FULL, arithmetic.by_patience, share=0.8),
+    Tactic("patience", Effort.FULL, finishing.by_patience, share=0.8),
     Tactic("fine enclosure", Effort.FULL, analysis.by_fine_enclosure, share=1),
 )
-_RANGES = Tactic("ranges", Effort.SIDE, arithmetic.by_ranges_alone)
+_RANGES = Tactic("ranges", Effort.SIDE, finishing.by_ranges_alone)
 
 
 def automatic(deadline: float | None = None, effort: Effort = Effort.FULL) -> Prover:

@@ -12,7 +12,7 @@ from attnproof.spec.language.terms import Prop, Real, Term, expect
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.judge.cases import Case, cases
 from attnproof.verify.judge.verdicts import is_pointwise
-from attnproof.verify.tactics.analysis.steps import operands
+from attnproof.verify.tactics.analysis.small_rules import operands
 from attnproof.verify.tactics.prover import Prover
 
 if TYPE_CHECKING:

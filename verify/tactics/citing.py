@@ -1,17 +1,17 @@
 """Citing the theorems of the library, and a user's own, that the terms in sight call for."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib import import_module
 from itertools import islice
 
 from attnproof.spec.language.binders import instance
 from attnproof.spec.language.terms import Prop, Term, expect, subterms
-from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics.arithmetic import gathered_in_normal_form
-from attnproof.verify.tactics.derived import at, sides
-from attnproof.verify.tactics.guessing import is_plausible
+from attnproof.verify.tactics.derived import sides, specialised
+from attnproof.verify.tactics.finishing import gathered_in_normal_form
+from attnproof.verify.tactics.plausibility import is_plausible
 from attnproof.verify.tactics.prover import Effort, Lemma, Prover
 from attnproof.verify.tactics.termwise import opened_definitions
 
@@ -61,14 +61,5 @@ def _instance(statement: Prop, values: Sequence[Term]) -> tuple[list[Prop], Prop
 
 def _cited(prover: Prover, fitting: list[tuple[Lemma, list[Term]]]) -> Iterator[Theorem]:
     for lemma, values in fitting:
-        try:
-            theorem, remaining = lemma.theorem(), list(values)
-            while remaining or theorem.conclusion.op == "implies":
-                if theorem.conclusion.op == "implies":
-                    premise = prover.at_most(Effort.QUICK).prove(sides(theorem.conclusion)[0])
-                    theorem = kernel.modus_ponens(theorem, premise)
-                else:
-                    theorem = at(theorem, remaining.pop(0))
-        except Unproved:
-            continue
-        yield theorem
+        with suppress(Unproved):
+            yield specialised(lemma.theorem(), values, prover.at_most(Effort.QUICK).prove)

@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from attnproof.spec.language.binders import bind, call, fresh
-from attnproof.spec.language.terms import FOLDS, VECTOR, Prop, Real, Term, expect, make, where
+from attnproof.spec.language.sorts import FOLDS, VECTOR
+from attnproof.spec.language.terms import Prop, Real, Term, expect, make, where
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.topology import CLOSED_UNDER

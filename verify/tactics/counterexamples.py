@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import cache, reduce
 
 from attnproof.spec.language.operators import FUNCTIONS, maximum
-from attnproof.spec.language.terms import FOLDS, TRUE, VECTOR, Prop, Real, Term, all_of, expect, number, subterms
+from attnproof.spec.language.sorts import FOLDS, VECTOR
+from attnproof.spec.language.terms import TRUE, Prop, Real, Term, all_of, expect, number, subterms
 from attnproof.verify.judge.cases import Case, cases, cases_of_definedness, failure, parts
 from attnproof.verify.judge.evidence import Counterexample, Jump
 from attnproof.verify.kernel.definedness import defined
@@ -14,12 +15,12 @@ from attnproof.verify.kernel.rules import Unproved
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.tactics import boxes
 from attnproof.verify.tactics.auto import automatic
-from attnproof.verify.tactics.evaluation import establish
+from attnproof.verify.tactics.closed_goals import establish
 from attnproof.verify.tactics.instances import Checked, Instance, checked, instances
 from attnproof.verify.tactics.numeric.batches import axes, range_end, used
 from attnproof.verify.tactics.numeric.descent import Stage
 from attnproof.verify.tactics.numeric.repair import conjuncts
-from attnproof.verify.tactics.proposals import Proposer
+from attnproof.verify.tactics.numeric_cases import Proposer
 from attnproof.verify.tactics.prover import Effort, Exhausted
 from attnproof.verify.witnesses import written_point
 

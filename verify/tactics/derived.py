@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
 
 from attnproof.spec.language.binders import bind, call, rebuild
-from attnproof.spec.language.terms import BINDERS, Int, Number, Prop, Real, Term, below, expect, make, number, subterms
-from attnproof.spec.language.vectors import Index, as_int
+from attnproof.spec.language.indices import Index, as_int
+from attnproof.spec.language.sorts import BINDERS
+from attnproof.spec.language.terms import Int, Number, Prop, Real, Term, below, expect, make, number, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.ordering import key
@@ -91,6 +92,21 @@ def applied(general: Theorem, *arguments: Term | Theorem | int) -> Theorem:
         else:
             general = at(general, argument if isinstance(argument, Term) else number(argument))
     return general
+
+
+def specialised(general: Theorem, values: Iterable[Term], prove: Callable[[Prop], Theorem]) -> Theorem:
+    """A general theorem at these values, with the premises before, between and after them proved."""
+    remaining = list(values)
+    while remaining or general.conclusion.op == "implies":
+        if general.conclusion.op == "implies":
+            general = kernel.modus_ponens(general, prove(sides(general.conclusion)[0]))
+        else:
+            general = at(general, remaining.pop(0))
+    return general
+
+
+def mentions(term: Term, *ops: str) -> bool:
+    return any(t.op in ops for t in subterms(term))
 
 
 def use(name: str, *arguments: Term | Theorem | int) -> Theorem:

@@ -4,8 +4,8 @@ Most follow from their form and the ranges of the indices. The other hypotheses 
 """
 
 from attnproof.spec.language.binders import bind, fresh_index
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import Prop, make, number, subterms
-from attnproof.spec.language.vectors import as_int
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.smt import BUDGETS

@@ -6,15 +6,16 @@ from contextlib import suppress
 from functools import partial
 
 from attnproof.spec.language.binders import fresh_index, substitute
-from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, expect, implies, number, subterms
-from attnproof.spec.language.vectors import as_int
+from attnproof.spec.language.indices import as_int
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Int, Prop, Real, Term, expect, implies, number, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.derived import at, replaced, sides, upto
-from attnproof.verify.tactics.guessing import is_plausible
 from attnproof.verify.tactics.normal_form.goals import RULES
 from attnproof.verify.tactics.normal_form.rewriter import Rewriter
+from attnproof.verify.tactics.plausibility import is_plausible
 from attnproof.verify.tactics.prover import Effort, Prover
 
 _MOST_TRIED = 3

@@ -11,21 +11,8 @@ from typing import TypeAlias
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import substitute
 from attnproof.spec.language.operators import sqrt
-from attnproof.spec.language.terms import (
-    FALSE,
-    TRUE,
-    VECTOR,
-    Prop,
-    Real,
-    Sort,
-    Term,
-    all_of,
-    expect,
-    make,
-    number,
-    real,
-    subterms,
-)
+from attnproof.spec.language.sorts import VECTOR, Sort
+from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, all_of, expect, make, number, real, subterms
 from attnproof.spec.language.values import value_of
 from attnproof.verify.enclosure.points import truth
 from attnproof.verify.judge.cases import Case, assigned, known_shape, parts
@@ -34,7 +21,7 @@ from attnproof.verify.kernel import smt
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.unrolling import unrolled
-from attnproof.verify.tactics.evaluation import establish
+from attnproof.verify.tactics.closed_goals import establish
 from attnproof.verify.tactics.numeric.batches import axes
 from attnproof.verify.tactics.prover import Prover
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, permutations
 
 from attnproof.spec.language.binders import bind, fresh_index
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import FUNCTIONS
-from attnproof.spec.language.terms import FOLDS, Prop, Real, Sort, Term, below, expect, number, subterms
-from attnproof.spec.language.vectors import as_int
+from attnproof.spec.language.sorts import FOLDS, Sort
+from attnproof.spec.language.terms import Prop, Real, Term, below, expect, number, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.facts import FACTS

@@ -6,7 +6,8 @@ from itertools import product
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import bind, fresh, instance
-from attnproof.spec.language.terms import BINDERS, Term, as_sort, fits
+from attnproof.spec.language.sorts import BINDERS, as_sort, fits
+from attnproof.spec.language.terms import Term
 from attnproof.spec.language.variables import symbol_of
 from attnproof.spec.language.vectors import as_term
 

@@ -20,12 +20,12 @@ from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.kernel.unrolling import unrolled
 from attnproof.verify.tactics.auto import automatic
+from attnproof.verify.tactics.closed_goals import establish
 from attnproof.verify.tactics.derived import closed, sides
-from attnproof.verify.tactics.evaluation import establish
 from attnproof.verify.tactics.instances import Instance, checked, instances
 from attnproof.verify.tactics.numeric import families
 from attnproof.verify.tactics.numeric.descent import Stage
-from attnproof.verify.tactics.proposals import Proposer
+from attnproof.verify.tactics.numeric_cases import Proposer
 from attnproof.verify.tactics.prover import Effort
 from attnproof.verify.tactics.sampling import Samples
 

@@ -10,7 +10,8 @@ from enum import IntEnum
 from typing import NamedTuple, TypeVar, cast
 
 from attnproof.spec.language.binders import instance, opened
-from attnproof.spec.language.terms import Prop, Sort, Term, expect, implies
+from attnproof.spec.language.sorts import Sort
+from attnproof.spec.language.terms import Prop, Term, expect, implies
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import OverBudget, Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS

@@ -1,23 +1,30 @@
 """Tactics that turn a goal about sums into goals that can be compared termwise."""
 
 from attnproof.spec.language.binders import bind, fresh, fresh_index
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import exp
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import Prop, Real, Term, as_sort, below, expect, number, prop, subterms
-from attnproof.spec.language.vectors import as_int
+from attnproof.spec.language.sorts import as_sort
+from attnproof.spec.language.terms import Prop, Real, below, expect, number, prop, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.polynomials import polynomial
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.tactics.derived import Calculation, entry, flipped, folded, for_every, replaced, sides, use
-from attnproof.verify.tactics.guessing import is_plausible
+from attnproof.verify.tactics.derived import (
+    Calculation,
+    entry,
+    flipped,
+    folded,
+    for_every,
+    mentions,
+    replaced,
+    sides,
+    use,
+)
 from attnproof.verify.tactics.normal_form.goals import COMPARISONS, cleared, margin, rewriter_for
 from attnproof.verify.tactics.ordering import unknowns, written
+from attnproof.verify.tactics.plausibility import is_plausible
 from attnproof.verify.tactics.prover import Effort, Prover
-
-
-def _has(term: Term, *ops: str) -> bool:
-    return any(t.op in ops for t in subterms(term))
 
 
 def _normal(prover: Prover, goal: Prop) -> Calculation:
@@ -67,18 +74,18 @@ def split_on(prover: Prover, goal: Prop, condition: Prop) -> Theorem:
 
 def by_cases(prover: Prover, goal: Prop) -> Theorem | None:
     """Split at an absolute value, a maximum or a branch that hides a sum."""
-    if not _has(goal, "sum", "prod"):
+    if not mentions(goal, "sum", "prod"):
         return None
     stated = {theorem.conclusion for theorem in prover.known}
     calculation, inner = _normal(prover, goal), prover.without("induction", "patience")
     for term in reversed(list(subterms(calculation.end, enter=is_first_order))):
-        if term.op == "abs" and _has(term, "sum", "prod"):  # |t| is t or −t, and the goal may hold of both
+        if term.op == "abs" and mentions(term, "sum", "prod"):  # |t| is t or −t, and the goal may hold of both
             t = expect(Real, term.args[0])
             both = [expect(Prop, replaced(calculation.end, {term: value})) for value in (t, -t)]
             if all(is_plausible(prover, p) for p in both):
                 shown = kernel.conjoin(*map(inner.prove, both))
                 return calculation.backward(_of_an_absolute_value(prover, calculation.proposition, t, shown))
-        if term.op in ("abs", "max", "min", "ite") and _has(term, "sum", "prod", "forall", "exists"):
+        if term.op in ("abs", "max", "min", "ite") and mentions(term, "sum", "prod", "forall", "exists"):
             first = term.args[0]
             if term.op == "ite":
                 condition = expect(Prop, first)
@@ -103,7 +110,7 @@ def _of_an_absolute_value(prover: Prover, goal: Prop, t: Real, both: Theorem) ->
 
 def by_a_greatest_entry(prover: Prover, goal: Prop) -> Theorem | None:
     """To bound a maximum from above, bound the entry that attains it."""
-    if goal.op not in ("lt", "le") or not _has(goal, "greatest") or not _has(goal, "sum"):
+    if goal.op not in ("lt", "le") or not mentions(goal, "greatest") or not mentions(goal, "sum"):
         return None
     calculation = _normal(prover, goal)
     smaller = {monomial: c for monomial, c in margin(calculation.end).items() if c < 0}
@@ -114,7 +121,7 @@ def by_a_greatest_entry(prover: Prover, goal: Prop) -> Theorem | None:
             named = kernel.modus_ponens(kernel.assume(kernel.choice(attained.conclusion, name)), attained)
             in_range, equal = kernel.conjuncts(named)
             calculation.inside(flipped(equal))
-            is_spoken_of = any(_has(known.conclusion, "greatest") for known in prover.known)
+            is_spoken_of = any(mentions(known.conclusion, "greatest") for known in prover.known)
             there = prover.about(name).knowing([in_range, equal] if is_spoken_of else [in_range])
             theorem = there.without("induction", "patience").prove(calculation.proposition)
             return kernel.eliminate(attained.conclusion, name, calculation.backward(theorem))
@@ -123,7 +130,7 @@ def by_a_greatest_entry(prover: Prover, goal: Prop) -> Theorem | None:
 
 def by_the_triangle_inequality(prover: Prover, goal: Prop) -> Theorem | None:
     """Bound Σ|Σf| on the smaller side by ΣΣ|f|, whose sums can be swapped."""
-    if goal.op not in ("lt", "le") or not _has(goal, "abs"):
+    if goal.op not in ("lt", "le") or not mentions(goal, "abs"):
         return None
     calculation, i, j = _normal(prover, goal), fresh_index(), fresh_index()
     smaller = {monomial: c for monomial, c in margin(calculation.end).items() if c < 0}
@@ -145,11 +152,11 @@ def by_the_triangle_inequality(prover: Prover, goal: Prop) -> Theorem | None:
 
 def by_exponentials(prover: Prover, goal: Prop) -> Theorem | None:
     """Apply exp to both sides, if that removes the logarithm of a sum or a product."""
-    if goal.op not in COMPARISONS or not _has(goal, "log") or not _has(goal, "sum", "prod"):
+    if goal.op not in COMPARISONS or not mentions(goal, "log") or not mentions(goal, "sum", "prod"):
         return None
     calculation = _normal(prover, goal)
     p = margin(calculation.end)
-    if not any(t.op == "log" and _has(t, "sum", "prod") for t in unknowns(p)):
+    if not any(t.op == "log" and mentions(t, "sum", "prod") for t in unknowns(p)):
         return None
     zero, difference = (expect(Real, side) for side in calculation.end.args)
     raised = prover.at_most(prover.effort - 1).prove(prop(calculation.end.op, exp(zero), exp(difference)))
@@ -158,11 +165,11 @@ def by_exponentials(prover: Prover, goal: Prop) -> Theorem | None:
 
 def by_squares(prover: Prover, goal: Prop) -> Theorem | None:
     """Square both sides, to remove a root."""
-    if goal.op not in COMPARISONS or not _has(goal, "sqrt"):
+    if goal.op not in COMPARISONS or not mentions(goal, "sqrt"):
         return None
     calculation = _normal(prover, goal)
     p = margin(calculation.end)
-    if not any(t.op == "sqrt" and _has(t, "sum", "prod") for t in unknowns(p)):
+    if not any(t.op == "sqrt" and mentions(t, "sum", "prod") for t in unknowns(p)):
         return None
     u, v = (written({monomial: abs(c) for monomial, c in p.items() if c * sign > 0}) for sign in (-1, 1))
     signs = prover.at_most(Effort.QUICK).prove((u >= 0) & (v >= 0) if goal.op == "eq" else v >= 0)
@@ -172,7 +179,7 @@ def by_squares(prover: Prover, goal: Prop) -> Theorem | None:
 
 
 def by_two_inequalities(prover: Prover, goal: Prop) -> Theorem | None:
-    if goal.op != "eq" or not _has(goal, "greatest"):
+    if goal.op != "eq" or not mentions(goal, "greatest"):
         return None
     u, v = (expect(Real, side) for side in goal.args)
     weaker = prover.at_most(prover.effort - 1)

@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from attnproof.spec.language.binders import bind, call, fresh_index, opened
+from attnproof.spec.language.indices import Index, as_int, same_length
 from attnproof.spec.language.quantifiers import every
+from attnproof.spec.language.sorts import BINDERS
 from attnproof.spec.language.terms import (
-    BINDERS,
     FALSE,
     TRUE,
     Int,
@@ -27,7 +28,7 @@ from attnproof.spec.language.terms import (
     subterms,
 )
 from attnproof.spec.language.variables import as_vector
-from attnproof.spec.language.vectors import Index, Vec, as_int, as_term, same_length
+from attnproof.spec.language.vectors import Vec, as_term
 from attnproof.spec.transformer.slots import Slot
 from attnproof.spec.transformer.stream import Stream
 from attnproof.verify.kernel import rules as kernel

@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from attnproof.spec.language.binders import fresh, opened
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import UNFOLDINGS
-from attnproof.spec.language.terms import FOLDS, VECTOR, Prop, Real, Term, as_sort, expect, fits, make, number, subterms
+from attnproof.spec.language.sorts import FOLDS, VECTOR, as_sort, fits
+from attnproof.spec.language.terms import Prop, Real, Term, expect, make, number, subterms
 from attnproof.spec.language.variables import as_vector, dimension
-from attnproof.spec.language.vectors import as_int, as_term
+from attnproof.spec.language.vectors import as_term
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.polynomials import polynomial

@@ -10,24 +10,12 @@ from functools import partial
 from typing import TypeAlias, cast
 
 from attnproof.spec.language.binders import fresh_index, instance, opened
-from attnproof.spec.language.terms import (
-    FALSE,
-    FOLDS,
-    VECTOR,
-    Int,
-    Number,
-    Prop,
-    Real,
-    Term,
-    as_sort,
-    expect,
-    implies,
-    number,
-    subterms,
-)
+from attnproof.spec.language.indices import as_int, minus
+from attnproof.spec.language.sorts import FOLDS, VECTOR, as_sort
+from attnproof.spec.language.terms import FALSE, Int, Number, Prop, Real, Term, expect, implies, number, subterms
 from attnproof.spec.language.values import value_of
 from attnproof.spec.language.variables import Function, Variable, of_vector, symbol_of
-from attnproof.spec.language.vectors import Vec, as_int, as_term, minus
+from attnproof.spec.language.vectors import Vec, as_term
 from attnproof.verify.judge.cases import parts
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order

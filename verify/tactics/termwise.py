@@ -11,20 +11,21 @@ from itertools import combinations, islice, product
 from math import prod
 
 from attnproof.spec.language.binders import bind, fresh_index
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import floor
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, below, number, prop, subterms, where
-from attnproof.spec.language.vectors import as_int
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Int, Prop, Real, Term, below, number, prop, subterms, where
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import Monomial
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.unrolling import expansion
 from attnproof.verify.tactics import laws
-from attnproof.verify.tactics.arithmetic import attempts, gathered_in_normal_form, with_signs
-from attnproof.verify.tactics.derived import at, entry, flatten, for_every, use
-from attnproof.verify.tactics.guessing import is_plausible, samples
+from attnproof.verify.tactics.derived import at, entry, flatten, for_every, mentions, use
+from attnproof.verify.tactics.finishing import attempts, gathered_in_normal_form, with_signs
 from attnproof.verify.tactics.normal_form.goals import COMPARISONS, WORDS, margin
 from attnproof.verify.tactics.ordering import factors, monomials, unknowns, written_monomial
+from attnproof.verify.tactics.plausibility import is_plausible, samples
 from attnproof.verify.tactics.prover import Effort, Prover
 from attnproof.verify.tactics.saturation import Saturation
 
@@ -33,7 +34,7 @@ _SIGN_OF_A_SUM = {"lt": "sum of positives", "le": "sum of nonnegatives", "eq": "
 
 
 def by_termwise(prover: Prover, goal: Prop) -> Theorem | None:
-    if goal.op not in COMPARISONS or not _has_sums(goal):
+    if goal.op not in COMPARISONS or not mentions(goal, "sum", "prod"):
         return None
     calculation, gathered = gathered_in_normal_form(prover, goal, prover.known)
     relation, p = calculation.end.op, margin(calculation.end)
@@ -62,10 +63,6 @@ def by_termwise(prover: Prover, goal: Prop) -> Theorem | None:
                     if (theorem := gathered.attempt(extra=_unquantified(summed))) is not None:
                         return calculation.backward(theorem)
     return None
-
-
-def _has_sums(goal: Term) -> bool:
-    return any(t.op in ("sum", "prod") for t in subterms(goal))
 
 
 def _unquantified(theorem: Theorem) -> list[Theorem]:
@@ -142,7 +139,7 @@ def _promising(prover: Prover, ways: list[list[Real]], opened: Sequence[int], re
 
 def by_comparing_folds(prover: Prover, goal: Prop) -> Theorem | None:
     """Learn which of the sums and products in sight have a sign, are whole, or bound one another, and then ask Z3."""
-    if not any(_has_sums(p) for p in (goal, *(theorem.conclusion for theorem in prover.known))):
+    if not any(mentions(p, "sum", "prod") for p in (goal, *(theorem.conclusion for theorem in prover.known))):
         return None
     calculation, gathered = gathered_in_normal_form(prover, goal, prover.known)
     learnt = list(_relations(with_signs(gathered)))

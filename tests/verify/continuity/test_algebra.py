@@ -10,7 +10,7 @@ from support.analysing import at
 from attnproof.formulas import read_condition, read_formula
 from attnproof.spec.language.operators import FUNCTIONS
 from attnproof.spec.language.terms import apply, number, real
-from attnproof.verify.continuity import laws
+from attnproof.verify.continuity import transcendentals
 from attnproof.verify.continuity.asymptotics import Undefined, Unknown
 from attnproof.verify.continuity.germs import Germ
 from attnproof.verify.continuity.identities import Identities
@@ -74,7 +74,7 @@ def test_false_identities_are_not_found(near_miss):
 @pytest.mark.parametrize("name", LAWS)
 def test_each_law_holds(name):
     places = [number(Fraction(k, 4)) for k in range(-30, 31)] + [number(Fraction(s, 10**9)) for s in (-1, 1)]
-    for law in laws.laws(apply(name, X) < apply(name, Y)):
+    for law in transcendentals.laws(apply(name, X) < apply(name, Y)):
         for u, v in zip(places, places[7:] + places[:7], strict=True):
             if "undefined" not in [value(apply(name, t)) for t in (u, v)]:
                 assert truth(law, {X: u, Y: v}) is not False, (law, u, v)

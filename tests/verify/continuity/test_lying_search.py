@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from attnproof.api.piecewise import read_question
+from attnproof.api.continuity_checks import read_question
 from attnproof.spec import number, real, sign
 from attnproof.verify.continuity.brackets import fault_near
 from attnproof.verify.continuity.discontinuities import fault_at

@@ -15,7 +15,7 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.tactics import counterexamples, possibilities
 from attnproof.verify.tactics.auto import automatic
-from attnproof.verify.tactics.evaluation import establish
+from attnproof.verify.tactics.closed_goals import establish
 from attnproof.verify.tactics.prover import Prover
 
 x, y = reals("x y")

@@ -10,7 +10,7 @@ from attnproof.spec.language.analysis import derivative
 from attnproof.spec.language.binders import call, instance
 from attnproof.spec.language.variables import of_real
 from attnproof.verify.enclosure.points import truth
-from attnproof.verify.kernel.calculus import DIFFERENTIABLE_ON
+from attnproof.verify.kernel.differentiation import DIFFERENTIABLE_ON
 from attnproof.verify.kernel.facts import FACTS
 from attnproof.verify.kernel.rules import Unproved, enclose_at_once
 

@@ -12,7 +12,7 @@ import pytest
 import attnproof as ap
 from attnproof import impl, layers, transformers
 from attnproof.impl.constructions import division, gadgets, pieces, prompts
-from attnproof.impl.search import vocabulary
+from attnproof.impl.search import three_tokens
 from attnproof.spec import Affine, FeedForward, Layer, Tokens, Vec, query, relu_network, t_softmax
 from attnproof.spec.lemmas import pieces as bounds
 from attnproof.spec.lemmas import positions
@@ -154,7 +154,7 @@ def test_a_solved_prompt_acts_as_its_context():
 
 def test_a_spelt_context_has_only_the_positions_for_keys():
     x, gain = np.linspace(-1, 1, 21), Fraction(1, 4)
-    context = vocabulary.spelt(vocabulary.chosen_words(x, x * x, 128, gain), gain)
+    context = three_tokens.spelt(three_tokens.chosen_words(x, x * x, 128, gain), gain)
     assert context.keys[:3] == ((-1, -1), (0, Fraction(-1, 3)), (-HALF, Fraction(1, 3)))
     assert {4 * value for (value,) in context.values} == {-1, 0, 1}
     assert abs(context(x) - x * x).max() < 0.2

@@ -34,7 +34,7 @@ from attnproof.spec.language.analysis import derivative
 from attnproof.spec.language.operators import FUNCTIONS
 from attnproof.verify.enclosure.points import truth
 from attnproof.verify.kernel.rules import Unproved
-from attnproof.verify.tactics.analysis.derivatives import differentiated, slope
+from attnproof.verify.tactics.analysis.derivative_proofs import differentiated, slope
 from attnproof.verify.tactics.auto import automatic
 from attnproof.verify.tactics.boxes import measured
 from attnproof.verify.tactics.prover import Effort

@@ -6,14 +6,14 @@ from fractions import Fraction
 from itertools import combinations, islice, product
 
 from attnproof.spec.language.terms import Prop, Real, Term, number
-from attnproof.verify.continuity import boxes
+from attnproof.verify.continuity import bisection
 from attnproof.verify.continuity.brackets import RADIUS, changes_sign
 from attnproof.verify.continuity.identities import Identities
 from attnproof.verify.continuity.infeasibility import Infeasibility, Subproblem, conjuncts
-from attnproof.verify.continuity.laws import is_algebraic
 from attnproof.verify.continuity.pieces import ZERO, gap, replaced, variables_of
 from attnproof.verify.continuity.question import TIME, ContinuityDomain, Crossing
 from attnproof.verify.continuity.solving import covers, factors
+from attnproof.verify.continuity.transcendentals import is_algebraic
 from attnproof.verify.continuity.wording import tidy
 from attnproof.verify.enclosure.arithmetic.rationals import middle
 from attnproof.verify.enclosure.points import Enclosure, Point, value
@@ -48,11 +48,11 @@ class Guesser:
                 yield dict(zip(self.region.variables, key, strict=True))
 
     def _crossings(self, case: Subproblem, known: Point, x: Real) -> Iterator[Crossing]:
-        low, high = boxes.ends(case.facts, x)
-        box: boxes.Box = {x: (-_FARTHEST if low is None else low, _FARTHEST if high is None else high)}
+        low, high = bisection.ends(case.facts, x)
+        box: bisection.Box = {x: (-_FARTHEST if low is None else low, _FARTHEST if high is None else high)}
         equations = [gap(fact) for fact in case.facts if fact.op == "eq"]
         parts = [tidy(term_of(form)) for h in equations for form in factors(self.identities.numerator(h))]
-        for found in islice(boxes.bisected(case.facts, box, self.prover.deadline, bits=110), 4):
+        for found in islice(bisection.bisected(case.facts, box, self.prover.deadline, bits=110), 4):
             centre = round(found[x][0] * 10 / RADIUS) * RADIUS / 10
             point: Point = {y: number(centre) if y is x else known[y] for y in self.region.variables}
             yield from (Crossing(point, x, h) for h in parts + equations if changes_sign(h, x, centre))
@@ -74,20 +74,20 @@ class Guesser:
         yield from (v for v in _SIMPLE if x.sort == "real" or v.sort == "int")
         guess = self.prover.ask(*case.facts).model.get(x, Fraction(3))
         guess = guess.near if isinstance(guess, Root) else guess
-        low, high = boxes.ends(case.facts, x)
+        low, high = bisection.ends(case.facts, x)
         guesses = [guess.limit_denominator(16), guess, *(end for end in (low, high) if end is not None)]
         if x.sort == "int":
             yield from map(number, dict.fromkeys(math.floor(q) + d for q in guesses for d in (0, 1, -1)))
             return
-        yield from (c for c, _, strict in boxes.stated(case.facts, x) if not strict)
+        yield from (c for c, _, strict in bisection.stated(case.facts, x) if not strict)
         guesses = guesses[:2] + ([] if low is None or high is None else [(low + high) / 2, (2 * low + high) / 3])
         yield from map(number, dict.fromkeys(guesses))
         own = [fact for fact in case.facts if fact.free == x.free and fact.op != "eq"]
         if is_algebraic(*own):  # otherwise Z3's guess may be far from any true point
             return
         low = low if low is not None else Fraction(-32) if high is None else high - 64
-        box: boxes.Box = {x: (low, low + 64 if high is None else max(low, high))}
-        for found in islice(boxes.bisected(own, box, self.prover.deadline, bits=12), 2 * _MOST_VALUES):
+        box: bisection.Box = {x: (low, low + 64 if high is None else max(low, high))}
+        for found in islice(bisection.bisected(own, box, self.prover.deadline, bits=12), 2 * _MOST_VALUES):
             yield number(middle(*found[x]))
 
     def paths(self, point: Point, near: Sequence[Prop]) -> Iterator[Point]:

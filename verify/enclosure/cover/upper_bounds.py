@@ -16,7 +16,7 @@ from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, ball, down
 from attnproof.verify.enclosure.arithmetic.taylor_models import TaylorModel
 from attnproof.verify.enclosure.attention.outputs import Output, Residual
 from attnproof.verify.enclosure.problem import Problem
-from attnproof.verify.enclosure.ranges.cases import cases
+from attnproof.verify.enclosure.ranges.branches import cases
 from attnproof.verify.enclosure.ranges.expansion import Expansion
 from attnproof.verify.enclosure.ranges.scope import Scope
 from attnproof.verify.enclosure.ranges.signs import Empty, PossiblyUndefined, Signs

@@ -15,7 +15,7 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.analysis.regions import Points, Region
-from attnproof.verify.tactics.analysis.steps import operands, variables_in
+from attnproof.verify.tactics.analysis.small_rules import operands, variables_in
 from attnproof.verify.tactics.derived import sides
 from attnproof.verify.tactics.prover import Effort
 

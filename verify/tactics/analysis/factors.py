@@ -13,7 +13,7 @@ from attnproof.spec.language.terms import Real, Term, expect, number
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import ONE, Polynomial, is_arithmetic, multiplied, polynomial, scaled
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics.analysis.steps import operands
+from attnproof.verify.tactics.analysis.small_rules import operands
 from attnproof.verify.tactics.derived import Calculation
 from attnproof.verify.tactics.normal_form import functions
 from attnproof.verify.tactics.normal_form.rewriter import Rewriter, Rules, is_nonzero

@@ -9,8 +9,8 @@ from attnproof.spec.language.terms import Prop, Real, all_of, implies, number, p
 from attnproof.spec.language.variables import function, reals
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics.analysis.derivatives import differentiated, slope
-from attnproof.verify.tactics.analysis.steps import general, given
+from attnproof.verify.tactics.analysis.derivative_proofs import differentiated, slope
+from attnproof.verify.tactics.analysis.small_rules import general, given
 from attnproof.verify.tactics.derived import at, sides
 from attnproof.verify.tactics.prover import Prover
 

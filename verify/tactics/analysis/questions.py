@@ -16,7 +16,7 @@ from attnproof.verify.kernel.polynomials import TooLarge
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.analysis.mean_value import positive
 from attnproof.verify.tactics.analysis.regions import Region
-from attnproof.verify.tactics.analysis.steps import KINKS, by_schema, operands, transcendentals
+from attnproof.verify.tactics.analysis.small_rules import KINKS, by_schema, operands, transcendentals
 from attnproof.verify.tactics.derived import sides
 from attnproof.verify.tactics.prover import Effort
 

@@ -11,11 +11,11 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import polynomial
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.analysis import enclosing
-from attnproof.verify.tactics.analysis.constants import enclosures_of_constants
 from attnproof.verify.tactics.analysis.factors import factored, root, tidied
 from attnproof.verify.tactics.analysis.mean_value import positive
 from attnproof.verify.tactics.analysis.questions import Sign
-from attnproof.verify.tactics.analysis.steps import (
+from attnproof.verify.tactics.analysis.rational_bounds import enclosures_of_constants
+from attnproof.verify.tactics.analysis.small_rules import (
     KINKS,
     by_schema,
     given,

@@ -16,7 +16,7 @@ from attnproof.spec.language.terms import Prop, Real, Term, all_of, number, pi, 
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.tactics.analysis.propagation import LINE, approximately, contracted, drawn
-from attnproof.verify.tactics.analysis.steps import is_transcendental, operands, variables_in
+from attnproof.verify.tactics.analysis.small_rules import is_transcendental, operands, variables_in
 from attnproof.verify.tactics.derived import law
 from attnproof.verify.tactics.numeric.rounded import Mask
 from attnproof.verify.tactics.prover import Effort, Prover

@@ -8,7 +8,7 @@ from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.analysis import reductions, slopes, tails
 from attnproof.verify.tactics.analysis.questions import Method, Search, Sign
 from attnproof.verify.tactics.analysis.regions import Region
-from attnproof.verify.tactics.analysis.steps import transcendentals
+from attnproof.verify.tactics.analysis.small_rules import transcendentals
 from attnproof.verify.tactics.derived import sides
 
 METHODS: tuple[Method, ...] = (

@@ -14,14 +14,14 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import polynomial
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.tactics.analysis import enclosing
-from attnproof.verify.tactics.analysis.derivatives import unfolding
+from attnproof.verify.tactics.analysis.derivative_proofs import unfolding
 from attnproof.verify.tactics.analysis.factors import coefficients, tidied
 from attnproof.verify.tactics.analysis.mean_value import positive
 from attnproof.verify.tactics.analysis.questions import Method, Sign
 from attnproof.verify.tactics.analysis.reductions import MANY_BOXES, by_intervals, by_many_boxes, by_pieces
 from attnproof.verify.tactics.analysis.regions import Region
 from attnproof.verify.tactics.analysis.slopes import FAR
-from attnproof.verify.tactics.analysis.steps import (
+from attnproof.verify.tactics.analysis.small_rules import (
     by_schema,
     general,
     operands,

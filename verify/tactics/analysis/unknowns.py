@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from attnproof.spec.language.binders import fresh
-from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, number, subterms
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Prop, Real, Term, expect, number, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.tactics.analysis.steps import general, operands, with_parts
+from attnproof.verify.tactics.analysis.small_rules import general, operands, with_parts
 from attnproof.verify.tactics.derived import at, flatten, sides
 from attnproof.verify.tactics.prover import Effort, Prover
 

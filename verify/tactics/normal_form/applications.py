@@ -8,8 +8,8 @@ from attnproof.spec.language.binders import bind, call, fresh_index, opened
 from attnproof.spec.language.terms import Int, Term, expect, make, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import ONE, polynomial
-from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.tactics.derived import Calculation, at, flipped, for_every, sides
+from attnproof.verify.kernel.rules import Theorem, Unproved
+from attnproof.verify.tactics.derived import Calculation, at, flipped, for_every, sides, specialised
 from attnproof.verify.tactics.normal_form.rewriter import Rewriter, Rule
 from attnproof.verify.tactics.patterns import match
 
@@ -126,15 +126,10 @@ def by_hypothesis(rewriter: Rewriter, calculation: Calculation) -> Calculation:
 
 
 def _instance(rewriter: Rewriter, equation: Equation, values: dict[Term, Term]) -> Theorem | None:
-    theorem, indices = equation.theorem, list(equation.indices)
-    while theorem.conclusion.op != "eq":
-        if theorem.conclusion.op == "forall":
-            theorem = at(theorem, values[indices.pop(0)])
-        elif (premise := rewriter.shown(sides(theorem.conclusion)[0])) is not None:
-            theorem = kernel.modus_ponens(theorem, premise)
-        else:
-            return None
-    return theorem
+    try:
+        return specialised(equation.theorem, (values[i] for i in equation.indices), rewriter.required)
+    except Unproved:
+        return None
 
 
 RULES: dict[str, Rule] = dict.fromkeys(("app", "definition", "iterate"), application)

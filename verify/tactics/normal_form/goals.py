@@ -2,7 +2,8 @@
 
 from itertools import combinations
 
-from attnproof.spec.language.terms import FOLDS, Prop, Real, Term, expect, make, number, prop, subterms
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Prop, Real, Term, expect, make, number, prop, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import Polynomial, polynomial
 from attnproof.verify.tactics.derived import Calculation, use

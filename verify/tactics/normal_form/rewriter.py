@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from attnproof.spec.language.terms import FOLDS, Int, Prop, Real, Term, below, expect, number
-from attnproof.spec.language.vectors import as_int
+from attnproof.spec.language.indices import as_int
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Int, Prop, Real, Term, below, expect, number
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import Polynomial, TooLarge, is_arithmetic, polynomial
 from attnproof.verify.kernel.rules import Theorem, Unproved
@@ -83,6 +84,11 @@ class Rewriter:
     def shown(self, p: Prop) -> Theorem | None:
         """A side condition, if it comes easily."""
         return self.prover.at_most(Effort.SIDE).attempt(p)
+
+    def required(self, p: Prop) -> Theorem:
+        if (theorem := self.shown(p)) is None:
+            raise Unproved("could not show ", p)
+        return theorem
 
     def shown_of(self, calculation: Calculation, statement: Callable[[Real], Prop]) -> Theorem | None:
         """A side condition on the end of a calculation, which may be easier to see at its start."""

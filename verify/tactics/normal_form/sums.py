@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from attnproof.spec.language.binders import bind, call, fresh_index, substitute
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.quantifiers import is_permutation
-from attnproof.spec.language.terms import FOLDS, Int, Real, Term, below, expect, make, number, subterms
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import Int, Real, Term, below, expect, make, number, subterms
 from attnproof.spec.language.variables import as_vector, integer
-from attnproof.spec.language.vectors import as_int
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.polynomials import ONE, Monomial, Polynomial, added, polynomial, scaled, unknown

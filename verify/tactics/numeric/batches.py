@@ -16,7 +16,8 @@ import numpy as np
 
 from attnproof.spec.language.binders import call
 from attnproof.spec.language.operators import FUNCTIONS
-from attnproof.spec.language.terms import BINDERS, FOLDS, VECTOR, Real, Sort, Term, expect, make, number
+from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR, Sort
+from attnproof.spec.language.terms import Real, Term, expect, make, number
 from attnproof.verify.tactics.numeric import families, rounded
 from attnproof.verify.tactics.numeric.rounded import CRISP, EXACT, UNKNOWN, UNTESTED, Floats, Mask, Rounded
 

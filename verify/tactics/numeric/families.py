@@ -6,7 +6,8 @@ from operator import add
 
 from attnproof.spec.language.binders import bind, call, fresh, fresh_index
 from attnproof.spec.language.operators import maximum
-from attnproof.spec.language.terms import VECTOR, Real, Sort, Term, expect, number, where
+from attnproof.spec.language.sorts import VECTOR, Sort
+from attnproof.spec.language.terms import Real, Term, expect, number, where
 
 _BASIS: tuple[Callable[[Real], Real], ...] = (
     lambda _: number(1),

@@ -9,8 +9,9 @@ from typing import Literal, TypeAlias, cast, overload
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
 from attnproof.spec.language.binders import fresh, fresh_index
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import Int, Number, Prop, Real, expect, where
-from attnproof.spec.language.vectors import Index, Matrix, Vec, tabulated
+from attnproof.spec.language.vectors import Matrix, Vec, tabulated
 from attnproof.spec.transformer.attention import mix, scores, softmax
 from attnproof.spec.transformer.constants import as_matrix, as_vec, constant, constant_matrix, evaluated
 from attnproof.spec.transformer.naming import named

@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 
 from attnproof.spec.language.binders import substitute
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, all_of, expect, number, real
 from attnproof.spec.language.values import as_entries
-from attnproof.spec.language.vectors import as_int, shape_of
+from attnproof.spec.language.vectors import shape_of
 from attnproof.verify.judge.cases import Case, assigned, known_shape
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.tactics.instances import Instance

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from flint import fmpq_mpoly
 
-from attnproof.replay.signs import (
+from attnproof.replay.polynomial_signs import (
     Linear,
     Sign,
     cleared,

@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import reduce
 
-from attnproof.replay import facts
-from attnproof.replay.arithmetic import Arithmetic
+from attnproof.replay import shipped
 from attnproof.replay.equations import Equation
-from attnproof.replay.identities import identity
+from attnproof.replay.field_steps import identity
 from attnproof.replay.numerics import Numerics
 from attnproof.replay.printing import Unsupported, coq_type
 from attnproof.replay.script import Script, inhabitant
 from attnproof.replay.tautologies import Known
-from attnproof.replay.unrolling import Unrolling
+from attnproof.replay.unroll_steps import Unrolling
+from attnproof.replay.z3_steps import Arithmetic
 from attnproof.spec.language.binders import bind
-from attnproof.spec.language.terms import Int, Prop, Term, as_sort, expect, make, prop
+from attnproof.spec.language.sorts import as_sort
+from attnproof.spec.language.terms import Int, Prop, Term, expect, make, prop
 from attnproof.verify.kernel.facts import FACTS
 from attnproof.verify.kernel.rules import Theorem, agree, choice
 
@@ -177,8 +178,8 @@ class Steps:
 
 def fact(script: Script, name: str) -> str:
     """The hand-written lemma, ascribed the statement that the kernel cites."""
-    theory = facts.theory_of(name)
+    theory = shipped.theory_of(name)
     if theory is None:
         raise Unsupported(f'the fact "{name}" has no proof in Coq')
-    lemma = f"{theory}.{facts.lemma_name(name)}"
+    lemma = f"{theory}.{shipped.lemma_name(name)}"
     return script.named(FACTS[name].statement.bare, (), lemma, f'the fact "{name}"', [theory])

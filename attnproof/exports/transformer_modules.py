@@ -11,14 +11,15 @@ from attnproof.exports.modules import _linear, _Tensors
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import fresh, fresh_index
 from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import Real, expect, number, where
-from attnproof.spec.language.vectors import Vec, as_int
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import as_vec, constant
-from attnproof.spec.transformer.heads import Attention
 from attnproof.spec.transformer.layers import FeedForward, Layer, LayerNorm, Stack, Sublayer
 from attnproof.spec.transformer.model import InputMap, Transformer
 from attnproof.spec.transformer.parts import Map, Part
+from attnproof.spec.transformer.self_attention import Attention
 from attnproof.spec.transformer.slots import Sparse
 
 _DOUBLES = _Tensors(torch.zeros((), dtype=torch.float64))

@@ -11,9 +11,9 @@ from attnproof.spec.language.binders import bind, call, fresh_index, substitute
 from attnproof.spec.language.operators import CLOSED_FORMS, FUNCTIONS, UNFOLDINGS, exp, log, own_domain, sigmoid
 from attnproof.spec.language.terms import TRUE, Int, Prop, Real, Term, below, expect, implies, make, number, real
 from attnproof.verify.kernel import rules as kernel
-from attnproof.verify.kernel.calculus import DIFFERENTIABLE_ON
+from attnproof.verify.kernel.differentiation import DIFFERENTIABLE_ON
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics.analysis.steps import general, given, operands, remembered, rewritten
+from attnproof.verify.tactics.analysis.small_rules import general, given, operands, remembered, rewritten
 from attnproof.verify.tactics.derived import at, law, sides
 
 ZERO, ONE = number(0), number(1)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from attnproof.spec.language.terms import FOLDS, Prop, Sort, Term, subterms
+from attnproof.spec.language.sorts import FOLDS, Sort
+from attnproof.spec.language.terms import Prop, Term, subterms
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.smt import BUDGETS

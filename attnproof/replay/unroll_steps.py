@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from attnproof.replay.arithmetic import Arithmetic
 from attnproof.replay.equations import Equation
 from attnproof.replay.printing import Unsupported, coq_type
 from attnproof.replay.script import Schema
 from attnproof.replay.tautologies import CONNECTIVES, Cases
+from attnproof.replay.z3_steps import Arithmetic
 from attnproof.spec.language.binders import bind, call, fresh_index, instance, opened
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import FALSE, FOLDS, TRUE, Real, Term, expect, make, number, prop, real
+from attnproof.spec.language.sorts import FOLDS
+from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, expect, make, number, prop, real
 from attnproof.spec.language.vectors import Vec, fold
 from attnproof.verify.kernel.rules import agree
 from attnproof.verify.kernel.unrolling import unrolled

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from attnproof.replay.printing import Scope, Text
 from attnproof.replay.script import Schema, Script
 from attnproof.replay.tautologies import Known
-from attnproof.spec.language.terms import Sort, Term, subterms
+from attnproof.spec.language.sorts import Sort
+from attnproof.spec.language.terms import Term, subterms
 from attnproof.verify.kernel.polynomials import is_arithmetic, polynomial
 
 

@@ -15,12 +15,12 @@ from typing import TypeAlias
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from attnproof.replay.certificates import Search
+from attnproof.replay.encoding_laws import COMPARISONS, Law, Laws, is_opaque
 from attnproof.replay.equations import Equations
-from attnproof.replay.integers import integer_conflict, integer_refutation
-from attnproof.replay.laws import COMPARISONS, Law, Laws, is_opaque
+from attnproof.replay.integer_steps import integer_conflict, integer_refutation
+from attnproof.replay.polynomial_signs import Linear, Monomial, Relation, Sign, declarations, linearised
 from attnproof.replay.printing import Unsupported, widened
 from attnproof.replay.script import Schema, Script
-from attnproof.replay.signs import Linear, Monomial, Relation, Sign, declarations, linearised
 from attnproof.replay.tautologies import CONNECTIVES, Cases, Known, Truths, repeated
 from attnproof.spec.language.terms import FALSE, Prop, Real, Term, expect, implies, make, number, prop, real, subterms
 from attnproof.verify.kernel import smt
