@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "Context": "impl.models.exact_context",
-        "ContinuityResult": "api.piecewise",
+        "ContinuityResult": "api.continuity_checks",
         "Findings": "api.claims",
         "InputError": "spec.errors",
         "Result": "api.results",
@@ -50,7 +50,7 @@ else:
         "assert_claim": "api.claims",
         "bound": "api.bounds",
         "check": "api.bounds",
-        "continuity": "api.piecewise",
+        "continuity": "api.continuity_checks",
         "export": "api.exporting",
         "verify_claims": "api.claims",
     }
