@@ -59,6 +59,15 @@ def _distinct(signs: Sequence[Sign]) -> list[Sign]:
     return [sign for (p, relation), sign in kept.items() if relation != "Nonnegative" or (p, "Positive") not in kept]
 
 
+def _with_equations(signs: list[Sign]) -> list[Sign]:
+    """With p = 0 in place of p ≥ 0 and −p ≥ 0."""
+    for s, t in combinations([sign for sign in signs if sign.relation == "Nonnegative"], 2):
+        if is_multiple(s.polynomial, t.polynomial) and (s.polynomial / t.polynomial).leading_coefficient() < 0:
+            others = [sign for sign in signs if sign not in (s, t)]
+            return _with_equations([*others, Sign(s.polynomial, "Zero", from_=(s, t))])
+    return signs
+
+
 def _high_powers(signs: list[Sign]) -> Iterator[Sign]:
     """xᵏ ≥ cᵏ from x ≥ c > 0, by repeated squaring, for each high power of a variable that occurs."""
     for bound in signs:
@@ -114,7 +123,7 @@ class Search:
 
     def _refuted(self, signs: list[Sign], depth: int, prune: bool = True) -> str | None:
         """A sign that a split has just settled is never `needed`, so there is no pruning then."""
-        signs = _distinct(signs)
+        signs = _with_equations(_distinct(signs))
         if (found := self._closed(signs)) is not None:
             return found
         pivots = list(self._pivots(signs))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attnproof.replay.equations import Equation, Equations
 from attnproof.replay.script import Schema
 from attnproof.spec.language.operators import UNFOLDINGS
-from attnproof.spec.language.terms import Prop, Real, Term, any_of, expect, implies, number, prop, where
+from attnproof.spec.language.terms import Prop, Real, Term, any_of, expect, iff, implies, number, prop, where
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import agree
 
@@ -61,6 +61,7 @@ class Laws:
         self._applications: dict[tuple[object, ...], list[tuple[Term, list[Term]]]] = defaultdict(list)
         self._seen: set[Term] = set()
         self.found: list[Law] = []
+        self.signs: list[Law] = []  # of products and quotients: never needed, but they may make a step linear
         for p in propositions:
             self._visit(p)
 
@@ -70,6 +71,7 @@ class Laws:
         self._seen.add(term)
         for arg in term.args:
             self._visit(arg)
+        self.signs += self._sign(term)
         if not isinstance(term.sort, tuple):
             for law in [*self._own(term), *self._congruences(term)]:
                 self.found.append(law)
@@ -90,6 +92,14 @@ class Laws:
             "eq": ("gap_eq", any_of(p, below, above)),
         }[p.op]
         return Law(statement, lambda: self._script.call(lemma, self._script.of(u, "int"), self._script.of(v, "int")))
+
+    def _sign(self, term: Term) -> Iterator[Law]:
+        if term.op in ("mul", "div", "pow") and isinstance(term, Real):
+            x, y = (expect(Real, arg) for arg in term.args)
+            if term.op == "pow":
+                yield self._law(implies(x > 0, term > 0), "sign_pow", x, y)
+            elif constant(y) is None and (term.op == "div" or constant(x) is None):
+                yield self._law(implies(y > 0, iff(x > 0, term > 0) & iff(x < 0, term < 0)), f"sign_{term.op}", x, y)
 
     def _own(self, term: Term) -> Iterator[Law]:
         op, args = term.op, term.args

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import mul
@@ -18,6 +18,7 @@ Monomial: TypeAlias = tuple[int, ...]
 _SMT = {"Zero": "(= {} 0)", "Positive": "(> {} 0)", "Nonnegative": "(>= {} 0)", "Nonzero": "(not (= {} 0))"}
 _LIMITS = "(set-option :rlimit 3000000)(set-option :timeout 60000)"
 _LIMITS_ON_INTEGERS = "(set-option :rlimit 50000)(set-option :timeout 3000)"  # branching can outrun the first
+_NO_LIMITS = "(set-option :rlimit 0)(set-option :timeout 4294967295)"  # they hold for the whole process
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +66,25 @@ class Linear:
     def _run(self, commands: str) -> str:
         return str(z3.Z3_eval_smtlib2_string(self._context.ref(), commands)).strip()
 
-    def unsat_core(self, declared: str, formulas: Sequence[str]) -> list[int] | None:
+    def unsat_core(self, declared: str, formulas: Sequence[str], minimal: bool = False) -> list[int] | None:
         switched = "".join(f"(declare-const s{k} Bool)(assert (=> s{k} {f}))" for k, f in enumerate(formulas))
-        limits = _LIMITS_ON_INTEGERS if " Int)" in declared else _LIMITS
-        script = f"(push){limits}{declared}{switched}"
-        switches = " ".join(f"s{k}" for k in range(len(formulas)))
         try:
-            if self._run(f"{script}(check-sat-assuming ({switches}))") != "unsat":
+            self._run(f"(push){_LIMITS_ON_INTEGERS if ' Int)' in declared else _LIMITS}{declared}{switched}")
+            core = self._core(range(len(formulas)))
+            for k in core if core is not None and minimal else ():
+                if core is not None and k in core:
+                    core = self._core([j for j in core if j != k]) or core
+            return core
+        finally:
+            self._run(f"{_NO_LIMITS}(pop)")
+
+    def _core(self, among: Iterable[int]) -> list[int] | None:
+        try:
+            if self._run(f"(check-sat-assuming ({' '.join(f's{k}' for k in among)}))") != "unsat":
                 return None
             return sorted(int(name[1:]) for name in self._run("(get-unsat-core)").strip("()").split())
         except z3.Z3Exception:  # the resources ran out
             return None
-        finally:
-            self._run("(set-option :rlimit 0)(pop)")
 
     def conflict(self, signs: Sequence[Sign], whole: Collection[int] = ()) -> list[Sign] | None:
         """Some of the signs that contradict each other linearly, if these variables are whole."""

@@ -5,7 +5,7 @@ The step becomes a tautology, whose premises are its own, instances of `laws`, a
 
 import math
 import re
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations
@@ -35,7 +35,7 @@ _RELATIONS: dict[tuple[str, bool], Relation] = {
 }
 _SMT = {"lt": "<", "le": "<=", "eq": "=", "iff": "=", "implies": "=>", "not": "not"}
 _SMT |= {"and": "and true true", "or": "or false false"}
-_MOST_CUTS, _FEW = 40, 8
+_MOST_CUTS, _FEW, _MANY = 40, 8, 24
 Literal: TypeAlias = tuple[Term, bool]  # a comparison and its truth value
 
 
@@ -92,15 +92,23 @@ def _contradictory(signs: list[Sign]) -> list[Sign] | None:
     for sign in signs:
         t = _term(sign.polynomial, variables)
         stated[sign] = {"Zero": t == 0, "Positive": t > 0, "Nonnegative": t >= 0}.get(sign.relation, t != 0)
-    answer = smt.solve(*stated.values(), core=True)
+    by_degree = sorted(signs, key=lambda sign: sign.polynomial.total_degree())
+    core = _small_core([stated[sign] for sign in by_degree], 0)
+    return None if core is None else [sign for sign in signs if by_degree.index(sign) in core]
+
+
+def _small_core(stated: Sequence[Prop], enough: int, deadline: float | None = None) -> list[int] | None:
+    """The positions of propositions that cannot hold together. The last go first, until there are few `enough`."""
+    answer = smt.solve(*stated, core=True, deadline=deadline)
     if answer.status != "unsat":
         return None
-    signs = [sign for k, sign in enumerate(signs) if k in answer.core]
-    for sign in sorted(signs, key=lambda s: -s.polynomial.total_degree()):
-        others = [other for other in signs if other is not sign]
-        if smt.solve(*(stated[other] for other in others), budgets=smt.BUDGETS[:1]).status == "unsat":
-            signs = others
-    return signs
+    core = [k for k in range(len(stated)) if k in answer.core]
+    for k in reversed(core):
+        if k in core and len(core) > enough:
+            others = [j for j in core if j != k]
+            answer = smt.solve(*(stated[j] for j in others), budgets=smt.BUDGETS[:1], deadline=deadline, core=True)
+            core = [j for position, j in enumerate(others) if position in answer.core] or core
+    return core
 
 
 class Arithmetic:
@@ -128,7 +136,7 @@ class Arithmetic:
             return proof
         laws = Laws(self.equations, stated)
         given = [Law(premise.statement, premise.proof.__str__) for premise in premises]
-        needed = self._needed(stated[-1], [*given, *laws.found])
+        needed = self._needed(stated[-1], [*given, *laws.found], laws.signs)
         polynomials = Polynomials([stated[-1], *(law.statement for law in needed)])
         known = [Known(law.statement, law.proof()) for law in needed]
         cuts = iter(range(_MOST_CUTS))
@@ -147,16 +155,18 @@ class Arithmetic:
             raise Unsupported("no certificate was found for its nonlinear arithmetic")
         return proof
 
-    def _needed(self, negation: Term, candidates: list[Law]) -> list[Law]:
-        """Those that contradict the goal's negation."""
+    def _needed(self, negation: Term, candidates: list[Law], signs: list[Law]) -> list[Law]:
+        """Those that contradict the goal's negation: linearly if they can, with the laws of signs or without."""
+        for tried in (candidates, candidates + signs) if signs else (candidates,):
+            stated = [*(law.statement for law in tried), negation]
+            polynomials = Polynomials(stated)
+            for whole in ((), polynomials.whole) if polynomials.whole else ((),):
+                if (core := self._linear_core(polynomials, stated, whole)) is not None:
+                    return [law for k, law in enumerate(tried) if k in core]
+        if len(candidates) <= _FEW:
+            return candidates
         stated = [*(law.statement for law in candidates), negation]
-        polynomials = Polynomials(stated)
-        core: Container[int] | None = self._linear_core(polynomials, stated, ())
-        if core is None and polynomials.whole:
-            core = self._linear_core(polynomials, stated, polynomials.whole)
-        if core is None and len(candidates) > _FEW:
-            answer = smt.solve(*_abstracted(stated, polynomials, True), core=True, deadline=self.script.deadline)
-            core = answer.core if answer.status == "unsat" else None
+        core = _small_core(_abstracted(stated, Polynomials(stated), True), _MANY, self.script.deadline)
         return [law for k, law in enumerate(candidates) if core is None or k in core]
 
     def _linear_core(
@@ -173,7 +183,8 @@ class Arithmetic:
             else:
                 texts[p] = f"p{len(texts)}"
                 truths.append(f"(declare-const {texts[p]} Bool)")
-        return self._linear.unsat_core("".join(truths) + declarations(monomials, whole), [texts[p] for p in stated])
+        declared = "".join(truths) + declarations(monomials, whole)
+        return self._linear.unsat_core(declared, [texts[p] for p in stated], minimal=True)
 
     def _conflict(self, polynomials: Polynomials, literals: list[Literal], final: bool) -> Known | None:
         """That some of these literals cannot hold together. Only a `final` case is worth more than a linear search."""

@@ -87,7 +87,15 @@ def close_ratios(p: Proof) -> Theorem:
         sum_at_most(p, x, w, at),
         sum_at_most(p, a * (w - x), r - y, at),
     )
-    return p.algebra(p.goal, distance, inside, outside, given)
+    D = 1 + (E * E - 1) * W
+    odds = p.algebra(
+        (E + 1) * R * D <= (E + 1) * E * E * W, p.algebra(R * D <= E * E * W, inside, outside, given), given
+    )
+    square = p.algebra((E + 1) * E * E * W <= ((E + 1) * W + E - 1) * D, given)  # by (E − 1)((E + 1)W − 1)²
+    scaled = p.algebra((E + 1) * (R - W) * D <= (E - 1) * D, odds, square)
+    return p.algebra(
+        p.goal, distance, p.algebra((E + 1) * (R - W) <= E - 1, scaled, p.algebra(D > 0, inside, given)), given
+    )
 
 
 in_range = every(n, lambda j: (a <= v[j]) & (v[j] <= a + D))

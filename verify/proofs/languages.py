@@ -109,7 +109,15 @@ def _compare_heads(p: Proof, logit: Real, outputs: list[Theorem]) -> None:
     p.algebra(sign, value, positive, laws, some, parities, why="The two heads differ by a sign that is the parity of k")
     half = p.algebra(implies(N % 2 == 0, 2 * others == N), counted)
     even = p.algebra(implies(N % 2 == 0, 4 * product == N**3 * (up + down) ** 2), half, *split)
-    p.algebra(size, value, even, half, closed, laws)
+    sum_, sign_of_k = up + down, alternating(ones)
+    cleared = implies(N % 2 == 0, logit * N**3 * sum_**2 == -2 * sign_of_k * N * (up * up - down * down))
+    signed = p.algebra(
+        implies(N % 2 == 0, logit * N**2 == -2 * sign_of_k * tanh(c)),
+        p.algebra(cleared, value, even, half),
+        p.algebra(up * up - down * down == tanh(c) * sum_**2, closed),
+        p.algebra((sum_ > 0) & (N > 0), laws),
+    )
+    p.algebra(size, signed, p.algebra((tanh(c) > 0) & (N > 0), closed, laws))
 
 
 def _dyck() -> Argument:

@@ -138,7 +138,17 @@ def inner_product(p: Proof) -> Theorem:
 )
 def distant(p: Proof) -> Theorem:
     given = p.show(all_of(*p.hypotheses[:3]))
-    far = p.algebra(sine_squared >= 1 / r**4, given, why="(a² + 1)(b² + 1) ≤ n⁴(a − b)²")
+    d2 = (a - b) ** 2
+    near = p.algebra((a**2 + 1) * (r**2 + 1) <= r**4, p.algebra(a**2 <= (r - 1) ** 2, given), given)
+    other = p.algebra(
+        b**2 + 1 <= (r**2 + 1) * d2, p.algebra(abs(b) <= r * abs(a - b), given), p.algebra(d2 >= 1, given)
+    )
+    scaled = [
+        p.algebra((a**2 + 1) * (b**2 + 1) <= (a**2 + 1) * (r**2 + 1) * d2, other),
+        p.algebra((a**2 + 1) * (r**2 + 1) * d2 <= r**4 * d2, near),
+    ]
+    product = p.algebra((a**2 + 1) * (b**2 + 1) <= r**4 * d2, *scaled, why="(a² + 1)(b² + 1) ≤ n⁴(a − b)²")
+    far = p.algebra(sine_squared >= 1 / r**4, product, p.show(r > 0))
     squared = p.algebra(t**2 <= 1 - 1 / r**4, far, p.show(p.hypotheses[3]))
     return p.algebra(p.goal, squared, p.show(r >= 2), why="√(1 − y) ≤ 1 − y/2")
 
@@ -148,7 +158,12 @@ def _hashes() -> Iterator[Argument]:
 
     @proves(stated.hash_(phi))
     def hashed(p: Proof) -> None:
-        p.show(sides(p.goal)[0], why="The mean is 0, and the variance is c²(a² + 1)/2")
+        deviation = sqrt(variance(Vec.of([c * a, c, -c * a, -c])))
+        p.show(
+            sides(p.goal)[0],
+            p.algebra(2 * deviation == c * sqrt(2 * a * a + 2), p.show(c > 0)),
+            why="The mean is 0, and the variance is c²(a² + 1)/2",
+        )
         p.lemma(
             inner_product, a, b, sqrt(2 * a * a + 2), sqrt(2 * b * b + 2), phi(a) @ phi(b), why="Lagrange's identity"
         )

@@ -188,6 +188,13 @@ Proof.
   - unfold power. rewrite !If_false; trivial. lra.
 Qed.
 
+Lemma sign_mul x y : 0 < y -> (0 < x <-> 0 < x * y) /\ (x < 0 <-> x * y < 0).
+Proof. intros. repeat split; nra. Qed.
+Lemma sign_div x y : 0 < y -> (0 < x <-> 0 < x / y) /\ (x < 0 <-> x / y < 0).
+Proof. intros H%Rinv_0_lt_compat. apply sign_mul, H. Qed.
+Lemma sign_pow x y : 0 < x -> 0 < x ** y.
+Proof. intros H. rewrite power_positive by exact H. apply exp_pos. Qed.
+
 Lemma law_negative_power x p : x <> 0 -> x ** IZR (Zneg p) * x ** IZR (Zpos p) = 1.
 Proof. intros H. rewrite !power_int. apply Rinv_l, pow_nonzero, H. Qed.
 Lemma law_root x p q (r := x ** (IZR (Zpos p) / IZR (Zpos q))) :
