@@ -131,3 +131,23 @@ def test_a_maximum_is_measured_on_a_derived_box_with_no_time_limit():
 def test_the_prover_loads_no_enclosure_until_a_goal_needs_one():
     code = "import sys, attnproof.verify.tactics.auto; sys.exit(any('verify.enclosure.' in m for m in sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_polynomial_in_too_many_variables_for_z3_goes_to_the_enclosures():
+    variables = a, b, c, d, k, f, g, h = reals("a b c d k f g h")
+    sides = [(0, 0.5), (0.5, 1), (-1, -0.5), (-0.5, 0.5), (0, 0.25), (-0.25, 1), (-0.25, 1), (-1, -0.25)]
+    box = [p for y, (low, high) in zip(variables, sides, strict=True) for p in (y >= low, y <= high)]
+    quartic = (
+        a * k**3 - 2 * a * k * f**2 + b * f**3 - 2 * b * f * k**2 + c * g**2 * (h**2 - g) + d * h * (h**2 - 3 * g**2)
+    )
+    true, false = (Claim(str(top), variables, hypotheses=box, conclusion=quartic <= top) for top in (2.5, 1))
+    assert [found.verdict for found in verify_claims([true, false])] == ["certified", "refuted"]
+
+
+def test_a_margin_too_small_for_floats_is_still_enclosed():
+    relative_error = abs((x + x**2 / 2 + x**3 / 6 + x**4 / 24) / (exp(x) - 1) - 1)
+    near_zero = (x >= number(10) ** -7) & (x <= number(10) ** -5)
+    prover = automatic(effort=Effort.QUICK)
+    assert prover.prove(implies(near_zero, relative_error <= number(10) ** -22)).uses_arb
+    with pytest.raises(Unproved):
+        prover.prove(implies(near_zero, relative_error <= number(10) ** -23))

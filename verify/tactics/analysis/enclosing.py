@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.terms import Prop, Real, Term, subterms
+from attnproof.spec.language.terms import Prop, Real, Term, number, subterms
 from attnproof.verify.enclosure.domain import Domain
-from attnproof.verify.enclosure.points import Enclosure, value
+from attnproof.verify.enclosure.points import Enclosure, truth, value
 from attnproof.verify.enclosure.search.advice import adaptive
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.definedness import defined
@@ -86,8 +86,11 @@ def at_once(region: Region, goal: Prop) -> Theorem:
 
 def is_hopeless(region: Region, margin: Real) -> bool:
     """Whether no number of boxes would do: the region is unbounded, or the margin seems to vanish along a curve."""
-    if not region.is_bounded(region.variables) or (region.points.size > 0 and region.points.sign(margin) == 0):
+    if not region.is_bounded(region.variables):
         return True
+    if region.points.size > 0 and region.points.sign(margin) == 0:  # it may only be too small for floats
+        first = {x: number(Fraction(table[0])) for x, table in region.points.tables.items()}
+        return len(region.variables) > 1 or truth(margin > 0, first, most_bits=256) is not True
     if len(region.variables) == 1 or not region.points.size:
         return False
     points, tight = region.points, 0

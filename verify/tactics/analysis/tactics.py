@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from attnproof.verify.tactics.analysis.regions import Region
 
 _ALGEBRA = ("continuity", "instances", "normal form")  # the tactics that get this module's subgoals
+_TOO_MANY_FOR_Z3 = 5  # real variables, in a nonlinear goal that its first budgets have not settled
+_MOST_SIDES = 8  # of a box
 _QUESTIONS = {Effort.SOME: 30, Effort.MORE: 60, Effort.FULL: 150}
 
 
@@ -39,9 +41,8 @@ def _region(prover: Prover, goal: Prop) -> Region:
 
 def _enclosed(prover: Prover, goal: Prop, boxes: int, if_tight: int) -> Theorem | None:
     """With so many boxes, or with fewer if the sides seem to touch along a curve."""
-    if goal.op not in ("lt", "le") or (question := as_question(prover, goal, _with_algebra_only(prover))) is None:
-        return None
-    if not question.prover.known:
+    question = as_question(prover, goal, _with_algebra_only(prover), _MOST_SIDES) if goal.op in ("lt", "le") else None
+    if question is None or not question.prover.known:
         return None
     region, (u, v) = _region(question.prover, question.goal), operands(question.goal)
     if not region.is_bounded(variables_in(question.goal)) or not region.points.may_hold(question.goal):
@@ -54,11 +55,14 @@ def _enclosed(prover: Prover, goal: Prop, boxes: int, if_tight: int) -> Theorem 
 
 
 def by_enclosure(prover: Prover, goal: Prop) -> Theorem | None:
-    """A goal without variables by evaluation, and one about elementary functions on a box with few boxes."""
+    """A goal without variables by evaluation, and one in elementary functions or many variables with few boxes."""
     if not goal.free:
         return kernel.evaluate(goal) if unknowns_of(goal) == [] else None
-    is_plain = transcendentals(goal) and not any(map(is_compound, unknowns_of(goal) or ()))
-    return _enclosed(prover, goal, 60, if_tight=0) if is_plain else None
+    if any(map(is_compound, unknowns_of(goal) or ())):
+        return None
+    if sum(sort == "real" for _, sort in goal.free) >= _TOO_MANY_FOR_Z3:
+        return _enclosed(prover, goal, 600, if_tight=0)
+    return _enclosed(prover, goal, 60, if_tight=0) if transcendentals(goal) else None
 
 
 def by_fine_enclosure(prover: Prover, goal: Prop) -> Theorem | None:

@@ -70,10 +70,10 @@ def _sharpened(theorem: Theorem) -> Theorem:
     return kernel.decide((number(u.value + 1) if u.op == "num" else u + 1) <= v, theorem)
 
 
-def as_question(prover: Prover, goal: Prop, inner: Prover) -> Question | None:
+def as_question(prover: Prover, goal: Prop, inner: Prover, most: int = MOST_UNKNOWNS) -> Question | None:
     """`inner` gives the tactics for the question. None if the goal is not pointwise, or has too many unknowns."""
     unknowns = unknowns_of(goal)
-    if not unknowns or len(unknowns) > MOST_UNKNOWNS:
+    if not unknowns or len(unknowns) > most:
         return None
     side = inner.at_most(Effort.SIDE)
     known = [*prover.known, *_instances(side, unknowns)]
@@ -82,7 +82,7 @@ def as_question(prover: Prover, goal: Prop, inner: Prover) -> Question | None:
     reached, facts = dict.fromkeys(unknowns), dict[Prop, Theorem]()
     for _ in range(3):
         for theorem, parts in about.items():
-            if not parts.keys().isdisjoint(reached) and len(reached | parts) <= MOST_UNKNOWNS + 2:
+            if not parts.keys().isdisjoint(reached) and len(reached | parts) <= max(most, MOST_UNKNOWNS + 2):
                 reached |= parts
                 facts[theorem.conclusion] = theorem
     premises = [_sharpened(theorem) for theorem in facts.values()]
