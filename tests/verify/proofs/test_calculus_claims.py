@@ -7,7 +7,8 @@ import pytest
 from attnproof import verify_claims
 from attnproof.impl.constructions.gelu import product
 from attnproof.impl.numbers.multiprecision import Multiprecision
-from attnproof.spec import TERMS, cos, every, pi, some
+from attnproof.spec import TERMS, cos, every, pi, some, sqrt
+from attnproof.spec import gelu as GELU
 from attnproof.spec.lemmas import gelu, zeros
 from attnproof.verify import counterexample
 
@@ -21,6 +22,10 @@ FALSE_VARIANTS = {
     "cubes without signs": (
         replace(gelu.multiplies(ERROR), conclusion=abs(ERROR) <= 1000 * abs(x**3 + y**3)),
         {"x": 1, "y": -1},
+    ),
+    "a smaller quartic term": (
+        replace(gelu.TAYLOR, conclusion=x / 2 + x**2 / sqrt(2 * pi) - GELU(x) <= x**4 / (7 * sqrt(2 * pi))),
+        {"x": 0.1},
     ),
     "equal rates": (
         replace(zeros.ZEROS, hypotheses=[ordered, vanishing]),

@@ -8,9 +8,9 @@ import pytest
 
 from attnproof.impl import constructions as built
 from attnproof.spec import Claim, all_of, continuous, exists, exp, reals, total
-from attnproof.spec.language.binders import rebuild
+from attnproof.spec.language.binders import rebuild, transformed
 from attnproof.spec.language.terms import subterms
-from attnproof.spec.lemmas import append, direct, leshno, normalize, softmax, threshold, weights
+from attnproof.spec.lemmas import append, direct, leshno, normalize, prompts, softmax, threshold, weights
 from attnproof.verify import Argument, catalogue, counterexample, proves, refutes
 from attnproof.verify.deciding import Run
 
@@ -132,6 +132,25 @@ def swapping(old, new):
 @pytest.mark.slow
 def test_a_broken_statement(claim, change, verdict):
     assert restated(claim, change).verdict == verdict
+
+
+@pytest.mark.slow
+def test_a_head_that_cannot_reach_every_key_and_value_is_not_universal():
+    def without_the_inverse(claim):
+        return replace(claim, hypotheses=[p for p in claim.hypotheses if p is not prompts.INVERTS])
+
+    assert restated("softmax.universal.weights", without_the_inverse).verdict == "undecided"
+
+
+@pytest.mark.slow
+def test_the_empty_answer_misses_by_no_more_than_1():
+    def strictly(term):
+        return term.args[0] < term.args[1] if term.op == "le" and term.args[1].op == "abs" else term
+
+    def missing_by_more(claim):
+        return replace(claim, conclusion=transformed(claim.conclusion, strictly))
+
+    assert restated("limits.vocabulary.elementwise", missing_by_more).verdict == "undecided"
 
 
 def test_contradictory_hypotheses_prove_nothing():
