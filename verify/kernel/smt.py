@@ -18,7 +18,8 @@ BUDGETS = (30_000, 300_000, 3_000_000)
 """Z3's resource limits for successive rounds. Unlike seconds, they give the same answer on every machine."""
 
 
-_LINEARISATIONS = ({"arith.nl.nra": False}, {"arith.solver": 2})  # nra would call nlsat, and outrun the limit
+_WITHOUT_NLSAT = {"arith.nl.nra": False, "arith.nl.nra_check_assignment": False}  # either can outrun the limit
+_LINEARISATIONS: tuple[Mapping[str, object], ...] = (_WITHOUT_NLSAT, {"arith.solver": 2})
 _FEW = 10  # unknowns
 _REMEMBERED = 8000  # so many small steps are remembered: they recur, and starting Z3 costs more than they do
 
@@ -104,9 +105,6 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
     """Linearisation is quick on case splits and integers, and nlsat on polynomials. They take turns."""
     context = z3.Context()
     on = [z3.Bool(f"p{k}", context) for k in range(switches)]
-    sorts = {term.sort for term in encoding.unknowns}
-    # On a polynomial problem in a few reals, linearisation can run for minutes past any but its least limit.
-    is_for_nlsat = switches and not encoding.is_linear and "int" not in sorts and len(encoding.unknowns) <= _FEW
 
     def run(solver: z3.Solver, text: str, budget: int, switched: bool) -> Answer:
         solver.set(rlimit=budget, ctrl_c=False, unsat_core=switched)
@@ -128,7 +126,7 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
     def linearised(options: Mapping[str, object], budget: int) -> Answer:
         solver = z3.SimpleSolver(context)
         solver.set(**options)
-        return run(solver, script, min(budget, BUDGETS[0]) if is_for_nlsat else budget, bool(switches))
+        return run(solver, script, budget, bool(switches))
 
     def eliminating(budget: int) -> Answer:
         """A real that equals an integer goes."""
@@ -143,8 +141,10 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
             return smaller if smaller.status == "unsat" else answer
         return answer
 
+    sorts = {term.sort for term in encoding.unknowns}
     turns: list[Callable[[int], Answer]] = [partial(linearised, options) for options in _LINEARISATIONS]
     turns += [eliminating] if {"int", "real"} <= sorts else []
+    is_for_nlsat = switches and not encoding.is_linear and "int" not in sorts and len(encoding.unknowns) <= _FEW
     turns.insert(0 if is_for_nlsat else len(turns), by_nlsat)
     answers = (turn(budget) for budget in budgets for turn in turns)
     return next((answer for answer in answers if answer.status != "unknown"), Answer("unknown"))
