@@ -4,10 +4,9 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
 
 from attnproof.exports import coq
 from attnproof.files import ContextFile
@@ -81,6 +80,8 @@ class Replayed:
     theorems: Sequence[Stated] = ()
     items: Set[str] = frozenset()
     script: str = ""
+    names: Sequence[str] = ("bound",)  # of its theorems in Coq
+    twins: Mapping[Term, str] = field(default_factory=dict)  # the item for each function that its statement defines
 
     @property
     def file(self) -> str:
@@ -89,11 +90,6 @@ class Replayed:
     @property
     def hypotheses(self) -> list[str]:
         return sorted({name for theorem in self.theorems for name, _ in theorem.hypotheses})
-
-    @cached_property
-    def names(self) -> list[str]:
-        """Those of its theorems in Coq."""
-        return ["bound"] if self.script else statement_file(self.finding.id, [], self.theorems, [])[1]
 
 
 class Project:
@@ -121,8 +117,11 @@ class Project:
         if finding.certificate is not None and finding.verdict == Verdict.CERTIFIED:
             return Replayed(finding, stem, script=_context_script(*finding.certificate))
         theorems = [self._stated(goal) for goal in goals(finding)]
-        statement_file(finding.id, [], theorems, [])  # it may be too long to print
-        return Replayed(finding, stem, theorems, self._steps.script.behind(theorem.lemma for theorem in theorems))
+        twins: dict[Term, str] = {}
+        script = self._steps.script
+        _, names = statement_file(finding.id, [], theorems, [], lambda f: twins.setdefault(f, script.twin(f)))
+        items = script.behind([*(theorem.lemma for theorem in theorems), *twins.values()])
+        return Replayed(finding, stem, theorems, items, names=names, twins=twins)
 
     def _stem(self, name: str) -> str:
         stem = "_".join(re.findall("[A-Za-z0-9]+", name))[:80] or "unnamed"
@@ -153,9 +152,11 @@ class Project:
             common = set() if claim in apart else claim.items & shared
             own, finding = f"Proof_{claim.stem}", claim.finding
             sources[own] = self._proof_file(claim.items - common, [SHARED] * bool(common))
-            theorems = [replace(t, lemma=f"{SHARED if t.lemma in common else own}.{t.lemma}") for t in claim.theorems]
+            placed = {item: f"{SHARED if item in common else own}.{item}" for item in claim.items}
+            theorems = [replace(t, lemma=placed[t.lemma]) for t in claim.theorems]
+            twins = {function: placed[item] for function, item in claim.twins.items()}
             heading = [f"{finding.id}: {finding.verdict}", finding.statement, finding.source]
-            sources[claim.file] = statement_file(finding.id, heading, theorems, [own])[0]
+            sources[claim.file] = statement_file(finding.id, heading, theorems, [own], twins.__getitem__)[0]
         ordered: dict[str, str] = {}
 
         def add(name: str) -> None:

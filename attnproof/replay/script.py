@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import re
 import time
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from attnproof.spec.language.sorts import Sort, as_sort
 from attnproof.spec.language.terms import Term
 
 _LOCAL = re.compile(r"\b(?:[vh]\d+|b\d+_\d+)\b")
-_ITEM = re.compile(r"\b(?:term|step|lemma)\d+\b")
+_ITEM = re.compile(r"\b(?:term|function|step|lemma)\d+\b")
 _SHORT = 60  # a term of more characters gets a name
 
 
@@ -43,7 +44,7 @@ class Script(Printer):
     def __init__(self) -> None:
         super().__init__()
         self.items: dict[str, Item] = {}
-        self._names: dict[str, str] = {}
+        self._names: dict[tuple[str, str], str] = {}
         self._locals: dict[tuple[str, Term], str] = {}
         self._sorts: dict[str, Sort] = {}
         self._kinds: dict[Sort, int] = {}
@@ -69,14 +70,27 @@ class Script(Printer):
         return super().text(term, sort, scope if term.loose else ())
 
     def abbreviated(self, text: Text, sort: Sort, scope: Scope) -> Text:
-        if len(text.source) <= _SHORT:
+        if len(text.source) <= _SHORT or len(text.source) <= 2 * len(" ".join(self._free(text, scope))):
             return text
-        sorts = dict(scope)
-        free = [name for name in dict.fromkeys(_LOCAL.findall(text.source)) if name in sorts or name in self._sorts]
-        if len(text.source) <= 2 * len(" ".join(free)):
-            return text
-        binders = "".join(f" {declared(name, sorts.get(name) or self._sorts[name])}" for name in free)
-        name = self.add("Definition", "term", _standard(f"{binders} : {coq_type(sort)} := {text.source}."), "a term")
+        return self._defined("term", text, sort, scope)
+
+    def defined_function(self, definition: Term, scope: Scope) -> Text:
+        """Coq opens such a function last, so that it compares the argument once and not at each use."""
+        function = definition.args[0]
+        return self._defined("function", self.text(function, function.sort, scope), function.sort, scope)
+
+    def twin(self, function: Term) -> str:
+        """A name for a closed term."""
+        return self._defined("term", self.text(function, function.sort), function.sort, ()).source
+
+    def _free(self, text: Text, scope: Scope) -> dict[str, Sort]:
+        sorts = ChainMap(dict(scope), self._sorts)
+        return {name: sorts[name] for name in _LOCAL.findall(text.source) if name in sorts}
+
+    def _defined(self, kind: str, text: Text, sort: Sort, scope: Scope) -> Text:
+        free = self._free(text, scope)
+        binders = "".join(f" {declared(*variable)}" for variable in free.items())
+        name = self.add("Definition", kind, _standard(f"{binders} : {coq_type(sort)} := {text.source}."), "a term")
         return Text(" ".join([name, *free]), 10 if free else 0)
 
     def of(self, term: Term, sort: Sort | None = None) -> str:
@@ -92,11 +106,12 @@ class Script(Printer):
     def add(self, keyword: str, kind: str, rest: str, purpose: str, theories: Sequence[str] = ()) -> str:
         """The name of the item with this text."""
         self.require_time()
-        if rest not in self._names:
-            name = self._names[rest] = f"{kind}{len(self.items)}"
+        if (kind, rest) not in self._names:
+            name = self._names[kind, rest] = f"{kind}{len(self.items)}"
             uses = tuple(dict.fromkeys(_ITEM.findall(rest)))
-            self.items[name] = Item(f"{keyword} {name}{rest}", uses, purpose, tuple(theories))
-        return self._names[rest]
+            hint = f"\nGlobal Strategy 10 [{name}]." if kind == "function" else ""
+            self.items[name] = Item(f"{keyword} {name}{rest}{hint}", uses, purpose, tuple(theories))
+        return self._names[kind, rest]
 
     def imported(self, lemma: str, theory: str) -> str:
         """A lemma that needs more than Rules.v."""

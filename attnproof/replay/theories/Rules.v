@@ -26,6 +26,13 @@ Proof. firstorder. Qed.
 Lemma under_exists A (P Q : A -> Prop) : (forall x, P x <-> Q x) -> (exists x, P x) <-> (exists x, Q x).
 Proof. firstorder. Qed.
 
+(** From a claim's own definitions to those of its proof, one at a time. Opening all at once would take time
+    exponential in the depth of a network. `Qed` checks what these tactics do not. *)
+
+Ltac use_identified := repeat match goal with E : ?own = _ |- context [?own] => rewrite E; clear E end.
+Ltac identify own twin := assert (own = twin) by (unfold own; use_identified; exact_no_check (eq_refl twin)).
+Ltac conclude proof := use_identified; exact_no_check proof.
+
 (** Quantifiers *)
 
 Lemma name_exists A (any : A) (P : A -> Prop) (C : Prop) : (forall c, ((exists x, P x) -> P c) -> C) -> C.
