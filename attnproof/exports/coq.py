@@ -63,8 +63,6 @@ Definition sigma (s : R) := {sigma}.
 Definition attention (s v : token -> R) := total (fun t => sigma (s t) * v t) context.
 """
 _TACTICS = """
-(* The proof. *)
-
 Lemma halves x c : x <= c \\/ c <= x.
 Proof. lra. Qed.
 
@@ -74,8 +72,18 @@ Ltac prepare := intros; repeat match goal with H : @eq R ?a ?b |- _ =>
 Ltac empty := first [ impossible |
   prepare; repeat match goal with H : _ <= _ <= _ |- _ => destruct H end;
   match goal with _ : _ ?low ?x, _ : _ ?x ?high |- _ => assert (0 < low - high) by interval; impossible end ].
-Ltac expand := cbv [{expanded}].
+Ltac expand := {rewritten}cbv [{expanded}].
 Ltac unproved := fail 1 "CoqInterval could not prove the bound on this piece".
+"""
+_ACTIVE = """
+(* Tokens whose values are all 0 add nothing. *)
+Definition active : list token := [
+{tokens}
+].
+"""
+_ONLY_ACTIVE = """\
+Lemma only_active{j} s : attention s v{j} = total (fun t => sigma (s t) * v{j} t) active.
+Proof. cbv [attention total context active v{j}]. ring. Qed.
 """
 _SHIFT = """
 Lemma total_scaled g h c ts : (forall t, g t = h t * c) -> total g ts = total h ts * c.
@@ -152,10 +160,10 @@ class _Script:
         xs, outputs = self.xs, range(1, len(self.targets) + 1)
         ks = [f"k{i}" for i in range(1, len(self.words) + 2)]
         fields = [*ks, *(f"v{j}" for j in outputs)]
-        rows = (" ".join(map(literal, [*k, *v])) for k, v in zip(self.keys, self.values, strict=True))
+        rows = [f"  Token {' '.join(map(literal, [*k, *v]))}" for k, v in zip(self.keys, self.values, strict=True)]
         yield _OPENING.format(
             fields="; ".join(f"{name} : R" for name in fields),
-            tokens=";\n".join(f"  Token {row}" for row in rows),
+            tokens=";\n".join(rows),
             xs=xs,
             score=_affine([f"{k} t" for k in ks], self.words),
         )
@@ -175,7 +183,14 @@ class _Script:
         yield f"Definition claim := {start.rstrip()}\n  " + " /\\\n  ".join([*defined, *close]) + "."
         derived = [op.title() for op in self.derived]
         expanded = ["attention", "total", "context", "score", *fields, *["sigma"] * (self.sigma is not None)]
-        yield _TACTICS.format(expanded=" ".join([*expanded, *derived]))
+        yield "\n(* The proof. *)"
+        active, rewritten = [row for row, v in zip(rows, self.values, strict=True) if any(v)], ""
+        if self.sigma is not None and len(active) < len(rows):
+            yield _ACTIVE.format(tokens=";\n".join(active))
+            yield from (_ONLY_ACTIVE.format(j=j) for j in outputs)
+            expanded.append("active")
+            rewritten = "".join(f"rewrite ?only_active{j}; " for j in outputs)
+        yield _TACTICS.format(expanded=" ".join([*expanded, *derived]), rewritten=rewritten)
         if self.sigma is None:
             cs = [f"c{k[1:]}" for k in ks]
             shifted = _affine([f"({k} t - {c})" for k, c in zip(ks, cs, strict=True)], self.words)

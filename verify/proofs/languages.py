@@ -98,8 +98,12 @@ def _compare_heads(p: Proof, logit: Real, outputs: list[Theorem]) -> None:
 
     split = [by_parity(c, same, other), by_parity(-c, other, same)]
     product = N * normaliser(c) * normaliser(-c)
+    peaks = [exp(a * alternating(ones)) for a in (-c, c)]
+    difference = peaks[0] * normaliser(c) - peaks[1] * normaliser(-c)
     value = p.algebra(
-        logit * product == -alternating(ones) * others * (up * up - down * down), *outputs, *split, laws, parities
+        logit * product == -alternating(ones) * others * (up * up - down * down),
+        p.algebra(logit * product == difference, *outputs, p.show(n >= 1)),
+        *split,
     )
     positive = p.algebra(product > 0, *outputs, laws)
     closed = p.show((2 * sinh(2 * c) == up * up - down * down) & (tanh(c) * (up + down) == up - down))
@@ -144,7 +148,17 @@ def _dyck() -> Argument:
             never_below, deficit = every(k, lambda i: depth(i + 1) >= 0), upto(total(deficits), k)
             return implies(never_below, deficit == 0) & implies(~never_below, deficit * n >= 1)
 
-        bound = p.induct(n, summed, why="A depth below 0 is at most −1, and so adds at least 1/n")
+        def one_more(q: Proof, k: Int) -> list[Theorem]:
+            before, after = (every(m, lambda i: depth(i + 1) >= 0) for m in (k, k + 1))
+            extended = q.show(iff(after, before & (depth(k + 1) >= 0)))
+            added = q.show(upto(total(deficits), k + 1) == upto(total(deficits), k) + deficits[k])
+            size = q.algebra(
+                implies(depth(k + 1) >= 0, deficits[k] == 0) & implies(depth(k + 1) < 0, deficits[k] * n >= 1),
+                q.show((k >= 0) & (k < n)),
+            )
+            return [q.algebra(q.goal, q.show(summed(k)), extended, added, size, q.show(n >= 1))]
+
+        bound = p.induct(n, summed, one_more, why="A depth below 0 is at most −1, and so adds at least 1/n")
         p.algebra(p.goal, value, bound, p.show(n >= 1))
 
     return script
