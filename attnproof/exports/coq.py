@@ -4,6 +4,7 @@ The definitions and the theorem come first and can be read alone. No text of the
 """
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -77,13 +78,21 @@ Ltac unproved := fail 1 "CoqInterval could not prove the bound on this piece".
 """
 _ACTIVE = """
 (* Tokens whose values are all 0 add nothing. *)
-Definition active : list token := [
-{tokens}
-].
+Definition mask := [
+{mask}].
+Fixpoint active (bs : list bool) (ts : list token) :=
+  match bs, ts with b :: bs, t :: ts => if b then t :: active bs ts else active bs ts | _, _ => ts end.
+Fixpoint idle (v : token -> R) (bs : list bool) (ts : list token) :=
+  match bs, ts with b :: bs, t :: ts => if b then idle v bs ts else v t = 0 /\\ idle v bs ts | _, _ => True end.
+Lemma skipped g v bs : forall ts, idle v bs ts ->
+  total (fun t => g t * v t) ts = total (fun t => g t * v t) (active bs ts).
+Proof.
+  induction bs as [| [|] bs IH]; intros [| t ts]; simpl; trivial; [intros H | intros [-> H]]; rewrite (IH ts H); ring.
+Qed.
 """
 _ONLY_ACTIVE = """\
-Lemma only_active{j} s : attention s v{j} = total (fun t => sigma (s t) * v{j} t) active.
-Proof. cbv [attention total context active v{j}]. ring. Qed.
+Lemma only_active{j} s : attention s v{j} = total (fun t => sigma (s t) * v{j} t) (active mask context).
+Proof. apply (skipped (fun t => sigma (s t))). cbv [idle mask context v{j}]. repeat split. Qed.
 """
 _SHIFT = """
 Lemma total_scaled g h c ts : (forall t, g t = h t * c) -> total g ts = total h ts * c.
@@ -184,11 +193,11 @@ class _Script:
         derived = [op.title() for op in self.derived]
         expanded = ["attention", "total", "context", "score", *fields, *["sigma"] * (self.sigma is not None)]
         yield "\n(* The proof. *)"
-        active, rewritten = [row for row, v in zip(rows, self.values, strict=True) if any(v)], ""
-        if self.sigma is not None and len(active) < len(rows):
-            yield _ACTIVE.format(tokens=";\n".join(active))
+        is_active, rewritten = list(map(any, self.values)), ""
+        if self.sigma is not None and not all(is_active):
+            yield _ACTIVE.format(mask=textwrap.fill("; ".join(str(b).lower() for b in is_active), 118))
             yield from (_ONLY_ACTIVE.format(j=j) for j in outputs)
-            expanded.append("active")
+            expanded += ["active", "mask"]
             rewritten = "".join(f"rewrite ?only_active{j}; " for j in outputs)
         yield _TACTICS.format(expanded=" ".join([*expanded, *derived]), rewritten=rewritten)
         if self.sigma is None:

@@ -54,6 +54,7 @@ def test_each_kind_of_claim_passes(tmp_path):
         written(circle, target=["cos(exp1)", "sin(exp1)"], on="exp1=0:pi/2", eps=0.05),
         written(fitted(np.abs, LINE, 3), target="x if x > 0 and x != 1/2 else abs(x)", on="x=-1:1", eps=0.3),
         written(fitted(np.sin, LINE, 3, "relu"), target="sin(x)", on="x=-1:1", eps=0.2),
+        written(ap.Context([[1, 0], [3, 1], [-1, 0]], [1, 0, 1], "relu"), target="abs(x)", on="x=-1:1", eps=0.01),
         written(fitted(np.sin, LINE, 3, "t/(1 + t^2)"), target="tanh(x)", on="x=-1:1", eps=0.2),
         written(ZERO, target="log(x) + x^1.5", on="x=-1:1", assume="2*x >= 1", eps=1.01),
         written(ZERO, target="sin(x) - (x - 2*pi)", on="x=2*pi - 1/1000:2*pi + 1/1000", eps=1e-9),

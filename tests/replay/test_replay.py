@@ -90,6 +90,8 @@ STEPS_OF_Z3 = [
     relu(x) - relu(-x) == sign(x) * abs(x),
     2 * sigmoid(x) == 1 + tanh(x / 2),
     implies((x >= 0) & (x < 1), floor(x + k) == k),
+    implies(all_of(x > 0, y > 0, z > 0), 1 / x * y**2 * (1 / z) ** 2 / (x * y) > 0),
+    implies(all_of(x > 0, y <= x * z, y >= x * z, z > 0), x / y == 1 / z),
 ]
 
 
@@ -132,6 +134,24 @@ def test_a_tampered_statement_fails(library):
     stronger = Claim("square", [x], hypotheses=[x > 0], conclusion=x * x > x)
     status, reason = statuses(library, Project([replace(ap.verify_claims(SQUARE)[0], claim=stronger)]))["square"]
     assert (status, reason[:14]) == ("failed", "Claim_square.v")
+
+
+def stacked(gain):
+    """Each of 12 layers reads its input three times, so the statement has 3¹² uses of x if it is written out."""
+    layer = definition("layer")(lambda t: gain * t * t + t)
+    value = x
+    for _ in range(12):
+        value = layer(value)
+    return Claim("stack", [x], conclusion=(value < 1) | (value > 0))
+
+
+@needs_coq
+def test_a_deep_definition_is_named_once_and_must_be_the_one_proved_about(library):
+    (found,) = ap.verify_claims(stacked(2))
+    assert statuses(library, Project([found]))["stack"] == ["checked", ""]
+    assert (library[0] / "Claim_stack.v").read_text("utf-8").count("Definition layer") == 1
+    status, reason = statuses(library, Project([replace(found, claim=stacked(3))]))["stack"]
+    assert (status, reason[:13]) == ("failed", "Claim_stack.v")
 
 
 @needs_coq

@@ -7,7 +7,7 @@ from attnproof.spec.language.folds import total
 from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import exp, relu, sinh, tanh
 from attnproof.spec.language.quantifiers import every
-from attnproof.spec.language.terms import Int, Prop, Real, all_of, implies, number, where
+from attnproof.spec.language.terms import Int, Prop, Real, all_of, iff, implies, number, where
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.languages import (
     N,
