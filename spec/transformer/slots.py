@@ -10,7 +10,8 @@ from typing import TypeAlias, cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S
-from attnproof.spec.language.indices import Index, as_index, minus, plus, same_length
+from attnproof.spec.language.binders import fresh_index
+from attnproof.spec.language.indices import Index, as_index, collected, minus, plus, same_length
 from attnproof.spec.language.terms import Number, Real, number
 from attnproof.spec.language.vectors import E, LengthMismatch, Vec, choose, tabulated
 from attnproof.spec.transformer.attention import Affine
@@ -27,7 +28,9 @@ class Slot:
     width: Index
 
     def of(self, x: Vec[E]) -> Vec[E]:
-        return tabulated(self.width, lambda r: x._at(r if same_length(self.start, 0) else plus(r, self.start)))
+        return tabulated(
+            self.width, lambda r: x._at(r if same_length(self.start, 0) else collected(plus(r, self.start)))
+        )
 
 
 def laid_out(widths: Sequence[Index]) -> tuple[list[Slot], Index]:
@@ -35,7 +38,7 @@ def laid_out(widths: Sequence[Index]) -> tuple[list[Slot], Index]:
     slots: list[Slot] = []
     end: Index = 0
     for width in map(as_index, widths):
-        slots.append(Slot(end, width))
+        slots.append(Slot(collected(end), width))
         end = width if same_length(end, 0) else plus(end, width)
     return slots, end
 
@@ -45,14 +48,17 @@ def joined(pieces: Sequence[Vec[E]]) -> Vec[E]:
     slots, width = laid_out([piece.length for piece in pieces])
     if isinstance(width, int):
         return _listed([entry for piece in pieces for entry in piece])
+    is_zero = [piece._at(fresh_index()) is number(0) for piece in pieces]
 
     def entry(k: Index, first: int = 0) -> E:
         def inside() -> E:
             start, piece = slots[first].start, pieces[first]
-            return piece._at(0 if same_length(piece.length, 1) else minus(k, start) if first else k)
+            return piece._at(0 if same_length(piece.length, 1) else collected(minus(k, start)) if first else k)
 
         if first == len(pieces) - 1:
             return inside()
+        if is_zero[first] and is_zero[first + 1]:
+            return entry(k, first + 1)
         return choose(k < slots[first + 1].start, inside, lambda: entry(k, first + 1))
 
     return tabulated(width, entry)
@@ -157,12 +163,28 @@ class Form:
         return Form(self.width, (Block(self, number(1)),))
 
     def __call__(self, xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
-        parts = [] if self.bias is None else [Vec.repeat(self.width, constant(xp, self.bias))]
-        for block in reversed(self.blocks):
+        total = None
+        for block in self.blocks:
             read = block.columns.of(x)
-            read = Vec.repeat(self.width, xp.sum(read)) if block.full else read
-            parts.insert(0, read if block.factor is number(1) else read.__rmul__(constant(xp, block.factor)))
-        return reduce(operator.add, parts) if parts else Vec.repeat(self.width, xp.number(0))
+            total = _with(xp, total, block.factor, Vec.repeat(self.width, xp.sum(read)) if block.full else read)
+        if self.bias is not None and total is not None and _is_negative(self.bias):
+            return total - Vec.repeat(self.width, constant(xp, -self.bias.value))
+        bias = Vec.repeat(self.width, constant(xp, self.bias if self.bias is not None else 0))
+        return bias if total is None else total if self.bias is None else total + bias
+
+
+def _is_negative(c: Real) -> bool:
+    return c.op == "num" and c.value < 0
+
+
+def _with(xp: Arithmetic[S], total: Vec[S] | None, factor: Real, v: Vec[S]) -> Vec[S]:
+    """total + factor·v, written as one would by hand."""
+    is_negative = _is_negative(factor)
+    size = number(-factor.value) if is_negative else factor
+    scaled = v if size is number(1) else v.__rmul__(constant(xp, size))
+    if total is None:
+        return -scaled if is_negative else scaled
+    return total - scaled if is_negative else total + scaled
 
 
 def _times(c: Real, factor: Real) -> Real:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.indices import Index, same_length
+from attnproof.spec.language.indices import Index, collected, same_length
 from attnproof.spec.language.terms import Number, Real, number
 from attnproof.spec.language.vectors import E, LengthMismatch, Matrix, Vec, choose, tabulated
 from attnproof.spec.transformer.layers import FeedForward
@@ -19,11 +19,12 @@ class Stream:
     >>> s = Stream(x=1, y=1, larger=1)
     >>> layer = Layer(feed_forward=s.feed_forward(larger=s.x.relu() - (-s.x).relu() + (s.y - s.x).relu()))
     >>> s.read("larger", layer([s.vector(x=real("a"), y=real("b"))])[0])[0]
-    0 + relu(a) + -1*relu(-1*a) + relu(b + -1*a)
+    0 + relu(a) - relu(-a) + relu(b - a)
     """
 
     def __init__(self, **widths: Index) -> None:
-        slots, self.width = laid_out(list(widths.values()))
+        slots, width = laid_out(list(widths.values()))
+        self.width = collected(width)
         self.slots = dict(zip(widths, slots, strict=True))
         for name, slot in self.slots.items():
             if name in vars(self) or hasattr(Stream, name):
@@ -41,7 +42,8 @@ class Stream:
         given = {name: c.length for name, c in contents.items() if isinstance(c, Vec)}
         self._require({name: self._slot(name).width for name in contents} | given)
         pieces = [(contents.get(name, 0), slot.width) for name, slot in self.slots.items()]
-        return joined([c if isinstance(c, Vec) else Vec.repeat(width, number(c)) for c, width in pieces])
+        row = joined([c if isinstance(c, Vec) else Vec.repeat(width, number(c)) for c, width in pieces])
+        return tabulated(self.width, row._at)
 
     def read(self, name: str, row: Vec[E]) -> Vec[E]:
         """What a slot of the row holds."""

@@ -20,6 +20,7 @@ function measure(frame) {
     deadLinks: all("a[href^='#']").map(a => decodeURIComponent(a.hash.slice(1))).filter(id => !page.getElementById(id)),
     brokenImages: all("img").filter(image => !image.naturalWidth).map(image => image.src),
     smallestLabel: Math.min(...all(".graph a, .graph code").map(a => parseFloat(view.getComputedStyle(a).fontSize))),
+    tallestLine: Math.max(...all(".line").map(line => box(line).height)),
     braces: braces.length,
     shortBraces: braces.filter(b => box(b.querySelector("path")).height < 0.9 * box(b.querySelector(".cases")).height).map(place),
     flatFractions: fractions.filter(f => box(f.children[0]).bottom > box(f.children[1]).top + 1).map(place),

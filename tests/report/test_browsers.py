@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import pytest
 from support.tools import tool
 
-A4 = round(180 / 25.4 * 96)  # the pixels between the margins
+A4, A4_HEIGHT = (round(mm / 25.4 * 96) for mm in (180, 267))  # the pixels between the margins
 VIEWS = ["phone", "desk", "paper", "author's phone", "author's paper"]
 FIREFOX = {
     "browser.dom.window.dump.enabled": True,
@@ -90,6 +90,10 @@ def seen(request, report, hostile, tmp_path_factory):
 @pytest.mark.parametrize("name", VIEWS)
 def test_nothing_is_clipped(seen, name):
     assert (seen[name]["overflow"], seen[name]["clipped"], seen[name]["overflowingBrackets"]) == (0, [], [])
+
+
+def test_each_formula_fits_on_one_sheet(seen):
+    assert seen["paper"]["tallestLine"] < A4_HEIGHT
 
 
 def test_no_link_is_dead_and_every_picture_loads(seen):
