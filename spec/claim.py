@@ -100,9 +100,9 @@ class Claim:
             "with" if sought else "then": list(
                 map(printer.show, rest.args if rest.op == "and" and rest.args else [rest])
             ),
-            "where": list(printer.definitions()),
         }
-        return [("and" if k else word, line) for word, lines in groups.items() for k, line in enumerate(lines)]
+        stated = [("and" if k else word, line) for word, lines in groups.items() for k, line in enumerate(lines)]
+        return stated + printer.definitions()
 
     def text(self) -> str:
         return "\n".join(f"{word:>8} {line}" for word, line in self.lines())

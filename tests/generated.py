@@ -54,7 +54,9 @@ def claims(findings):
 
 
 def sources(_):
-    return "".join(f"- **{source.heading}.** {source.credit} {source.caveat}".rstrip() + "\n" for source in SOURCES)
+    return "".join(
+        f"- **{source.heading.rstrip('.')}.** {source.credit} {source.caveat}".rstrip() + "\n" for source in SOURCES
+    )
 
 
 def theorems(_):

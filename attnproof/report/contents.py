@@ -125,4 +125,4 @@ def _facts_of(family: str) -> Iterator[tuple[str, list[tuple[str, str]]]]:
         members = {family: theorem}
     for name, fact in members.items():
         printer = Printer(True, fact.statement)
-        yield name, [("", printer.show(fact.statement)), *(("where", line) for line in printer.definitions())]
+        yield name, [("", printer.show(fact.statement)), *printer.definitions()]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
-from itertools import permutations
+from itertools import count, permutations
 from typing import TypeAlias
 
 from attnproof.spec.language.binders import call, fresh, instance, plain, unused_name
@@ -16,6 +16,7 @@ from attnproof.spec.language.terms import TRUE, Int, Real, Term, make, subterms
 from attnproof.spec.language.variables import as_vector
 from attnproof.spec.language.vectors import Matrix, Vec, as_term
 from attnproof.spec.numerals import numeral
+from attnproof.spec.syntax.abbreviations import parts_to_name
 from attnproof.spec.syntax.names import TEX_SPECIALS, in_latex, in_text
 
 Notation: TypeAlias = "Mapping[str, Real | Vec[Real] | Matrix[Real]]"
@@ -88,6 +89,7 @@ class Printer:
         self._defined: dict[Term, tuple[str, Term, Printer]] = {}  # by each definition's function
         self._notation = {name: as_term(meaning) for name, meaning in (notation or {}).items()}
         self._short: dict[Term, tuple[str, Sequence[Term]]] = {}
+        self._parts: dict[Term, tuple[str, Sequence[Term]]] = {}  # of the definition that is being shown
         self._all_names = {t.hint for t in subterms(root) if t.op in BINDERS} | set(self._notation) | set("ijklpqr")
         for name, sort in sorted(root.free, key=lambda v: ("#" in v[0], len(v[0]), str(v))):
             self._names[make("var", (), (name, sort))] = self._unused(plain(name))
@@ -120,12 +122,16 @@ class Printer:
             return inner, head, body
         return inner, head + self._range(variable.sort, lengths), body
 
-    def definitions(self) -> Iterator[str]:
-        """The meaning of each abbreviation, and of each definition that has been shown."""
+    def definitions(self) -> list[tuple[str, str]]:
+        """The meaning of each abbreviation, and of each definition that has been shown, with a leading word.
+
+        A line that starts with "with" names a part of the definition before it, in the variables of that one.
+        """
+        lines = []
         earlier = copy(self)
         earlier._notation, earlier._short = {}, {}
         for name, meaning in self._notation.items():
-            yield earlier._equation(self._name(self._unused(name)), meaning)
+            lines += earlier._equation(self._name(self._unused(name)), meaning)
             earlier._notation = {**earlier._notation, name: meaning}
             earlier._abbreviate()
         told = 0
@@ -137,18 +143,35 @@ class Printer:
                 printer, declaration, body = printer.declare(body, typed=True)
                 parameters.append(printer.show(list(printer._names)[-1]))
                 declarations.append(declaration)
-            line = printer._equation(self._called(name, parameters[_hidden(applied) :]), body)
-            yield (r" \quad\text{for } " if self._tex else "  for ").join(filter(None, [line, ", ".join(declarations)]))
+            lines += printer._equation(self._called(name, parameters[_hidden(applied) :]), body, declarations)
+        return [(word if k else "where", line) for k, (word, line) in enumerate(lines)]
 
-    def _equation(self, head: str, meaning: Term) -> str:
+    def _equation(self, head: str, meaning: Term, declarations: Sequence[str] = ()) -> list[tuple[str, str]]:
         printer, indices = self, []
         while meaning.op == "lam":
             printer, index, meaning = printer._open(meaning)
             indices.append(index)
-        return f"{printer._indexed(head, indices)} = {printer.show(meaning, FOLD)}"
+        names = (name for k in count(1) if (name := f"u{k}") not in {*self._all_names, *printer._names.values()})
+        parts = list(zip(parts_to_name(meaning, printer._short), names, strict=False))
+        lines = [f"{printer._indexed(head, indices)} = {printer._naming(parts).show(meaning, FOLD)}"]
+        if declarations:
+            lines[0] += (r" \quad\text{for } " if self._tex else "  for ") + ", ".join(declarations)
+        while parts:
+            part, name = parts.pop()
+            if any(
+                re.search(rf"{re.escape(self._name(name))}(?!\d)", line) for line in lines
+            ):  # a notation may hide it
+                lines.append(f"{self._name(name)} = {printer._naming(parts).show(part, FOLD)}")
+        return [("with" if k else "and", line) for k, line in enumerate(lines)]
+
+    def _naming(self, parts: Sequence[tuple[Term, str]]) -> Printer:
+        printer = copy(self)
+        printer._parts = {part.bare: (name, ()) for part, name in parts}
+        printer._abbreviate()
+        return printer
 
     def _abbreviate(self) -> None:
-        self._short = {}
+        self._short = dict(self._parts)
         for name, meaning in self._notation.items():
             rank, sort = 0, meaning.sort
             while isinstance(sort, tuple):
@@ -284,7 +307,7 @@ class Printer:
                 while name in (other for other, _, _ in self._defined.values()) or name in self._names.values():
                     name += "'"
                 name = name if name in _NORMS or name.rstrip("'") in _NORMS else in_text(name)
-                self._defined[args[0].bare] = (name, term, self)
+                self._defined[args[0].bare] = (name, term, self._naming([]))
             return self._called(self._defined[args[0].bare][0], [self.show(a) for a in args[1 + _hidden(term) :]])
         if op == "iterate" and args[0].op == args[0].args[0].op == "lam":
             outer, k, step = self._open(args[0])

@@ -10,7 +10,9 @@ from attnproof.report.graph import layout
 from attnproof.report.links import anchor
 from attnproof.report.prose import typeset
 from attnproof.report.table import escaped
-from attnproof.spec import Claim, implies, integer, real
+from attnproof.spec import Claim, Real, exp, implies, integer, real, sin
+from attnproof.spec.language.binders import substitute
+from attnproof.spec.syntax.parser import parse
 from attnproof.spec.syntax.printer import latex
 
 
@@ -103,3 +105,17 @@ def test_a_hypothesis_that_a_declaration_states_takes_nothing_from_the_conclusio
     ]
     assert Claim("c", [k], hypotheses=[k >= 0, k < 9], conclusion=k < 10).lines()[-1] == ("then", "k < 10")
     assert Claim("c", [t], hypotheses=[t > 1], conclusion=implies(t > 2, t > 0)).lines()[1] == ("if", "1 < t")
+
+
+def test_the_named_parts_of_a_long_definition_add_up_to_it():
+    value = u1 = real("u1")
+    for k in range(2, 6):
+        value = sin(value + k) * exp(value) - value / (k + u1)
+    lines = Claim("c", [u1], conclusion=value < 1, notation={"N": value}).lines()[2:]
+    assert [word for word, _ in lines] == ["where", "with", "with", "with"]
+    assert max(len(line) for _, line in lines) < 60
+    (_, whole), *parts = (line.split(" = ") for _, line in lines)
+    rebuilt = parse(whole, Real)
+    for name, part in parts:
+        rebuilt = substitute(rebuilt, {real(name): parse(part, Real)})
+    assert rebuilt is value
