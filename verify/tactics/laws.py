@@ -78,10 +78,11 @@ def fold_bounds(gathered: Saturation) -> Iterator[Theorem]:
         spoken_of = frozenset().union(*(t.conclusion.free for t in prover.known))
         if not _may_have_a_sign(entry(fold, fresh_index()), spoken_of):
             continue
-        if (signs := of_each_entry(prover, fold, lambda t: t > 0)) is not None:
-            yield use(f"{family} of positives", n, entries, signs)
-        elif (signs := of_each_entry(prover, fold, lambda t: t >= 0)) is not None:
-            yield use(f"{family} of nonnegatives", n, entries, signs)
+        weak = of_each_entry(prover, fold, lambda t: t >= 0)
+        if weak is not None and (strict := of_each_entry(prover, fold, lambda t: t > 0)) is not None:
+            yield use(f"{family} of positives", n, entries, strict)
+        elif weak is not None:
+            yield use(f"{family} of nonnegatives", n, entries, weak)
 
 
 def _may_have_a_sign(term: Term, spoken_of: frozenset[tuple[str, Sort]]) -> bool:
