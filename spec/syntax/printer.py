@@ -85,6 +85,7 @@ class Printer:
         self._tex = tex
         self._names: dict[Term, str] = {}  # of the variables in scope
         self._shapes: dict[Term, Sequence[Term]] = {}  # of the bound ones
+        self._nameless: frozenset[Term] = frozenset()  # the bound ones that the author did not name
         self._indices: tuple[Term, ...] = ()
         self._defined: dict[Term, tuple[str, Term, Printer]] = {}  # by each definition's function
         self._notation = {name: as_term(meaning) for name, meaning in (notation or {}).items()}
@@ -141,7 +142,9 @@ class Printer:
             body, parameters, declarations = applied.args[0], [], []
             for _ in applied.args[1:]:
                 printer, declaration, body = printer.declare(body, typed=True)
-                parameters.append(printer.show(list(printer._names)[-1]))
+                parameter = list(printer._names)[-1]
+                printer._nameless |= {parameter}
+                parameters.append(printer.show(parameter))
                 declarations.append(declaration)
             lines += printer._equation(self._called(name, parameters[_hidden(applied) :]), body, declarations)
         return [(word if k else "where", line) for k, (word, line) in enumerate(lines)]
@@ -169,6 +172,15 @@ class Printer:
         printer._parts = {part.bare: (name, ()) for part, name in parts}
         printer._abbreviate()
         return printer
+
+    def _for_definition(self, function: Term) -> Printer:
+        """Without the nameless variables that the function does not speak of, so that their letters are free again."""
+        printer = copy(self)
+        idle = {variable for variable in self._nameless if not variable.free <= function.free}
+        printer._names = {variable: name for variable, name in self._names.items() if variable not in idle}
+        printer._indices = tuple(index for index in self._indices if index not in idle)
+        printer._nameless = self._nameless - idle
+        return printer._naming([])
 
     def _abbreviate(self) -> None:
         self._short = dict(self._parts)
@@ -210,6 +222,8 @@ class Printer:
         inner = copy(self)
         inner._names = {**self._names, variable: name}
         inner._shapes = {**self._shapes, variable: binder.args[1:]}
+        if not binder.hint:
+            inner._nameless = self._nameless | {variable}
         if variable.sort == "int" and not binder.hint:
             inner._indices = (*self._indices, variable)
             inner._abbreviate()
@@ -307,7 +321,7 @@ class Printer:
                 while name in (other for other, _, _ in self._defined.values()) or name in self._names.values():
                     name += "'"
                 name = name if name in _NORMS or name.rstrip("'") in _NORMS else in_text(name)
-                self._defined[args[0].bare] = (name, term, self._naming([]))
+                self._defined[args[0].bare] = (name, term, self._for_definition(args[0]))
             return self._called(self._defined[args[0].bare][0], [self.show(a) for a in args[1 + _hidden(term) :]])
         if op == "iterate" and args[0].op == args[0].args[0].op == "lam":
             outer, k, step = self._open(args[0])
