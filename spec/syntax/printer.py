@@ -161,9 +161,7 @@ class Printer:
             lines[0] += (r" \quad\text{for } " if self._tex else "  for ") + ", ".join(declarations)
         while parts:
             part, name = parts.pop()  # it may lie wholly within what a notation hides
-            if any(
-                re.search(rf"{re.escape(self._name(name))}(?!\d)", line) for line in lines
-            ):
+            if any(re.search(rf"{re.escape(self._name(name))}(?!\d)", line) for line in lines):
                 lines.append(f"{self._name(name)} = {printer._naming(parts).show(part, FOLD)}")
         return [("with" if k else "and", line) for k, line in enumerate(lines)]
 

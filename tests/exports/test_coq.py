@@ -39,6 +39,7 @@ def in_modules(texts):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_true_bounds_pass(tmp_path):
     texts = [written(CASES / f"{name}.json") for name in ("anchored", "sin3_1e-3", "sin3_1e-6")]
     texts.append(written(ap.approximate("sin(3*x)", on={"x": (-1, 1)}, eps=1e-4)))
@@ -48,6 +49,7 @@ def test_true_bounds_pass(tmp_path):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_each_kind_of_claim_passes(tmp_path):
     circle = fitted(lambda x: [np.cos(x), np.sin(x)], [(0, np.pi / 2)], 3)
     texts = [
@@ -76,6 +78,7 @@ def test_each_kind_of_claim_passes(tmp_path):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_a_bound_that_is_too_tight_fails(tmp_path):
     run = coqc(tmp_path, written(CASES / "wrong_too_tight.json"))
     assert run.returncode == 1

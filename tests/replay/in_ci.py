@@ -12,16 +12,9 @@ from attnproof.verify.judge.verdicts import Ruling
 from attnproof.verify.kernel import rules
 from attnproof.verify.kernel.facts import FACTS
 
-# Our own additions to the two texts whose replay would not fit in CI's time.
-TOO_LONG = (
-    *("normalize.relu", "transformer.pairs", "transformer.cosine"),
-    *("softmax.universal.direct", "softmax.weights.solved", "softmax.universal.weights"),
-)
-
 
 def test_coq_accepts_every_fact_and_the_two_texts(tmp_path):
     names = [name for name, a in catalogue.arguments().items() if a.claim.source.startswith((BLUEPRINT, NOTE))]
-    names = [name for name in names if name not in TOO_LONG]
     assert len(names) >= 20
     facts = rules.conjoin(*map(rules.cite, FACTS), rules.evaluate(erf(1) > 0.8427))
     ruling = Ruling("proved", (facts,))

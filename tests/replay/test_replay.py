@@ -146,6 +146,7 @@ def stacked(gain):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_a_deep_definition_is_named_once_and_must_be_the_one_proved_about(library):
     (found,) = ap.verify_claims(stacked(2))
     assert statuses(library, Project([found]))["stack"] == ["checked", ""]

@@ -144,8 +144,9 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
     sorts = {term.sort for term in encoding.unknowns}
     turns: list[Callable[[int], Answer]] = [partial(linearised, options) for options in _LINEARISATIONS]
     turns += [eliminating] if {"int", "real"} <= sorts else []
-    is_for_nlsat = switches and not encoding.is_linear and "int" not in sorts and len(encoding.unknowns) <= _FEW
-    turns.insert(0 if is_for_nlsat else len(turns), by_nlsat)
+    # On polynomials in a few reals, the second linearisation can run on past any limit. The first gives rounder models.
+    is_for_nlsat = not encoding.is_linear and "int" not in sorts and len(encoding.unknowns) <= _FEW
+    turns.insert((0 if switches else 1) if is_for_nlsat else len(turns), by_nlsat)
     answers = (turn(budget) for budget in budgets for turn in turns)
     return next((answer for answer in answers if answer.status != "unknown"), Answer("unknown"))
 
