@@ -54,7 +54,6 @@ class Run:
         self.deadline = time.monotonic() + timeout
         self.derivations = Derivations(named, own)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEPTH))
-        bytes(30 << 20)  # once glibc has freed so large a block, it keeps the memory that each start of Z3 needs
 
     def decide(self, subject: "Argument | Example") -> Finding:
         if not isinstance(subject, Argument):

@@ -44,6 +44,7 @@ class Answer:
 
 _ANSWERS: dict[tuple[str, tuple[int, ...]], Answer] = {}
 _IDLE: list[z3.Solver] = []  # solvers of linear arithmetic are used again
+bytes(30 << 20)  # once glibc has freed so large a block, it keeps the memory that each start of Z3 needs
 
 
 def solve(
@@ -57,9 +58,10 @@ def solve(
     script = encoding.script(switched=core)
     if (remembered := _ANSWERS.get((script, budgets))) is not None:
         return remembered
-    answer = _linear(script, len(propositions)) if core and encoding.is_linear else Answer("unknown")
-    if answer.status == "unknown":
-        answer = _search(encoding, script, len(propositions) if core else 0, budgets, deadline)
+    switches = len(propositions) if core else 0
+    answer = _linear(script, switches) if encoding.is_linear else Answer("unknown")
+    if answer.status == "unknown" or (answer.status == "sat" and not core):  # a model must not depend on the past
+        answer = _search(encoding, script, switches, budgets, deadline)
     in_time = deadline is None or time.monotonic() < deadline
     if not answer.model and in_time and len(script) < 4000:
         if len(_ANSWERS) >= _REMEMBERED:

@@ -7,6 +7,7 @@ import z3
 
 from attnproof.spec import integer, reals
 from attnproof.verify.kernel import smt
+from attnproof.verify.kernel.encoding import Encoding
 
 x, y, w = reals("x y w")
 k = integer("k")
@@ -26,6 +27,12 @@ def cores(listed):
     return [set(smt.solve(*problem, core=True).core) for problem in listed]
 
 
+def by_a_new_solver(propositions):
+    solver = z3.Solver()
+    solver.from_string(Encoding(*propositions).script())
+    return solver.check()
+
+
 def test_a_core_does_not_depend_on_what_was_asked_before():
     listed = problems()
     assert cores(listed) == cores(listed[::-1])[::-1]
@@ -37,8 +44,8 @@ def test_a_core_is_unsatisfiable_and_minimal():
     assert any(found)
     assert not all(found)
     for problem, core in zip(listed, found, strict=True):
-        assert smt.solve(*problem).status == ("unsat" if core else "sat")
-        assert not core or smt.solve(*(problem[j] for j in core)).status == "unsat"
+        assert by_a_new_solver(problem) == (z3.unsat if core else z3.sat)
+        assert not core or by_a_new_solver(problem[j] for j in core) == z3.unsat
         assert all(smt.solve(*(problem[j] for j in core - {dropped})).status == "sat" for dropped in core)
 
 
