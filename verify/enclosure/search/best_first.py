@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property, partial
@@ -30,6 +31,7 @@ class BestFirst:
         self.waiting: list[tuple[Fraction | float, int, int, Node]] = []
         self.stuck: list[Node] = []  # too small to cut, yet not settled
         self.highest: Node | None = None  # of the closed cells
+        self._tried: deque[tuple[Place, int]] = deque(maxlen=4)  # neighbours often suggest the corner that they share
         self._serial, self._steps = count(), 0
         self.aim()
 
@@ -150,7 +152,7 @@ class BestFirst:
         box, halvings = node.cell.box, max(node.halvings, default=0)
         with precision(bits := self._bits(node)):
             places = [candidates.toward(box, node.hint)] if any(node.hint) else []
-            idle = self.tight is None and self.cover.best is not None and node.depth % 3 != 2  # no model, no hurry
+            idle = self.tight is None and self.cover.best is not None and node.depth % 4 != 3  # no model, no hurry
             places += [candidates.centre(box)] if node.edges or not (places or (idle and not node.hint)) else []
             narrow = halvings >= (12 if node.edges else 32)
             if (node.undefined is not None or self.cover.best is None or narrow) and node.depth % 4 == 0:
@@ -161,8 +163,10 @@ class BestFirst:
             if node.undefined is not None and halvings >= 80 and node.depth % 4 == 0:
                 self.cover.probe_pole(node.cell, candidates.centre(box), bits)
         for place in places:
-            if not self.finished:
+            is_plain = not node.cell.shears and all(isinstance(end, Fraction) for end in place)
+            if not self.finished and not (is_plain and (place, bits) in self._tried):
                 self._probe(node, node.cell, place)
+                self._tried.extend([(place, bits)] if is_plain else [])
 
     def climb(self, node: Node, budget: int) -> None:
         """Look for a larger error near the cell; only inside it if the whole problem is dear to evaluate."""
