@@ -80,7 +80,7 @@ def run(args: Sequence[str]) -> int:
 
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
-    gc.set_threshold(50_000)  # proofs are millions of objects and few cycles, which Python would scan too often
+    gc.set_threshold(50_000, 100)  # proofs are millions of objects and few cycles, which Python would scan too often
     failures.watch_for_interrupts()
     console.spell_out_missing_symbols()
     status = run(sys.argv[1:] if args is None else args)

@@ -1,5 +1,6 @@
 """Binding and substitution. Bound variables are de Bruijn indices, and applications reduce at once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from itertools import chain, count
 from typing import cast, overload
@@ -116,21 +117,23 @@ def _rewrite(root: Term, affected: Callable[[Term, int], bool], leaf: Callable[[
     """Replace the affected leaves; both callbacks learn under how many binders a subterm lies."""
     if not affected(root, 0):
         return root
-    done: dict[tuple[int, int], Term] = {}
+    done: defaultdict[int, dict[Term, Term]] = defaultdict(dict)  # by depth
     stack = [(root, 0, False)]
     while stack:
         term, depth, has_arguments_done = stack.pop()
-        if (id(term), depth) in done:
-            continue
-        if not term.args:
-            done[id(term), depth] = leaf(term, depth)
-            continue
-        inside = [(arg, depth) for arg in term.args]
-        if term.op in BINDERS:
-            inside[0] = (term.args[0], depth + 1)
+        here, args = done[depth], term.args
         if has_arguments_done:
-            done[id(term), depth] = rebuild(term, tuple([done.get((id(arg), at), arg) for arg, at in inside]))
-        else:
+            new = tuple(map(here.get, args, args))
+            if term.op in BINDERS:
+                new = (done[depth + 1].get(args[0], args[0]), *new[1:])
+            here[term] = rebuild(term, new)
+        elif term not in here and args:
             stack.append((term, depth, True))
-            stack += [(arg, at, False) for arg, at in inside if affected(arg, at)]
-    return done[id(root), 0]
+            inside = depth + (term.op in BINDERS)  # a binder binds in its first argument alone
+            for arg in args:
+                if affected(arg, inside):
+                    stack.append((arg, inside, False))
+                inside = depth
+        elif term not in here:
+            here[term] = leaf(term, depth)
+    return done[0][root]

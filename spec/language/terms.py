@@ -33,6 +33,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from threading import Lock
 from typing import ClassVar, NoReturn, Self, TypeAlias, TypeVar, cast, overload
 from weakref import WeakValueDictionary
@@ -312,17 +313,21 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
         return term
     free: frozenset[tuple[str, Sort]] = frozenset()
     loose, is_bare = 0, not hint and op != "guard" and (op not in BINDERS or len(args) == 1)
-    for position, arg in enumerate(args):
+    sorts: list[Sort] = []
+    for arg in args:
         if not isinstance(arg, Term):
             raise TypeError(f"{op} needs symbolic terms, not the Python value {arg!r}")
-        free = arg.free if free <= arg.free else free | arg.free
-        loose = max(loose, arg.loose - (position == 0 and op in BINDERS))
+        if not arg.free <= free:
+            free = arg.free if free <= arg.free else free | arg.free
+        if arg.loose > loose:
+            loose = arg.loose - (not sorts and op in BINDERS)  # a binder binds in its first argument alone
         is_bare = is_bare and arg._bare is None
-    sort = sort_of(op, tuple([arg.sort for arg in args]), data)
-    match op, data:
-        case "var", (str(name), _):
+        sorts.append(arg.sort)
+    sort = sort_of(op, tuple(sorts), data)
+    match data:
+        case (str(name), _) if op == "var":
             free = frozenset({(name, sort)})
-        case "bound", (int(index), _):
+        case (int(index), _) if op == "bound":
             loose = index + 1
     term, put = object.__new__(_CLASSES.get(sort, Term)), object.__setattr__
     put(term, "op", op)
@@ -330,7 +335,7 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     put(term, "data", data)
     put(term, "sort", sort)
     put(term, "free", free)
-    put(term, "loose", max(loose, 0))
+    put(term, "loose", loose)
     put(term, "hint", hint)
     put(term, "_bare", None if is_bare else _without_annotations(op, args, data))
     with _INTERNING:
@@ -363,6 +368,8 @@ def number(value: Number) -> Real:
     """
     if isinstance(value, Real):
         return value
+    if type(value) is int:
+        return _integer(value)
     given: object = value
     if isinstance(given, Constant):
         return given.term()
@@ -374,6 +381,11 @@ def number(value: Number) -> Real:
         origin = origin_if_rounded(given) if isinstance(given, float) else ""
         return expect(Real, make("num", (), Fraction(str(given)), origin))
     raise TypeError(f"expected a number or a symbolic Real, not {type(given).__name__} {given!r}")
+
+
+@lru_cache(maxsize=1 << 10)
+def _integer(value: int) -> Real:
+    return expect(Real, make("num", (), Fraction(value)))
 
 
 def origin_if_rounded(value: float) -> str:
@@ -467,16 +479,22 @@ def below(i: Int, n: Int | int) -> Prop:
 def subterms(*roots: Term, enter: Callable[[Term], bool] = lambda _: True) -> Iterator[Term]:
     """Each distinct subterm once, arguments first, descending only into terms that `enter` accepts."""
     seen: set[Term] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        term, finished = stack.pop()
-        if finished:
+    above: list[tuple[Term, Iterator[Term]]] = []  # each term that has been entered, with those beside it
+    rest = iter(roots)
+    while True:
+        for term in rest:
+            if term not in seen:
+                seen.add(term)
+                if enter(term) and term.args:
+                    above.append((term, rest))
+                    rest = iter(term.args)
+                    break
+                yield term
+        else:
+            if not above:
+                return
+            term, rest = above.pop()
             yield term
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            if enter(term):
-                stack.extend((arg, False) for arg in reversed(term.args))
 
 
 TRUE, FALSE = all_of(), any_of()

@@ -71,6 +71,7 @@ class Vec(Generic[E_co]):
     length: Index
     _entry: Callable[[Index], E_co]
     _entries: tuple[E_co, ...]
+    _shape: tuple[Index, ...] = ()  # once `shape_of` has found it
 
     def __init__(self, length: Index, entry: Callable[[Index], E_co]) -> None:
         length = as_index(length)
@@ -237,12 +238,19 @@ def shape_of(value: object) -> tuple[Index, ...]:
     """The lengths of a vector, of its rows, and so on. Rows must have one length."""
     if not isinstance(value, Vec):
         return ()
-    rows = value._entries or (value._at(fresh_index()), value._at(fresh_index()))
-    if not isinstance(rows[0], Vec):
-        return (value.length,)
-    if not all(isinstance(row, Vec) and same_length(row.length, rows[0].length) for row in rows):
+    if not value._shape:
+        value._shape = (value.length, *_shape_of_rows(value))
+    return value._shape
+
+
+def _shape_of_rows(value: Vec[object]) -> tuple[Index, ...]:
+    first = value._entries[0] if value._entries else value._at(fresh_index())
+    if not isinstance(first, Vec):
+        return ()
+    others = value._entries or (value._at(fresh_index()),)
+    if not all(isinstance(row, Vec) and same_length(row.length, first.length) for row in others):
         raise LengthMismatch("the rows of this matrix do not have one length")
-    return (value.length, *shape_of(rows[0]))
+    return shape_of(first)
 
 
 def as_term(value: object) -> Term:

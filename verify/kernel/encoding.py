@@ -3,8 +3,8 @@
 Every model of the propositions is a model of the encoding, so "unsatisfiable" carries over. The converse
 fails: whatever is not algebraic (exp, π, a fold, a vector's entry, a quantified formula) is an unknown that
 only respects equal arguments. Division, roots and powers are constrained only where they are defined.
-For the solver of polynomials an integer is relaxed to a real that keeps a distance of 0 or at least 1 from the
-integers it is compared with. Z3 reads an integer as a real wherever the two meet.
+The solver of polynomials is also told that two integers are equal or at least 1 apart, wherever they are compared.
+Z3 reads an integer as a real wherever the two meet.
 All names are generated, so no text of a user's reaches the solver.
 """
 
@@ -77,20 +77,20 @@ class Encoding:
         self.unknowns: dict[Term, str] = {}
         self.is_linear = True
         self._names: dict[Term, str] = {}
-        self._relaxation: list[str] = []
+        self._gaps: list[str] = []
         self._definitions: list[str] = []
         self._assertions: list[str] = []
         self._applications: dict[tuple[object, ...], list[tuple[str, list[Term]]]] = defaultdict(list)
         self._asserted = [self._name(expect(Prop, proposition).bare) for proposition in propositions]
 
-    def script(self, switched: bool = False, relaxed: bool = False) -> str:
+    def script(self, switched: bool = False, gaps: bool = False) -> str:
         """It asserts the propositions; if `switched`, the k-th only where the Boolean "pk" is true."""
-        sorts = {"prop": "Bool", "real": "Real", "int": "Real" if relaxed else "Int"}
+        sorts = {"prop": "Bool", "real": "Real", "int": "Int"}
         declared = [f"(declare-const {name} {sorts[str(term.sort)]})\n" for term, name in self.unknowns.items()]
         declared += [f"(declare-const p{k} Bool)\n" for k in range(len(self._asserted) if switched else 0)]
         asserted = [f"(=> p{k} {name})" if switched else name for k, name in enumerate(self._asserted)]
         lets = "".join(f"(let ({definition})\n" for definition in self._definitions)
-        body = f"(and true true {' '.join([*self._assertions, *(self._relaxation if relaxed else ()), *asserted])})"
+        body = f"(and true true {' '.join([*self._assertions, *(self._gaps if gaps else ()), *asserted])})"
         return f"{''.join(declared)}(assert {lets}{body}{')' * len(self._definitions)})"
 
     def _name(self, root: Term) -> str:
@@ -150,7 +150,6 @@ class Encoding:
         self._assertions.append(
             f"(and (<= (* {c} {result}) {self._names[a]}) (< {self._names[a]} (* {c} (+ {result} 1))))"
         )
-        self._relaxation.append(f"(is_int {result})")
         return result
 
     def _rational_power(self, result: str, base: str, exponent: Fraction) -> None:
@@ -168,7 +167,7 @@ class Encoding:
     def _compare(self, u: Term, v: Term) -> None:
         if u.sort == v.sort == "int":
             a, b = self._names[u], self._names[v]
-            self._relaxation.append(f"(or (= {a} {b}) (<= (+ {a} 1.0) {b}) (<= (+ {b} 1.0) {a}))")
+            self._gaps.append(f"(or (= {a} {b}) (<= (+ {a} 1.0) {b}) (<= (+ {b} 1.0) {a}))")
 
     def _application(self, term: Term) -> str:
         """An unknown that equals every other application of the same function to equal arguments."""

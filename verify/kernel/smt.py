@@ -136,19 +136,24 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
         solver = z3.Then("simplify", "solve-eqs", "simplify", last, ctx=context).solver()
         return run(solver, encoding.script(), min(budget, BUDGETS[0]), False)
 
-    def by_nlsat(budget: int) -> Answer:
-        answer = run(_nlsat(context), encoding.script(relaxed=True), budget, False)
-        if answer.status == "unsat" and switches > 2:  # switches hamper nlsat, so they come second
-            smaller = run(_nlsat(context), encoding.script(switched=True, relaxed=True), budget, True)
+    def by_nlsat(budget: int, switched: bool = False) -> Answer:
+        return run(_nlsat(context), encoding.script(switched, gaps=True), budget, switched)
+
+    def by_nlsat_twice(budget: int) -> Answer:
+        answer = by_nlsat(budget)
+        if answer.status == "unsat" and switches > 2:  # switches can hamper nlsat, so they come second
+            smaller = by_nlsat(budget, switched=True)
             return smaller if smaller.status == "unsat" else answer
         return answer
 
+    if switches and not encoding.is_linear and (answer := by_nlsat(BUDGETS[0], switched=True)).status != "unknown":
+        return answer  # as it is for nearly every step of a proof
     sorts = {term.sort for term in encoding.unknowns}
     turns: list[Callable[[int], Answer]] = [partial(linearised, options) for options in _LINEARISATIONS]
     turns += [eliminating] if {"int", "real"} <= sorts else []
     # On polynomials in a few reals, the second linearisation can run on past any limit. The first gives rounder models.
     is_for_nlsat = not encoding.is_linear and "int" not in sorts and len(encoding.unknowns) <= _FEW
-    turns.insert((0 if switches else 1) if is_for_nlsat else len(turns), by_nlsat)
+    turns.insert((0 if switches else 1) if is_for_nlsat else len(turns), by_nlsat_twice)
     answers = (turn(budget) for budget in budgets for turn in turns)
     return next((answer for answer in answers if answer.status != "unknown"), Answer("unknown"))
 
