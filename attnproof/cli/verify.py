@@ -21,6 +21,7 @@ from attnproof.spec.verdict import Verdict
 from attnproof.verify.findings import Finding
 
 _SHORT = 12  # the most claims in a table without headings
+_OWN = re.compile(r",? ?\b(?:with|in) (?:an? )?(?:\w+ ){1,2}of our own$")
 
 
 @click.command("verify")
@@ -101,6 +102,8 @@ def _by_source(findings: Iterable[Finding]) -> dict[str, list[tuple[str, Finding
     for finding in findings:
         dated = re.fullmatch(r"(.*?\b(?:19|20)\d\d[a-z]?\)?)(?:, (.*))?", finding.source)
         text, place = dated.groups("") if dated else finding.source.partition(", ")[::2]
+        if finding.source.startswith("after "):  # a text that was not at hand has no places, and few claims
+            text, place = "after other authors", finding.source.removeprefix("after ")
         groups.setdefault(text, []).append((place, finding))
     return {text: group for text, group in groups.items() if group}
 
@@ -141,7 +144,8 @@ def _table(findings: Findings) -> None:
             rows.append(text or "no source")
         for place, f in group:
             assumes = (" " if is_long else ", ").join(label.get(name, name) for name in f.all_assumptions) or "-"
-            cells = [Text(printable(s)) for s in ("  " * is_long + f.id, place if is_long else f.source, assumes)]
+            source = _OWN.sub("*", place) if is_long else f.source
+            cells = [Text(printable(s)) for s in ("  " * is_long + f.id, source, assumes)]
             rows.append([*cells[:2], _verdict(f), cells[2]])
     widths = [max(row[k].cell_len for row in rows if isinstance(row, list)) + 2 for k in range(4)]
     console = Console(soft_wrap=True)
@@ -152,8 +156,12 @@ def _table(findings: Findings) -> None:
             else:
                 console.print(Text().join(c + " " * (w - c.cell_len) for c, w in zip(row, widths, strict=True)))
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
-    if is_long and families:
+    is_starred = is_long and any(_OWN.search(finding.source) for finding in findings)
+    if is_starred or (is_long and families):
         click.echo()
+    if is_starred:
+        _paragraph("*", "with a repair, a bound or a construction of our own")
+    if is_long and families:
         _paragraph("assumes", "; ".join(f"{label[family]} = {family}" for family in families))
     for finding in (f for group in _by_source(findings).values() for _, f in group if f.details()):
         click.secho(f"\n{finding.id}: {finding.headline}", bold=True)

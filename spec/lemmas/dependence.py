@@ -28,5 +28,5 @@ ANY_ACTIVATION = Claim(
     conclusion=exists([y], every(N + 1, lambda t: (y[t] == 1) | (y[t] == -1)) & MISSED),
     says="Take any σ, N affine maps and N + 1 points. There are targets ±1 at these points that every elementwise "
     "context with those scores, of any length and with any values, misses by at least 1 at one of them.",
-    source="Ma, Xu and Cai, Lemma 5 and Theorem 6, with constants of our own",
+    source="Ma, Xu and Cai 2025, Lemma 5 and Theorem 6, with constants of our own",
 )

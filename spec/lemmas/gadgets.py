@@ -68,7 +68,7 @@ def step(between: Callable[[Number, Number], FeedForward], by_default: FeedForwa
         ),
         says="Two ReLUs are 0 up to α and 1 from β on, so they round near-bits and test an integer z for z ≥ 0. "
         "Three turn (zu, u) into u if z = 0, and else 0.",
-        source="Chiang and Cholak, parity_exact.py for the zero test; the rest is folklore",
+        source="Chiang and Cholak, parity_exact.py (zero test) and folklore",
     )
 
 

@@ -65,7 +65,7 @@ def lookup(model: Transformer[Vec[Real]], head: Attention) -> Claim:
         conclusion=every(n, lambda i: 1 - p[i][a[i]] <= 2 / (1 + exp(beta))),
         says="With the query β(a, 1) and the keys (2j, −j²), the weight off position a is at most 2/(1 + exp(β)), "
         "whatever the length.",
-        source=f'{COOKBOOK}, "Quadratic maximization", with a bound of our own for softmax',
+        source=f'{COOKBOOK}, "Quadratic maximization", with a softmax bound of our own',
         notation={"tokens": requests},
     )
 
@@ -77,7 +77,7 @@ def exact_lookup(model: Transformer[Vec[Real]]) -> Claim:
         hypotheses=[beta >= 2, are_positions, every(n, lambda j: (v[j] == 0) | (v[j] == 1))],
         conclusion=equal(model(requests), Vec(n, lambda i: v[a[i]])),
         says="With β ≥ 2 and values 0 or 1, that head and two ReLU units return exactly the value at position a.",
-        source=f'{COOKBOOK}, "Quadratic maximization", with a bound of our own for softmax',
+        source=f'{COOKBOOK}, "Quadratic maximization", with a softmax bound of our own',
         notation={"tokens": requests},
     )
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from attnproof.spec import (
-    Affine,
     Claim,
     FeedForward,
     Int,
@@ -23,8 +22,8 @@ from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import Number
 from attnproof.spec.lemmas.gadgets import COOKBOOK, on, weights_named
 
-n, m, P, w = (dimension(name) for name in "nmPw")
-x, eps, offset = reals("x ε c")
+n, m, P = (dimension(name) for name in "nmP")
+x, eps = reals("x ε")
 knots, values = vector("t", n + 1), vector("y", n + 1)
 slopes = Vec(n, lambda k: (values[k + 1] - values[k]) / (knots[k + 1] - knots[k]))
 Interpolation = Callable[[Vec[Real], Vec[Real]], FeedForward]
@@ -96,16 +95,3 @@ def tight(build: Interpolation) -> Claim:
         source="after Yarotsky 2017",
         notation={"N": value},
     )
-
-
-gains, biases, weights = vector("a", w), vector("b", w), vector("u", w)
-shallow = FeedForward(Affine(gains.map(lambda t: Vec.of([t])), biases), Affine(Vec.of([weights]), Vec.of([offset])))
-LIMITS_WIDTH = Claim(
-    "limits.pieces.width",
-    [w, gains, biases, weights, offset, eps],
-    hypotheses=[fits(at(shallow, x), 0, 1)],
-    conclusion=eps >= 1 / (8 * (w + 1) * (w + 1)),
-    says="One hidden layer of w ReLUs errs on x² over [0, 1] as w + 1 pieces must: by at least 1/(8(w + 1)²).",
-    source="after Yarotsky 2017",
-    notation={"N": at(shallow, x)},
-)

@@ -31,7 +31,7 @@ ZEROS = Claim(
     ],
     conclusion=every(k, lambda j: a[j] == 0),
     says="If the bⱼ are distinct, a sum of k terms aⱼ·exp(bⱼx) has k distinct real zeros only if every aⱼ is 0.",
-    source="Ma, Xu and Cai, Proposition 12",
+    source="Ma, Xu and Cai 2025, Proposition 12",
 )
 
 
@@ -47,5 +47,5 @@ VOCABULARY = Claim(
     conclusion=some(N + 1, lambda t: abs(output(t / N) - cos(N * pi * (t / N))) >= 1),
     says="If the scores come from N affine maps of x, a softmax context of any length and with any values misses "
     "cos(Nπx) by at least 1 at one of x = 0, 1/N, …, 1.",
-    source="Ma, Xu and Cai, Lemma 5 and Theorem 6, with constants of our own",
+    source="Ma, Xu and Cai 2025, Lemma 5 and Theorem 6, with constants of our own",
 )

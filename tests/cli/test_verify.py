@@ -13,7 +13,9 @@ import pytest
 import z3
 
 import attnproof as ap
+from attnproof.api.claims import listed
 from attnproof.cli import run
+from attnproof.cli.verify import _by_source
 from attnproof.spec import Claim, dimension, permutation, real, total, vector
 from attnproof.verify import proves
 from attnproof.verify.tactics import counterexamples
@@ -148,6 +150,19 @@ def test_a_long_table_is_grouped_by_source(file, capsys):
     headings = [line for line in lines[1:-1] if line and not line.startswith(" ")]
     assert headings == ["blueprint", "note", "Ba, Kiros and Hinton 2016", "no source"]
     assert lines[3].split() == ["c3", "D.1", "proved", "-"]
+
+
+def test_texts_that_are_only_followed_share_a_heading(file, capsys):
+    sources = ["after Hahn 2020, with constants of our own", "after Su et al."]
+    run(["verify", file(f"c = [easy(f'c{{k}}', source={sources}[k % 2]) for k in range(14)]")])
+    rows = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert rows[2:5] == ["after other authors", "c0 Hahn 2020* proved -", "c1 Su et al. proved -"]
+    assert rows[-3] == "* with a repair, a bound or a construction of our own"
+
+
+def test_each_text_of_the_catalogue_has_one_heading():
+    headings = list(_by_source(listed()))
+    assert not [(s, t) for s in headings for t in headings if s != t and t.startswith(s)]
 
 
 def test_a_notebook_typesets_mathematics_and_keeps_text_as_text():

@@ -183,3 +183,15 @@ def near_one_value(p: Proof) -> Theorem:
 
     sums = p.show((total(terms) == shares @ v - v[k] * total(shares)) & (total(off) == total(shares) - shares[k]))
     return p.algebra(p.goal, sums, known, p.lemma("sum triangle", n, terms), sum_at_most(p, terms.map(abs), off, term))
+
+
+@lemma(
+    "attended within a bound",
+    [n, s, v, c],
+    abs(softmax(s) @ v) <= c,
+    [every(n, lambda j: abs(v[j]) <= c)],
+    effort=Effort.QUICK,
+)
+def within_a_bound(p: Proof) -> Theorem:
+    sides = [p.lemma("attended with other values", n, s, *way, c) for way in ((v, 0 * v), (0 * v, v))]
+    return p.algebra(p.goal, *sides, p.show(softmax(s) @ (0 * v) == 0))

@@ -100,6 +100,12 @@ def in_the_exponent(p: Proof) -> Theorem:
     return p.show(p.goal, split, p.lemma("power sign", x, j), p.lemma("power sign", x, k - j))
 
 
+@lemma("power rising", [x, j, k], (x**j >= 1) & (x**j <= x**k), [all_of(x >= 1, j >= 0, j <= k)])
+def rising(p: Proof) -> Theorem:
+    large = [_by_steps(p, n, lambda i: x**i >= 1, lambda i: x**i) for n in (j, k - j)]
+    return p.show(p.goal, p.lemma("power of a sum", x, j, k - j), *large)
+
+
 lemma("power root squared", [x], sqrt(x) ** 2 == x, [x >= 0])
 lemma("power inverse root squared", [x], (1 / sqrt(x)) ** 2 == 1 / x, [x > 0])
 lemma("power root of a square", [x, y], sqrt(x * x * y) == abs(x) * sqrt(y), [y >= 0], effort=Effort.FULL)

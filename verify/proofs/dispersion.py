@@ -12,7 +12,7 @@ from attnproof.verify.tactics.derived import law, sides, use
 from attnproof.verify.tactics.scripts import Proof
 from attnproof.verify.tactics.steps import sum_at_most
 
-PLACE = 50
+PLACE = 48
 
 
 @proves(stated.DISPERSE)

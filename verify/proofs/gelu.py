@@ -10,7 +10,7 @@ from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.tactics.analysis.small_rules import by_schema
 from attnproof.verify.tactics.scripts import Proof
 
-PLACE = 22
+PLACE = 23
 
 
 def _by_three_bounds(p: Proof) -> Theorem:

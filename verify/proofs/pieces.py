@@ -10,8 +10,6 @@ from attnproof.spec import (
     Real,
     Vec,
     all_of,
-    any_of,
-    count,
     every,
     floor,
     implies,
@@ -28,25 +26,7 @@ from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.terms import below
 from attnproof.spec.lemmas import pieces as stated
 from attnproof.spec.lemmas.gadgets import on
-from attnproof.spec.lemmas.pieces import (
-    P,
-    a,
-    at,
-    b,
-    biases,
-    ends,
-    eps,
-    gains,
-    knots,
-    m,
-    n,
-    offset,
-    slopes,
-    values,
-    w,
-    weights,
-    x,
-)
+from attnproof.spec.lemmas.pieces import P, a, at, b, ends, eps, knots, m, n, slopes, values, x
 from attnproof.verify.arguments import Argument, proves
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
@@ -162,7 +142,7 @@ bent = Claim(
 )
 
 
-def _three(first: Real, span: Real) -> list[Real]:
+def three_points(first: Real, span: Real) -> list[Real]:
     return [first, first + span / 2, first + span]
 
 
@@ -173,7 +153,7 @@ def few_pieces(p: Proof) -> Theorem:
     found = p.obtain(
         p.show(some(P, lambda i: ends[i + 1] - ends[i] >= 1 / P), long, why="Some piece has length at least 1/P"), k
     )
-    points = _three(ends[k], 1 / P)
+    points = three_points(ends[k], 1 / P)
     errors = [p.apply(close, k, t, using=[found]) for t in points]
     curved = p.lemma(
         bent,
@@ -222,92 +202,8 @@ small = Claim(
 )
 
 
-def _units(t: Real) -> Real:
-    return weights @ gains.zip(biases, lambda gain, bias: relu(gain * t + bias))
-
-
-def _kinks(t: Real) -> Real:
-    """How many units have their kink before t."""
-    return count(gains.zip(biases, lambda gain, bias: -bias / gain < t))
-
-
-gain, bias = reals("a b")
-straight = Claim(
-    "a unit is affine off its kink",
-    [gain, bias, start, length],
-    conclusion=any_of(
-        length <= 0,
-        (start <= -bias / gain) & (-bias / gain < start + length),
-        relu(gain * start + bias) + relu(gain * (start + length) + bias)
-        == 2 * relu(gain * (start + length / 2) + bias),
-    ),
-)
-as_a_sum = Claim(
-    "a layer as a sum", [w, gains, biases, weights, offset, x], conclusion=at(stated.shallow, x) == _units(x) + offset
-)
-
-
-def _kink_or_affine(j: Index) -> Prop:
-    u, v, z = (upto(_units(t), j) for t in _three(start, length))
-    gained = upto(_kinks(start + length), j) - upto(_kinks(start), j)
-    return (gained >= 1) | ((gained == 0) & (u + z == 2 * v))
-
-
-@proves(
-    Claim(
-        "a layer is affine off its kinks",
-        [w, gains, biases, weights, start, length],
-        hypotheses=[length > 0],
-        conclusion=_kink_or_affine(w),
-    )
-)
-def kink_or_affine(p: Proof) -> Theorem:
-    return p.induct(w, _kink_or_affine, lambda step, i: [step.lemma(straight, gains[i], biases[i], start, length)])
-
-
-@proves(stated.LIMITS_WIDTH)
-def narrow(p: Proof) -> Theorem:
-    (close,) = p.set_aside(p.hypotheses[-1])
-    h, bound = 1 / (w + 1), p.goal
-    between = Claim(
-        "a count lies between 0 and the length", [w, gains, biases, x], conclusion=(_kinks(x) >= 0) & (_kinks(x) <= w)
-    )
-
-    def cell(inner: Proof, i: Int) -> list[Theorem]:
-        points = _three(i * h, h)
-        sums = [_units(t) + offset for t in points]
-        errors = [
-            inner.algebra(
-                abs(y - t * t) <= eps,
-                inner.apply(close, t),
-                inner.lemma(as_a_sum, w, gains, biases, weights, offset, t),
-            )
-            for t, y in zip(points, sums, strict=True)
-        ]
-
-        def affine(step: Proof) -> Theorem:
-            step.suppose()
-            return step.algebra(bound, step.lemma(bent, i * h, h, *sums, eps, using=errors), step.show(w >= 1))
-
-        return [
-            inner.nested(implies(sums[0] + sums[2] == 2 * sums[1], bound), affine),
-            inner.lemma(kink_or_affine, w, gains, biases, weights, i * h, h),
-            inner.show(_kinks((i + 1) * h) == _kinks(i * h + h)),
-        ]
-
-    counted = p.induct(
-        w + 1,
-        lambda i: bound | (_kinks(i * h) >= i),
-        cell,
-        using=[p.lemma(between, w, gains, biases, as_int(0) * h)],
-        why="Of w + 1 equal intervals, each holds a kink or has a second difference that gives the bound",
-    )
-    return p.algebra(bound, counted, p.lemma(between, w, gains, biases, (w + 1) * h), why="There are only w kinks")
-
-
 def arguments() -> Iterator[Argument]:
     yield Argument(stated.pieces(built.pieces_layer), _pieces)
     yield Argument(stated.square(built.square_stack), _square)
     yield few_pieces
     yield Argument(stated.tight(built.pieces_layer), _tight)
-    yield narrow

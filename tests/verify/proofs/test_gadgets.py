@@ -14,8 +14,8 @@ from attnproof import impl, layers, transformers
 from attnproof.impl.constructions import division, gadgets, pieces, prompts
 from attnproof.impl.search import three_tokens
 from attnproof.spec import Affine, FeedForward, Layer, Tokens, Vec, query, relu_network, t_softmax
+from attnproof.spec.lemmas import kinks, positions
 from attnproof.spec.lemmas import pieces as bounds
-from attnproof.spec.lemmas import positions
 from attnproof.spec.transformer.attention import Projections, head
 from attnproof.spec.transformer.constants import as_vec, constant_matrix, constant_vector
 from attnproof.verify import catalogue, holds
@@ -246,7 +246,7 @@ def test_one_piece_reaches_an_eighth_so_no_greater_bound_holds():
 
 
 def test_one_unit_makes_two_pieces():
-    greater = replace(bounds.LIMITS_WIDTH, conclusion=bounds.eps >= 1 / (8 * bounds.w * bounds.w))
+    greater = replace(kinks.LIMITS_WIDTH, conclusion=kinks.eps >= 1 / (8 * kinks.w * kinks.w))
     assert holds(greater, {"w": 1, "a": [1.5], "b": [-0.5], "u": [1], "c": 0, "ε": 0.12}) is False
 
 

@@ -7,7 +7,22 @@ import pytest
 
 import attnproof as ap
 from attnproof.api.claim_files import read_claims
-from attnproof.spec import Claim, dimension, dot, every, exp, integer, matrix, norm2, permutation, reals, total, vector
+from attnproof.spec import (
+    Claim,
+    Vec,
+    dimension,
+    dot,
+    every,
+    exp,
+    integer,
+    iterate,
+    matrix,
+    norm2,
+    permutation,
+    reals,
+    total,
+    vector,
+)
 from attnproof.spec.language.binders import fresh_index
 from attnproof.verify import holds
 from attnproof.verify.judge.cases import cases_to_meet, possibility
@@ -89,3 +104,9 @@ def test_an_undefined_claim_shows_its_own_variables_and_no_index():
     (finding,) = ap.verify_claims(FALSE_LEMMAS["undefined.mean"])
     assert finding.witness == {"n": "1", "v": ["3"]}
     assert finding.reason.endswith("v[i] - 3 != 0 fails at i = 0")
+
+
+def test_a_recursion_may_start_from_one_inexact_number():
+    n, steps = dimension("n"), dimension("L")
+    state = iterate(lambda _, v: v + v[::-1], Vec.repeat(n, 0.1), steps)
+    assert ap.verify_claims(Claim("c", [n, steps], conclusion=state[0] <= 1))[0].verdict == "refuted"

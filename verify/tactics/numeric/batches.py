@@ -291,7 +291,7 @@ class Batch:
         for k in range(count):
             value = self.applied(value, counting(window, behind + count - 1 - k))
         entries = Rounded(value, EXACT) if isinstance(value, np.ndarray) else _number(value)
-        return Rounded(entries.value + np.zeros((window,) * count + (1,) * behind), entries.error)
+        return _whole(Rounded(entries.value + np.zeros((window,) * count + (1,) * behind), entries.error))
 
 
 def _whole(entries: Rounded) -> Rounded:
