@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from itertools import chain, count
 from typing import cast, overload
 
@@ -59,6 +60,12 @@ def bind(op: str, variable: Term, body: Term, lengths: tuple[Term, ...] = (), na
 
 def instance(binder: Term, value: Term) -> Term:
     """The body of `binder` with `value` for its variable."""
+    return _instance(id(binder), id(value), binder, value)
+
+
+@lru_cache(maxsize=1 << 11)
+def _instance(_: int, __: int, binder: Term, value: Term) -> Term:
+    """The ids come first, so that the cache never compares two different terms."""
     if binder.op not in BINDERS or not fits(value.sort, as_sort(binder.data)):
         raise TypeError(f"{value} does not fit the variable of {binder}")
 
