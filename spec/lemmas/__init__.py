@@ -1,6 +1,7 @@
 """The statements, in a file for each source or topic. Files are found by discovery, and loaded on demand."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from importlib.resources import files
 
@@ -9,10 +10,13 @@ from attnproof.spec.claim import Claim
 
 def topics(stating: str | None = None) -> list[str]:
     """The names of the files here; with an id, of those in which it stands in quotes."""
-    names = [module.name for module in pkgutil.iter_modules(__path__)]
-    if stating is None:
-        return names
-    return [name for name in names if f'"{stating}"' in (files(__name__) / f"{name}.py").read_text("utf-8")]
+    return [name for name, source in _sources().items() if stating is None or f'"{stating}"' in source]
+
+
+@cache
+def _sources() -> dict[str, str]:
+    names = (module.name for module in pkgutil.iter_modules(__path__))
+    return {name: (files(__name__) / f"{name}.py").read_text("utf-8") for name in names}
 
 
 def cited(name: str) -> Claim | None:

@@ -1,11 +1,13 @@
-"""A solver that is used again must answer as a new one would."""
+"""A core must be unsatisfiable, and a solver that is used again must answer as a new one would."""
 
+import math
 import random
+from fractions import Fraction
 
 import pytest
 import z3
 
-from attnproof.spec import integer, reals
+from attnproof.spec import floor, integer, reals
 from attnproof.verify.kernel import smt
 from attnproof.verify.kernel.encoding import Encoding
 
@@ -59,3 +61,26 @@ def test_an_interrupted_step_leaves_no_assertion_behind(monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             smt.solve(x < x, core=True)
     assert smt.solve(x < x + 1, core=True).status == "sat"
+
+
+def around_a_point(draw):
+    """Polynomial comparisons in reals and integers, each with whether it holds at one point."""
+    atoms = [(v, Fraction(draw.randint(-6, 6), 2)) for v in (x, y)]
+    atoms += [(v, draw.randint(-3, 3)) for v in (k, integer("m"))]
+    atoms.append((floor(x * k), math.floor(atoms[0][1] * atoms[2][1])))
+    for _ in range(7):
+        (a, p), (b, q), (c, r) = draw.choices(atoms, k=3)
+        factor, off = draw.randint(-2, 2), draw.choice([0, 0, 0, 0, 1, -1, Fraction(1, 2)])
+        term, value = a * b + factor * c, p * q + factor * r + off
+        yield draw.choice([(term == value, off == 0), (term <= value, off >= 0), (term > value - 1, off < 1)])
+
+
+def test_a_nonlinear_core_holds_something_false():
+    draw, unsatisfiable = random.Random(0), 0
+    for _ in range(100):
+        problem, truths = zip(*around_a_point(draw), strict=True)
+        answer = smt.solve(*problem, budgets=smt.BUDGETS[:1], core=True)
+        if answer.status == "unsat":
+            unsatisfiable += 1
+            assert not all(truths[j] for j in answer.core)
+    assert unsatisfiable >= 10
