@@ -1,5 +1,6 @@
 """Worker processes for --jobs. None of them outlives the command, however that ends."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -29,6 +30,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    gc.freeze()  # scanning what it shares with its parent would copy it
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a forked worker has its parent's handler
     threading.Thread(target=end_with_parent, daemon=True).start()

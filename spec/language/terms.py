@@ -47,7 +47,7 @@ Number: TypeAlias = "Real | Fraction | int | float"
 class Term:
     """A node of the syntax graph. Build one with operators, the functions of this package, or `make`."""
 
-    __slots__ = ("__weakref__", "_bare", "args", "data", "free", "hint", "loose", "op", "sort")
+    __slots__ = ("__weakref__", "_bare", "_is_bare", "args", "data", "free", "hint", "loose", "op", "sort")
     op: str
     args: tuple[Term, ...]
     data: Data
@@ -55,7 +55,8 @@ class Term:
     free: frozenset[tuple[str, Sort]]  # the (name, sort) of each free variable
     loose: int  # one more than the largest de Bruijn index that points outside this term
     hint: str  # a bound variable's name, an integer's range, or the line of a rounded float
-    _bare: Self | None
+    _is_bare: bool
+    _bare: Self  # set when it is first asked for
     _printer: ClassVar[list[Callable[[Term], str]]] = []  # the printers of text and of LaTeX enter themselves here
 
     def __init__(self, *_: object) -> None:
@@ -64,7 +65,12 @@ class Term:
     @property
     def bare(self) -> Self:
         """The same term without annotations. Terms that differ only in bound names have one bare form."""
-        return self if self._bare is None else self._bare
+        if self._is_bare:
+            return self
+        if _lacks_bare_form(self):
+            for term in filter(_lacks_bare_form, subterms(self, enter=_lacks_bare_form)):
+                object.__setattr__(term, "_bare", _without_annotations(term))
+        return self._bare
 
     @property
     def value(self) -> Fraction:
@@ -321,7 +327,7 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
             free = arg.free if free <= arg.free else free | arg.free
         if arg.loose > loose:
             loose = arg.loose - (not sorts and op in BINDERS)  # a binder binds in its first argument alone
-        is_bare = is_bare and arg._bare is None
+        is_bare = is_bare and arg._is_bare
         sorts.append(arg.sort)
     sort = sort_of(op, tuple(sorts), data)
     match data:
@@ -337,15 +343,20 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     put(term, "free", free)
     put(term, "loose", loose)
     put(term, "hint", hint)
-    put(term, "_bare", None if is_bare else _without_annotations(op, args, data))
+    put(term, "_is_bare", is_bare)
     with _INTERNING:
         return _INTERNED.setdefault(key, term)
 
 
-def _without_annotations(op: str, args: tuple[Term, ...], data: Data) -> Term:
+def _lacks_bare_form(term: Term) -> bool:
+    return not term._is_bare and not hasattr(term, "_bare")
+
+
+def _without_annotations(term: Term) -> Term:
+    op, args = term.op, term.args
     if op == "guard":
         return args[1].bare
-    return make(op, tuple([arg.bare for arg in (args[:1] if op in BINDERS else args)]), data)
+    return make(op, tuple([arg.bare for arg in (args[:1] if op in BINDERS else args)]), term.data)
 
 
 T = TypeVar("T", bound=Term)
