@@ -6,7 +6,7 @@ from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.definitions import definition
 from attnproof.spec.language.operators import sqrt
 from attnproof.spec.language.terms import Int, Prop, Real, where
-from attnproof.spec.language.vectors import Vec
+from attnproof.spec.language.vectors import Vec, expect_vector
 
 
 @overload
@@ -61,7 +61,7 @@ def count(v: Vec[Prop]) -> Int:
     >>> count(vector("v", dimension("n")).map(lambda t: t > 0))
     Σ[i < n](1 if 0 < v[i] else 0)
     """
-    return total(v.map(lambda p: where(p, 1, 0)))
+    return total(expect_vector(v).map(lambda p: where(p, 1, 0)))
 
 
 def dot(u: Vec[Real], v: Vec[Real]) -> Real:
@@ -70,7 +70,7 @@ def dot(u: Vec[Real], v: Vec[Real]) -> Real:
     >>> dot(Vec.of([0.1, 2]), Vec.of([3, 4]))
     0.1*3 + 2*4
     """
-    return TERMS.dot(u, v)
+    return TERMS.dot(expect_vector(u), expect_vector(v))
 
 
 def norm(v: Vec[Real]) -> Real:
@@ -80,7 +80,7 @@ def norm(v: Vec[Real]) -> Real:
     >>> norm(vector("v", 2))
     max(abs(v[0]), abs(v[1]))
     """
-    return TERMS.norm(v)
+    return TERMS.norm(expect_vector(v))
 
 
 @definition("‖·‖₁")
@@ -91,7 +91,7 @@ def norm1(v: Vec[Real]) -> Real:
     >>> norm1(vector("v", dimension("n")))
     ‖v‖₁
     """
-    return total(v.map(abs))
+    return total(expect_vector(v).map(abs))
 
 
 @definition("‖·‖₂")
@@ -111,4 +111,4 @@ def distance(u: Vec[Real], v: Vec[Real]) -> Real:
     >>> distance(Vec.of([0.3]), Vec.of([0.1]))
     abs(0.3 - 0.1)
     """
-    return TERMS.distance(u, v)
+    return TERMS.distance(expect_vector(u), expect_vector(v))

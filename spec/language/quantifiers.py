@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import bind, call, fresh_index, opened, plain
@@ -49,6 +50,8 @@ def exists(variables: Sequence[Variable], body: Prop) -> Prop:
 
 
 def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
+    if isinstance(cast("object", variables), Term | Vec):
+        raise TypeError(f"{op}() takes a list of variables, as in {op}([x], ...)")
     body = expect(Prop, body)
     for variable in reversed(variables):
         symbol = symbol_of(variable)

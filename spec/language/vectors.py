@@ -114,6 +114,8 @@ class Vec(Generic[E_co]):
     def __getitem__(self, i: Index | slice) -> E_co | Vec[E_co]:
         if isinstance(i, slice):
             return self._slice(i)
+        if type(cast("object", i)) is tuple:
+            raise TypeError("one index goes in each bracket: for X[i, j], write X[i][j]")
         n, position = self.length, as_index(i)
         if isinstance(position, int) and isinstance(n, int) and 0 <= position < n:
             return self._entries[position]

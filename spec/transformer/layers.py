@@ -15,7 +15,7 @@ from attnproof.spec.language.definitions import definition, iterate
 from attnproof.spec.language.indices import Index, as_index
 from attnproof.spec.language.operators import relu
 from attnproof.spec.language.terms import Number, Real, expect, number
-from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.language.vectors import Matrix, Vec, expect_vector
 from attnproof.spec.transformer.constants import as_vec, constant, constant_vector, evaluated
 from attnproof.spec.transformer.parts import Map, Part, checked, linear
 from attnproof.spec.transformer.self_attention import Attention
@@ -40,7 +40,7 @@ def layer_norm(x: Vec[object], eps: Number = 0, xp: Arithmetic[S] | Terms = TERM
     LN(x, ε)[0]
     """
     system = cast("Arithmetic[S]", xp)
-    return _layer_norm(system, cast("Vec[S]", x), constant(system, eps))
+    return _layer_norm(system, cast("Vec[S]", expect_vector(x)), constant(system, eps))
 
 
 @dataclass(frozen=True, eq=False)

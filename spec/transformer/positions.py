@@ -7,7 +7,7 @@ from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
 from attnproof.spec.language.indices import Index, as_int, same_length
 from attnproof.spec.language.operators import cos, sin
 from attnproof.spec.language.terms import Int, Number, Real, number, where
-from attnproof.spec.language.vectors import LengthMismatch, Vec, tabulated
+from attnproof.spec.language.vectors import LengthMismatch, Vec, expect_vector, tabulated
 from attnproof.spec.transformer.constants import constant, constant_vector
 
 Positions: TypeAlias = Callable[[Int, Int], Vec[Real]]
@@ -40,8 +40,8 @@ def rotate(x: Vec[object], position: object, angles: Vec[Real], xp: Arithmetic[S
     >>> rotate(vector("x", 2), integer("m"), vector("θ", 1))[0]
     x[0]*cos(m*θ[0]) - x[1]*sin(m*θ[0])
     """
-    system, h = cast("Arithmetic[S]", xp), angles.length
-    if not same_length(x.length, h + h):
+    system, h = cast("Arithmetic[S]", xp), expect_vector(angles).length
+    if not same_length(expect_vector(x).length, h + h):
         raise LengthMismatch(f"{h} angles turn a vector of length {h + h}, not {x.length}")
     m, v = constant(system, position), cast("Vec[S]", x)
     turns = constant_vector(system, angles).map(lambda angle: m * angle)

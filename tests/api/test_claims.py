@@ -176,6 +176,8 @@ def test_an_assumption_carries_over_to_what_uses_it(verify):
         ("c = Claim('c', [x], conclusion=True)", "lemma.py:4: c needs a symbolic proposition"),
         ("c = Claim('c', [x + 1], conclusion=x > 0)", "lemma.py:4: TypeError: x + 1 is not a variable"),
         ("c = Claim('c', [x], conclusion=vector('v', 2) > x)", "lemma.py:4: TypeError"),
+        ("from attnproof.spec import exists\nc = exists(x, x > 0)", "lemma.py:5: TypeError: exists() takes a list"),
+        ("c = vector('v', 2)[0, 1]", "for X[i, j], write X[i][j]"),
         ("import math\nc = math.exp(x)", "lemma.py:5: TypeError"),
         ("@proves(Claim('c', [x], conclusion=x == x))\ndef s(p):\n    p.shwo(x)", "lemma.py:6: AttributeError"),
         ("raise SystemExit(0)", "lemma.py:4: SystemExit"),
