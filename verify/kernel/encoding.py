@@ -47,8 +47,6 @@ def is_first_order(term: Term) -> bool:
 
 
 def _rational(value: Fraction) -> str:
-    if value.denominator == 1 and 0 <= value.numerator < 1 << 64:
-        return str(value.numerator)
     p, _, q = ratio(abs(value)).partition("/")
     size = f"(/ {p}.0 {q}.0)" if q else p
     return f"(- {size})" if value < 0 else size
