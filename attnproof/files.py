@@ -1,14 +1,15 @@
-"""Atomic writes, and the context file."""
+"""Writing files without losing any, and the context file."""
 
 from __future__ import annotations
 
+import difflib
+import hashlib
 import itertools
 import json
 import math
 import os
 import time
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -43,6 +44,37 @@ def require_writable(path: PathLike) -> None:
         raise InputError(f"cannot write {path}: the folder {target.parent} does not exist")
     if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
         raise InputError(f"cannot write {path}: permission denied")
+
+
+def require_folder(folder: PathLike, what: str) -> Path:
+    """The folder's absolute path. It need not exist yet, but it must be possible to write there."""
+    if not os.fspath(folder):
+        raise InputError(f"{what} needs the name of a folder")
+    path = Path(os.path.expanduser(folder)).absolute()
+    existing = next(p for p in (path, *path.parents) if os.path.lexists(p))
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"cannot write {what} to {folder}: {existing} is not a folder that can be written to")
+    return path
+
+
+def existing_content(path: Path) -> bytes:
+    """Empty for a folder, a pipe or a broken link."""
+    try:
+        return path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def digest(content: bytes) -> str:
+    """The SHA-256 hash. Git may change the ends of lines, which is no edit."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def unused(folder: Path, name: str, replaceable: Container[str] = ()) -> str:
+    """The name, with a number before its suffix if that is what it takes to replace no other file."""
+    stem, suffix = os.path.splitext(name)
+    names = itertools.chain([name], (f"{stem}.{k}{suffix}" for k in itertools.count(2)))
+    return next(name for name in names if name in replaceable or not os.path.lexists(folder / name))
 
 
 @contextmanager
@@ -204,13 +236,18 @@ def read_context_file(
 def _interpret(content: object, replacing: Mapping[str, object], tick: Callable[[], None]) -> ContextFile:
     if not isinstance(content, dict):
         raise InputError("a context file holds one JSON object, with the fields format, target, domain, keys, values")
-    if "format" not in content and isinstance(content.get("context"), dict):  # the output of approximate --json
-        content = content["context"]
+    if "format" not in content and "verdict" in content and isinstance(inner := content.get("context"), dict):
+        if content.get("epsilon") != inner.get("epsilon"):  # the output of approximate --json has it twice
+            raise InputError("the field 'epsilon' differs from the one inside 'context'")
+        content = inner
     if content.get("format") != FORMAT:
         found = f"unknown format {content['format']!r:.40}" if "format" in content else "the field 'format' is missing"
         raise InputError(f"{found}: this version reads {FORMAT!r}")
-    for name in sorted(content.keys() - _FIELDS):
-        warnings.warn(f"the field {name!r:.40} has no meaning in {FORMAT} and was ignored", stacklevel=4)
+    if unknown := [name for name in content if name not in _FIELDS]:
+        (nearest,) = difflib.get_close_matches(unknown[0][:40].lower(), _FIELDS, 1, 0)
+        raise InputError(
+            f"unknown field {unknown[0]!r:.40}; the nearest is {nearest!r}, and notes of your own go under 'info'"
+        )
     fields = {name: _as_typed(content.get(name)) for name in ("target", "domain", "assume", "epsilon", "dtype")}
     fields = {**content, **fields, **replacing}
     for name in ("target", "domain", "keys", "values"):

@@ -1,4 +1,4 @@
-"""Writing the project's folder, running coqc on it, and reading off each claim's status."""
+"""Running Coq on the project, and reading off each claim's status."""
 
 import os
 import re
@@ -10,19 +10,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from attnproof import files
 from attnproof.replay import shipped
-from attnproof.replay.project import ASSUMPTIONS, MARK, SHARED, Project, Replayed
-from attnproof.spec.errors import InputError
+from attnproof.replay.folder import require as require
+from attnproof.replay.folder import write
+from attnproof.replay.project import ASSUMPTIONS, SHARED, Project, Replayed
 from attnproof.verify.findings import CoqStatus, Finding
 
 LEAST_SECONDS = 300.0  # for one file, and for writing one claim
-_PROJECT, _PROJECT_MARK = "_CoqProject", "# Written by attnproof.\n"
 _LIBRARY_AXIOMS = re.compile(  # classical logic, extensionality, the reals, and the machine's numbers for Interval
+    r"((Coq|Corelib|Stdlib|Logic|Reals|Numbers|Cyclic|Int63|Floats)\.)*"
     r"(ClassicalDedekindReals|Classical_Prop|ClassicalEpsilon|FunctionalExtensionality|PropExtensionality"
-    r"|PrimInt63|Uint63|Sint63|PrimFloat|FloatAxioms)\.[\w']+( :.*)?"
+    r"|PrimInt63|Uint63|Sint63|Uint63Axioms|Sint63Axioms|PrimFloat|FloatAxioms)\.[\w']+( :.*)?"
 )
-_NO_LIBRARY = re.compile(r"(?:Cannot find a physical path|Unable to locate library).*\b(Interval|Coquelicot)\b")
+_NO_LIBRARY = re.compile(r"(?:Cannot find a physical path|Unable to locate library).*\b(Interval|Coquelicot|Stdlib)\b")
+_FOLDER_OF_A_FILE = re.compile(r"(?:[A-Za-z]:\\|(?<![\w.])/)\w[^()\n]*?[/\\](?=\w+\.(?:vo?|cm\w+)\b)")
 
 
 class Outcome(NamedTuple):
@@ -34,37 +35,14 @@ class Outcome(NamedTuple):
     output: str = ""
 
 
-def require(folder: str | os.PathLike[str]) -> None:
-    """Refuse a folder that cannot be written, before long work starts."""
-    if not os.fspath(folder):
-        raise InputError("the Coq project needs the name of a folder")
-    path = Path(folder).expanduser()
-    existing = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"cannot write a Coq project to {folder}: {existing} is not a folder that can be written to")
-    _require_ours(path / _PROJECT, _PROJECT_MARK)
-
-
-def _require_ours(path: Path, mark: str) -> None:
-    if os.path.exists(path) and not (path.is_file() and path.read_bytes().startswith(mark.encode())):
-        raise InputError(f"the Coq project would replace {path}, which attnproof did not write; name another folder")
-
-
-def write(folder: Path, sources: Mapping[str, str]) -> None:
-    for name in sources:
-        _require_ours(folder / f"{name}.v", MARK)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write a Coq project to {folder}: {error.strerror}") from None
-    for name, source in sources.items():
-        files.write(folder / f"{name}.v", source)
-    files.write(folder / _PROJECT, "".join([_PROJECT_MARK, "-Q . Attnproof\n", *(f"{name}.v\n" for name in sources)]))
+def compile_command() -> list[str] | None:
+    """Rocq 9 has coqc only if its package for compatibility is installed."""
+    return next((command for command in (["coqc"], ["rocq", "compile"]) if shutil.which(command[0])), None)
 
 
 def coqc(folder: Path, name: str, seconds: float) -> Outcome:
     (folder / f"{name}.vo").unlink(missing_ok=True)
-    command = ["coqc", "-q", "-noglob", "-Q", ".", "Attnproof", f"{name}.v"]
+    command = [*(compile_command() or ["coqc"]), "-q", "-noglob", "-Q", ".", "Attnproof", f"{name}.v"]
     try:
         run = subprocess.run(
             command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", timeout=min(seconds, 1e6)
@@ -73,10 +51,13 @@ def coqc(folder: Path, name: str, seconds: float) -> Outcome:
         return Outcome(name, f"coqc did not finish in {seconds:g} s")
     except OSError as error:
         return Outcome(name, f"coqc could not be run: {error.strerror}")
+    finally:
+        (folder / f".{name}.aux").unlink(missing_ok=True)  # timings, under the file's absolute path
     if run.returncode == 0 and (folder / f"{name}.vo").exists():
         return Outcome(name, output=run.stdout)
     before, _, message = run.stderr.partition("Error:")
     lines = re.findall(r'", line (\d+)', before)
+    message = _FOLDER_OF_A_FILE.sub("", message.replace(str(folder), "."))
     message = " ".join(message.split()) or f"coqc ended with status {run.returncode} and no proof"
     return Outcome(
         name, message if len(message) < 400 else f"{message[:200]} … {message[-200:]}", int((lines or [0])[-1])
@@ -133,7 +114,8 @@ class Compiler:
 
 
 def _item_at(source: str, line: int) -> str:
-    names = re.findall(r"^(?:Definition|Lemma|Theorem) (\S+)", "\n".join(source.splitlines()[:line]), re.MULTILINE)
+    above = source.splitlines()[: max(line - 1, 0)]  # the file's first line is its hash
+    names = re.findall(r"^(?:Definition|Lemma|Theorem) (\S+)", "\n".join(above), re.MULTILINE)
     return str(names[-1]) if names else ""
 
 
@@ -186,12 +168,12 @@ def replayed(
     progress: Callable[[str], None],
 ) -> list[Finding]:
     """The findings, each with what Coq says of it."""
-    path, seconds = Path(folder).expanduser().absolute(), max(seconds, LEAST_SECONDS)
+    path, seconds = require(folder), max(seconds, LEAST_SECONDS)
     project = Project(findings, seconds, progress)
     results: dict[str, tuple[CoqStatus, str]] = {id_: ("unsupported", why) for id_, why in project.unsupported.items()}
-    if shutil.which("coqc") is None:
+    if compile_command() is None:
         write(path, project.files())
-        results |= {claim.finding.id: ("not run", "coqc is not installed") for claim in project.claims}
+        results |= {claim.finding.id: ("not run", "neither coqc nor rocq is installed") for claim in project.claims}
     else:
         found = statuses(project, path, Compiler(path, seconds, executor, progress))
         results |= {claim.finding.id: (status, why) for claim, status, why in found}

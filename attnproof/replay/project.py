@@ -24,7 +24,6 @@ from attnproof.verify.findings import Finding
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem
 
-MARK = "(* Written by attnproof. *)\n"
 SHARED, ASSUMPTIONS = "Shared", "Assumptions"
 _FINEST = Fraction(1, 10**15)
 _DEFINED = "The claim is defined: no divisor vanishes, no index is out of range, and so on."
@@ -164,7 +163,7 @@ class Project:
                 source = sources.get(name) or shipped.theories()[name]
                 for other in shipped.required(source):
                     add(other)
-                ordered[name] = MARK + source
+                ordered[name] = source
 
         for name in sources:
             add(name)
@@ -176,7 +175,7 @@ class Project:
         theorems = [f"{claim.file}.{name}" for claim in claims for name in claim.names]
         lines = [f"From Attnproof Require {claim.file}." for claim in claims]
         lines += ["Definition everything :=", *(f"  let _ := {theorem} in" for theorem in theorems), "  tt."]
-        return MARK + "\n".join([*lines, "Print Assumptions everything.\n"])
+        return "\n".join([*lines, "Print Assumptions everything.\n"])
 
     def _proof_file(self, names: Collection[str], imports: Sequence[str]) -> str:
         items = [item for name, item in self.items.items() if name in names]

@@ -44,10 +44,10 @@ def statement(lines: Sequence[tuple[str, str]], scope: str, definitions: bool = 
 def page(
     contents: Contents,
     pictures: Mapping[str, Sequence[Picture]],
-    contexts: Mapping[str, bytes],
+    contexts: Mapping[str, tuple[str, bytes]],
     versions: Mapping[str, str],
 ) -> str:
-    """`pictures` and `contexts` go by the id of their claim."""
+    """`pictures` and `contexts` go by the id of their claim. A context has its file's name and its content."""
     facts = {family.name: anchor(family.name, "fact") for family in contents.families}
     facts |= {f.id: anchor(f.id) for f in contents.ours if f.id in facts and f.verdict == "cited"}
     claims = [*contents.by_id, *(claim.id for claim in contents.elsewhere)]
@@ -62,7 +62,7 @@ def page(
         contents=contents,
         links=Links(claims, facts, [theorem.id for theorem in contents.theorems]),
         pictures=pictures,
-        contexts={name: base64.b64encode(content).decode() for name, content in contexts.items()},
+        contexts={id_: (file, base64.b64encode(content).decode()) for id_, (file, content) in contexts.items()},
         anchor=anchor,
         assignment=assignment,
         layout=layout,

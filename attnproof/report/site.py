@@ -1,8 +1,8 @@
 """Writing the report's folder: the page, its pictures, the JSON, the LaTeX table, the BibTeX and the contexts."""
 
 import json
-import os
 import platform
+from dataclasses import replace
 from importlib import metadata, util
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,23 +11,20 @@ from attnproof import __version__, files
 from attnproof.api.claims import Findings
 from attnproof.api.dockets import Docket
 from attnproof.report.contents import Contents
-from attnproof.report.folder import replace_report
+from attnproof.report.folder import Folder
 from attnproof.report.table import latex_table
 from attnproof.spec.errors import InputError
 from attnproof.verify.findings import Finding
 
 _LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy")
+_ALWAYS = ("index.html", "claims.json", "claims.tex", "citation.bib")
 
 
-def require(folder: str | os.PathLike[str]) -> None:
-    """Refuse a report that cannot be written, before long work starts."""
+def require(folder: files.PathLike) -> None:
+    """Refuse a report that cannot be written, or would replace a user's file, before long work starts."""
     if missing := [name for name in ("jinja2", "latex2mathml", "matplotlib") if util.find_spec(name) is None]:
         raise InputError(f'a report needs {", ".join(missing)}: run pip install ".[report]" in the checkout')
-    if not os.fspath(folder):
-        raise InputError("the report needs the name of a folder")
-    existing = next(path for path in (Path(folder), *Path(folder).absolute().parents) if path.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"cannot write the report to {folder}: {existing} is not a folder that can be written to")
+    Folder(folder).require(_ALWAYS)
 
 
 def versions() -> dict[str, str]:
@@ -38,15 +35,16 @@ def versions() -> dict[str, str]:
     }
 
 
-def write_report(findings: Findings, folder: Path, docket: Docket) -> None:
+def write_report(findings: Findings, folder: files.PathLike, docket: Docket) -> None:
     """All is drawn before anything is written, so a failure leaves an earlier report as it was."""
     from attnproof.report.bibtex import bibtex
     from attnproof.report.figures import pictures_of
     from attnproof.report.page import page
 
     contents = Contents(findings, docket.named, docket.own or (), [path.name for path in docket.files])
-    pictures = {f.id: pictures_of(f.id) for f in contents.ours}
-    contexts = {f.id: content for f in findings if (content := _context_file(f)) is not None}
+    place = Folder(folder)
+    pictures = {f.id: [replace(p, file=place.free(p.file)) for p in pictures_of(f.id)] for f in contents.ours}
+    contexts = {f.id: (place.free(f"{f.id}.json"), content) for f in findings if (content := _context_file(f))}
     tools = versions()
     texts = {
         "claims.json": json.dumps({**findings.to_json(), "versions": tools}, indent=1, ensure_ascii=False) + "\n",
@@ -55,8 +53,7 @@ def write_report(findings: Findings, folder: Path, docket: Docket) -> None:
         "index.html": page(contents, pictures, contexts, tools),
     }
     written = {picture.file: picture.svg() for drawn in pictures.values() for picture in drawn}
-    written |= {f"{name}.json": content for name, content in contexts.items()}
-    replace_report(folder, written | {name: text.encode() for name, text in texts.items()})
+    place.replace(written | dict(contexts.values()) | {name: text.encode() for name, text in texts.items()})
 
 
 def _context_file(finding: Finding) -> bytes | None:

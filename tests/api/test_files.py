@@ -95,10 +95,23 @@ def test_limits(tmp_path):
         ap.Context([[0, 0]] * 1_000_001, [0])
 
 
-def test_an_unknown_field_gets_a_warning(tmp_path):
-    (tmp_path / "c.json").write_text(json.dumps(GOOD | {"eps": "1e-9"}))
-    with pytest.warns(UserWarning, match="'eps'"):
-        assert ap.check(tmp_path / "c.json").eps is None
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("eps", "epsilon"), ("Epsilon", "epsilon"), ("dtyp", "dtype"), ("assumptions", "assume")]
+)
+def test_an_unknown_field_is_an_error(tmp_path, typed, meant):
+    (tmp_path / "c.json").write_text(json.dumps(GOOD | {typed: "1e-9"}))
+    with pytest.raises(ap.InputError, match=f"unknown field '{typed}'; the nearest is '{meant}'"):
+        ap.check(tmp_path / "c.json")
+
+
+def test_no_epsilon_beside_a_nested_context_is_ignored(tmp_path):
+    path, output = tmp_path / "c.json", {"verdict": "certified", "epsilon": "1", "context": GOOD | {"epsilon": "1"}}
+    path.write_text(json.dumps(output))
+    assert ap.check(path).eps == 1
+    for content, said in [(output | {"epsilon": "1e-9"}, "differs"), ({"eps": "1e-9", "context": GOOD}, "missing")]:
+        path.write_text(json.dumps(content))
+        with pytest.raises(ap.InputError, match=said):
+            ap.check(path)
 
 
 def test_saving_loses_nothing(tmp_path):

@@ -1,6 +1,7 @@
 """Coq accepts the replay of each rule, and rejects a tampered statement, a false fact and a forged step."""
 
 import json
+import os
 import re
 import shutil
 from dataclasses import replace
@@ -14,7 +15,6 @@ from attnproof.replay import checking, shipped
 from attnproof.replay.project import Project
 from attnproof.replay.statements import comment, identifier
 from attnproof.spec import Claim, Vec, dimension, exp, integer, real, reals, total, vector
-from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import bind, call
 from attnproof.spec.language.definitions import definition, iterate
 from attnproof.spec.language.operators import cbrt, floor, log, maximum, relu, sigmoid, sign, sqrt, tanh
@@ -215,12 +215,40 @@ def test_without_coqc_the_project_is_written(tmp_path, monkeypatch, capsys):
     assert ap.verify_claims(SQUARE)[0].to_json()["coq"] is None
 
 
-@pytest.mark.parametrize("name", ["_CoqProject", "Rules.v"])
-def test_no_file_of_the_users_is_replaced(tmp_path, name):
-    (tmp_path / name).write_text("mine")
-    with pytest.raises(InputError, match="did not write"):
-        ap.verify_claims(SQUARE, coq=tmp_path)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+def test_the_axioms_of_rocq_9_pass():
+    names = ["Uint63Axioms.add_spec", "Sint63Axioms.asr_spec", "Corelib.Floats.FloatAxioms.mul_spec"]
+    output = "".join(f"{name} :\n  forall x, P x\n" for name in [*names, "Rules.Uint63Axioms.add_spec"])
+    assert checking.foreign_axioms(f"Axioms:\n{output}") == ["Rules.Uint63Axioms.add_spec"]
+
+
+def only_rocq(folder, monkeypatch, script):
+    """A path with no coqc, and with a `rocq` whose one subcommand runs this script."""
+    (folder / "bin").mkdir()
+    (folder / "bin" / "rocq").write_text(f'#!/bin/sh\n[ "$1" = compile ] || exit 1\nshift\n{script}\n')
+    (folder / "bin" / "rocq").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder / "bin"))
+
+
+@needs_coq
+@pytest.mark.skipif(os.name != "posix", reason="it needs a shell")
+def test_rocq_is_run_where_there_is_no_coqc_and_leaves_no_path(tmp_path, monkeypatch):
+    only_rocq(tmp_path, monkeypatch, f'PATH="{os.environ["PATH"]}" exec coqc "$@"')
+    assert ap.verify_claims(SQUARE, coq=tmp_path / "out")[0].coq == "checked"
+    assert [path.name for path in (tmp_path / "out").iterdir() if bytes(tmp_path) in path.read_bytes()] == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs a shell")
+@pytest.mark.parametrize(
+    ("error", "status", "reason"),
+    [
+        ("Unable to locate library Reals with prefix Stdlib.", "not run", "library Stdlib is not installed"),
+        ("Library A (in file /home/a b/lib/A.vo) differs from $PWD/B.vo", "failed", "file A.vo) differs from ./B.vo"),
+    ],
+)
+def test_what_rocq_complains_of(tmp_path, monkeypatch, error, status, reason):
+    only_rocq(tmp_path, monkeypatch, f'echo "Error: {error}" >&2; exit 1')
+    (found,) = ap.verify_claims(SQUARE, coq=tmp_path / "out")
+    assert found.coq == status and found.coq_reason.endswith(reason)
 
 
 def test_the_status_is_shown_and_a_failure_is_loud():

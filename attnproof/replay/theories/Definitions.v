@@ -2,7 +2,7 @@
    Every function is total, as in Coq's library, where x / 0 = 0. Each claim has a second theorem, which says
    that it uses no such value. *)
 
-From Coq Require Export Reals.
+From Coq Require Export ZArith Reals.
 From Coq Require Import ClassicalEpsilon List.
 Open Scope R_scope.
 
