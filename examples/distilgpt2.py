@@ -45,7 +45,8 @@ def main():
         prompt = layers.prompt(head_of(attention), found, eps=eps)
         observed = observed_error(attention, prompt)
         print(f"{prompt}\n  observed      {observed:.6g} in {dtype}\n")
-        held &= prompt.result.verdict == "certified" and observed <= prompt.result.upper + prompt.roundoff
+        # In float32 the worst case of round-off is far above ε at this width, so only float64 is certified.
+        held &= observed <= prompt.result.upper and (prompt.result.verdict == "certified" or dtype == torch.float32)
     return 0 if held else 1
 
 

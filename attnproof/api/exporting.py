@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import time
 import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from attnproof.api.bounds import check, load
+from attnproof.api.bounds import load
 from attnproof.api.results import Result
 from attnproof.exports.extras import require
+from attnproof.exports.weights import checked, in_floats
 from attnproof.files import ContextFile, PathLike, require_writable, write
 from attnproof.formulas import Formula, Quantity, Ranges, read_timeout
 from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
-from attnproof.spec.numerals import numeral
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.problem import TIMEOUT
 
@@ -36,7 +37,7 @@ def export(
     """Write a context as tensors ("safetensors") or as a proof of its bound ("coq"), and check it.
 
     `source` and the keywords are those of `check`. Tensors are written only if the bound is certified for the
-    weights as stored. A script is written whatever the verdict, since it is there to give a second opinion.
+    weights as stored, with their round-off. A script is written whatever the verdict, as it is a second opinion.
 
     >>> context = ap.Context([[1, 0], [-1, 0]], [1, 1], "relu")
     >>> print(ap.export(context, "coq", "kink.v", target="abs(x)", on="x=-1:1", eps=0.1).verdict)
@@ -55,20 +56,7 @@ def export(
 
 
 def _resolved(path: PathLike) -> Path:
-    return Path(path).expanduser().resolve()
-
-
-def _checked(stated: ContextFile, deadline: float) -> Result:
-    domain = stated.domain
-    return check(
-        stated.context,
-        target=stated.target,
-        on=dict(zip(domain.names, domain.ends, strict=True)),
-        assume=domain.conditions,
-        eps=stated.eps,
-        dtype=stated.dtype,
-        timeout=max(deadline - time.monotonic(), 1e-6),
-    )
+    return Path(os.path.expanduser(path)).resolve()
 
 
 def _to_coq(stated: ContextFile, output: PathLike, deadline: float) -> Result:
@@ -77,31 +65,24 @@ def _to_coq(stated: ContextFile, output: PathLike, deadline: float) -> Result:
     if stated.eps is None:
         raise InputError("a Coq script needs a bound to prove: give --eps, or eps= in Python")
     text = script(stated, stated.eps)
-    result = _checked(replace(stated, dtype=None), deadline)
+    result = checked(replace(stated, dtype=None), deadline)
     write(output, text)
-    if not re.fullmatch(r"[A-Za-z_]\w*\.v", Path(output).name):
-        warnings.warn("coqc takes only names such as my_bound1.v, so rename the script to run it", stacklevel=3)
     if stated.context.inputs > 1:
         warnings.warn("in several variables coqc may need hours: its Taylor models have only one", stacklevel=3)
     if result.verdict == Verdict.REFUTED:
         warnings.warn("the bound is refuted, so coqc should reject this script", stacklevel=3)
-    return result
+    name = Path(output).name
+    is_module = re.fullmatch(r"[A-Za-z_]\w*\.v", name)  # coqc takes no other name
+    return replace(
+        result, info={"check with": f"coqc {name}" if is_module else f"coqtop -batch -l {shlex.quote(name)}"}
+    )
 
 
 def _to_tensors(stated: ContextFile, output: PathLike, deadline: float) -> Result:
     require("safetensors")
-    from attnproof.exports.tensors import content, stored
+    from attnproof.exports.tensors import content
 
-    held = stored(stated)
-    result = _checked(held, deadline)
-    changed = held.context != stated.context
-    if result.verdict != Verdict.CERTIFIED:
-        shown = result.to_json()
-        weights = f"the weights as rounded to {stated.dtype or 'float64'}" if changed else "these weights"
-        claim = "a bound" if stated.eps is None else f"ε = {numeral(stated.eps)}"
-        raise InputError(
-            f"nothing was written: {claim} is {result.verdict} for {weights}, whose error lies in "
-            f"[{shown['lower']}, {shown['upper']}]; {result.reason or 'a larger ε would accept that'}"
-        )
+    result = in_floats(stated, deadline)
     write(output, content(result))
+    changed = result.context != stated.context
     return replace(result, info={"weights": "rounded, and certified as stored" if changed else "stored exactly"})

@@ -17,8 +17,9 @@ from attnproof.cli import common
 def command(file: str, to: str, output: str, timeout: float, as_json: bool, **given: str | None) -> int:
     """Write the context in FILE as tensors, or as a script in which Coq proves its bound.
 
-    Tensors are written only if the bound is certified for the weights as stored. A script is written
-    whatever our own verdict, which is shown; run it with coqc. The exit status is 0 if a file was written.
+    Tensors are written only if the bound is certified for the weights as stored, with the round-off of their
+    dtype (float64 by default). A script is written whatever our own verdict, which is shown with the command
+    that runs it. The exit status is 0 if a file was written.
     """
     common.finish(export(file, to, output, **given, timeout=timeout), as_json, None, {"output": output})
     if not as_json:

@@ -2,7 +2,6 @@
 
 import math
 import operator
-import warnings
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
@@ -13,11 +12,13 @@ from torch.nn import functional
 
 from attnproof.impl.models.exact_context import SCORE, Context
 from attnproof.impl.models.frozen_heads import Head, PromptedHead
-from attnproof.impl.models.matrices import exact, largest, rounded
+from attnproof.impl.models.matrices import Binary64, exact, largest, rounded
+from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.numerals import outward
+from attnproof.spec.numerals import numeral
 from attnproof.spec.transformer.attention import Affine
+from attnproof.verify.heads.network_roundoff import NetworkRoundoff, network_roundoff
 
 _FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     "min": torch.minimum,
@@ -47,16 +48,11 @@ class _Tensors(Arithmetic[Tensor]):
         return torch.where(getattr(operator, relation)(u, v), then(), otherwise())
 
 
-def _tensors(dtype: str, *weights: Iterable[object]) -> tuple[list[Tensor], Fraction]:
-    """Exact weights in a dtype, and the most that any of them moved. Any movement is announced."""
+def _stored(dtype: str, *weights: Iterable[object]) -> tuple[list[Binary64], Fraction]:
+    """Exact weights as a dtype holds them, and the most that any of them moved."""
     arrays = [np.array(weight, dtype=object) for weight in weights]
     stored = [rounded(array, dtype) for array in arrays]
-    moved = max(largest(exact(new) - old) for new, old in zip(stored, arrays, strict=True))
-    if moved:
-        change = outward(moved, up=True, digits=2)
-        message = f"{dtype} moves a weight by {change}; a bound for the exact weights may not hold"
-        warnings.warn(message, stacklevel=4)
-    return [torch.from_numpy(array.astype(dtype)) for array in stored], moved
+    return stored, max(largest(exact(new) - old) for new, old in zip(stored, arrays, strict=True))
 
 
 def _linear(weight: Tensor, bias: Tensor) -> nn.Linear:
@@ -69,10 +65,32 @@ def _queries(x: Tensor) -> Tensor:
     return functional.pad(x, (0, 1), value=1.0)
 
 
+def _require_precision(x: Tensor, dtype: str | None) -> None:
+    if dtype is not None and x.is_floating_point() and torch.finfo(x.dtype).bits < np.finfo(dtype).bits:
+        raise InputError(f"this module is certified in {dtype}, not {x.dtype}: convert x, or build it with that dtype")
+
+
 class ReluNetwork(nn.Sequential):
-    """Linear layers with ReLUs between them. `rounding` is the most that the dtype moved a weight."""
+    """Linear layers with ReLUs between them. `rounding` is the most that the dtype moved a weight.
+
+    Where every |xᵢ| ≤ `radius`, it is within `bound` of its lemma's value. Any other input is refused.
+    """
 
     rounding = Fraction(0)
+    radius: Fraction | float = math.inf  # a slice of the layers has no bound to keep
+    bound: Fraction | float = math.inf
+    certified_in: str | None = None
+
+    def forward(self, x: Tensor) -> Tensor:
+        _require_precision(x, self.certified_in)
+        if (x.abs() > float(self.radius)).any():
+            raise InputError(
+                f"an input has size {x.abs().max():g}, but this network is certified only up to "
+                f"{numeral(Fraction(self.radius))}: build it in float64, or with a larger eps or radius"
+            )
+        for layer in self:
+            x = layer(x)
+        return x
 
     @property
     def widths(self) -> tuple[int, ...]:
@@ -89,13 +107,14 @@ class ReluNetwork(nn.Sequential):
         return len(self.widths)
 
 
-def relu_network(layers: list[Affine[Fraction]], dtype: str) -> ReluNetwork:
+def relu_network(layers: list[Affine[Fraction]], dtype: str) -> tuple[ReluNetwork, NetworkRoundoff]:
     parts = (part for layer in layers for part in (list(map(list, layer.weight)), list(layer.bias)))
-    tensors, moved = _tensors(dtype, *parts)
-    steps = [step for pair in zip(tensors[::2], tensors[1::2], strict=True) for step in (_linear(*pair), nn.ReLU())]
-    network = ReluNetwork(*steps[:-1])
-    network.rounding = moved
-    return network
+    stored, moved = _stored(dtype, *parts)
+    pairs = list(zip(stored[::2], stored[1::2], strict=True))
+    linear = (_linear(*(torch.from_numpy(part.astype(dtype)) for part in pair)) for pair in pairs)
+    network = ReluNetwork(*[step for layer in linear for step in (layer, nn.ReLU())][:-1])
+    network.rounding, network.certified_in = moved, dtype
+    return network, network_roundoff(pairs, dtype)
 
 
 class ContextAttention(nn.Module):
@@ -104,14 +123,15 @@ class ContextAttention(nn.Module):
     keys: Tensor
     values: Tensor
 
-    def __init__(self, context: Context, dtype: str) -> None:
+    def __init__(self, context: Context, dtype: str, bound: Fraction | float = math.inf) -> None:
         super().__init__()
-        (keys, values), self.rounding = _tensors(dtype, context.keys, context.values)
-        self.register_buffer("keys", keys)
-        self.register_buffer("values", values)
-        self.activation = context.activation
+        stored, self.rounding = _stored(dtype, context.keys, context.values)
+        for name, array in zip(("keys", "values"), stored, strict=True):
+            self.register_buffer(name, torch.from_numpy(array.astype(dtype)))
+        self.activation, self.bound, self.certified_in = context.activation, bound, dtype
 
     def forward(self, x: Tensor) -> Tensor:
+        _require_precision(x, self.certified_in)
         q = _queries(x).reshape(-1, self.keys.shape[1])
         if self.activation is None:
             result = functional.scaled_dot_product_attention(q, self.keys, self.values, scale=1.0)
@@ -147,14 +167,15 @@ class PromptedAttention(nn.Module):
     embedding: Tensor
     readout: Tensor
 
-    def __init__(self, prompted: PromptedHead, self_attention: bool, dtype: str) -> None:
+    def __init__(self, prompted: PromptedHead, self_attention: bool, dtype: str, bound: Fraction | float) -> None:
         super().__init__()
         self.layer = LayerAttention(prompted.head, dtype)
-        self.self_attention = self_attention
+        self.self_attention, self.bound, self.certified_in = self_attention, bound, dtype
         for name in ("tokens", "embedding", "readout"):
             self.register_buffer(name, torch.from_numpy(getattr(prompted, name).astype(dtype)))
 
     def forward(self, x: Tensor) -> Tensor:
+        _require_precision(x, self.certified_in)
         queries = (_queries(x) @ self.embedding.T).reshape(-1, len(self.embedding))
         tokens = self.tokens
         if self.self_attention:

@@ -1,15 +1,12 @@
-"""A context as a safetensors file. The bound in its metadata is certified for the numbers that it holds."""
+"""A context as a safetensors file. The bound in its metadata covers a forward pass on the numbers that it holds."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 
 from attnproof import __version__
 from attnproof.api.results import Result
-from attnproof.files import FORMAT, ContextFile
-from attnproof.impl.models.exact_context import Context
-from attnproof.impl.models.matrices import rounded
+from attnproof.files import FORMAT
 
 _USAGE = {
     True: "softmax(cat(x, 1) @ keys.T) @ values",
@@ -17,15 +14,8 @@ _USAGE = {
 }
 
 
-def stored(stated: ContextFile) -> ContextFile:
-    """The same claim about the weights as its dtype, or float64, holds them."""
-    context, dtype = stated.context, stated.dtype or "float64"
-    keys, values = (rounded(np.array(rows), dtype) for rows in (context.keys, context.values))
-    return replace(stated, context=Context(keys, values, context.attention))
-
-
 def content(certified: Result) -> bytes:
-    """The file for a result whose weights its dtype holds exactly."""
+    """The file for a result of `weights.in_floats`."""
     from safetensors.numpy import save
 
     stated = certified.file()
@@ -38,8 +28,8 @@ def content(certified: Result) -> bytes:
         "written_by": f"attnproof {__version__}",
         "output": _USAGE[context.activation is None],
         "bound": str(certified.to_json()["upper"]),
-        "arithmetic": certified.dtype or "exact",
+        "arithmetic": str(certified.dtype),
         "assumes": json.dumps(certified.assumes),
     }
     tensors = {"keys": context.keys, "values": context.values}
-    return save({name: np.array(rows, certified.dtype or "float64") for name, rows in tensors.items()}, metadata)
+    return save({name: np.array(rows, certified.dtype) for name, rows in tensors.items()}, metadata)

@@ -124,7 +124,8 @@ def test_a_prompt_computes_the_target(self_attention, dtype):
     prompted = PromptedHead(head, *(part.astype(float) for part in (made.tokens, made.embedding, made.readout)))
     at = made.result.witness["x"]
     error = distance(defined(prompted, [at], self_attention), [XP.apply("sin", XP.number(3 * at))])
-    assert made.result.lower <= error <= made.result.upper < 1.5e-3
+    assert made.result.lower <= error <= made.result.approximation < 1.5e-3
+    assert made.result.upper == made.result.approximation + made.roundoff
     assert ("own token" in made.result.info) == self_attention
 
 

@@ -1,13 +1,14 @@
 """`export` as a function and as a command, and the tensors that it writes."""
 
 import json
+import shlex
 import subprocess
 import sys
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from support.layers import CASES, library
+from support.layers import CASES, library, needs_coq
 
 import attnproof as ap
 from attnproof import layers
@@ -28,7 +29,7 @@ def test_the_tensors_describe_themselves(tmp_path, dtype):
     result = ap.export(SIN, "safetensors", tmp_path / "sin.safetensors", dtype=dtype)
     keys, values, metadata = opened(tmp_path / "sin.safetensors")
     assert keys.dtype == values.dtype == (dtype or "float64")
-    assert metadata["arithmetic"] == (dtype or "exact")
+    assert metadata["arithmetic"] == (dtype or "float64")
     assert result.context == ap.Context(keys, values, metadata["attention"])
     assert result.upper <= Fraction(metadata["bound"]) < Fraction(metadata["epsilon"])
     claim = {"target": json.loads(metadata["target"]), "on": json.loads(metadata["domain"])}
@@ -63,10 +64,18 @@ def test_the_command(tmp_path, capsys):
     assert (shown["verdict"], shown["output"]) == ("certified", script)
     with pytest.warns(UserWarning, match="coqc should reject"):
         assert ap.export(SIN, "coq", script, eps=1e-4).verdict == "refuted"
-    with pytest.warns(UserWarning, match="rename"):
-        ap.export(SIN, "coq", tmp_path / "sin3_1e-3.v")
     assert run(["export", str(SIN), "--to", "onnx", "-o", script]) == 2
     assert run(["export", str(SIN), "--to", "coq"]) == 2
+
+
+@needs_coq
+def test_the_command_that_is_shown_checks_a_script_whose_name_coqc_refuses(tmp_path):
+    assert ap.export(to="coq", output=tmp_path / "third.v", eps=0.1, **THIRD).info == {"check with": "coqc third.v"}
+    path = tmp_path / "a third 1e-1.v"
+    command = shlex.split(ap.export(to="coq", output=path, eps=0.1, **THIRD).info["check with"])
+    assert subprocess.run(command, cwd=tmp_path, check=False).returncode == 0
+    path.write_text("Goal False. Proof. auto. Qed.")
+    assert subprocess.run(command, cwd=tmp_path, check=False).returncode != 0
 
 
 def test_bad_requests(tmp_path):

@@ -1,1 +1,1 @@
-"""Certificates for a prompt in front of a trained attention head."""
+"""Certificates for real layers: a prompt in front of a trained attention head, and a ReLU network in floats."""

@@ -113,10 +113,13 @@ class PromptedLayer:
         lead = min(max(self.lead, -_HUGE), _HUGE)
         return max(float(lead) + math.log(p or 1) - math.log(q), 0)
 
-    def certify(self, target: tuple[Real, ...], eps: Fraction | None, timeout: float) -> Supremum:
-        """Enclose the largest error of the layer's result."""
+    def certify(
+        self, target: tuple[Real, ...], eps: Fraction | None, timeout: float, spare: Fraction = Fraction(0)
+    ) -> Supremum:
+        """Enclose the largest error of the layer's result. The search tries to stay `spare` below ε."""
         extra = sum(self.error_terms.values(), Fraction(0))
-        goal = Goal(eps - extra if eps is not None and extra < eps else None, rtol=Fraction(1, 100), atol=extra or None)
+        aim = eps - extra - spare if eps is not None and extra + spare < eps else None
+        goal = Goal(aim, rtol=Fraction(1, 100), atol=extra or None)
         found = supremum(Problem(target, self.domain, self.prompted.context), goal, timeout=timeout)
         upper = found.upper + extra if isinstance(found.upper, Fraction) else found.upper
         found = replace(found, lower=max(found.lower - extra, Fraction(0)), upper=upper)

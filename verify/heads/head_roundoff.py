@@ -10,15 +10,38 @@ compute, they write a weighted mean, which `PromptedLayer.error_terms` covers.
 """
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from attnproof.impl.models.matrices import Binary64, Exact, exact, largest, product
+from attnproof.spec.language.terms import Real
 from attnproof.spec.numerals import magnitude
+from attnproof.spec.verdict import Verdict
+from attnproof.verify.enclosure.problem import Supremum
 from attnproof.verify.heads.certificate import PromptedLayer, reweighted
 
 EXP_ULPS = 32  # PyTorch's vectorised attention kernels allow their exp 20
+
+
+def certify_in(
+    layer: PromptedLayer, dtype: str, target: tuple[Real, ...], eps: Fraction | None, timeout: float
+) -> Supremum:
+    """Enclose the largest error of a forward pass. Exact arithmetic is such a pass, so a refutation stands."""
+    added = roundoff(layer, dtype)
+    found = layer.certify(target, eps, timeout, added if isinstance(added, Fraction) else Fraction(0))
+    upper = found.upper + added if isinstance(found.upper, Fraction) and isinstance(added, Fraction) else math.inf
+    model = (
+        f"{dtype} arithmetic rounds the query and each operation to nearest, with gradual underflow; sums may run in "
+        f"any order; softmax subtracts the greatest score, at once or block by block; exp is within {EXP_ULPS} ulps"
+    )
+    found = replace(found, upper=upper, approximation=found.upper, roundoff=added, assumes=(model,))
+    if found.verdict != Verdict.CERTIFIED or upper < (eps or math.inf):
+        return found
+    advice = 'dtype="float64" with the layer converted to it, or ' * (dtype == "float32") + "a larger ε"
+    reason = f"round-off in {dtype} may {'overflow' if added == math.inf else 'take the error past ε'}; try {advice}"
+    return replace(found, verdict=Verdict.UNDECIDED, reason=reason)
 
 
 def roundoff(layer: PromptedLayer, dtype: str) -> Fraction | float:

@@ -29,6 +29,7 @@ from attnproof.verify.enclosure.arithmetic.rounding import ONE, ZERO, ball, down
 from attnproof.verify.enclosure.attention.activation_error import FORMATS, ULPS, Computed, activation_error
 from attnproof.verify.enclosure.attention.outputs import Token, dot, score_spans, tokens_of
 from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.enclosure.ranges.ends import Box
 from attnproof.verify.enclosure.ranges.expansion import Frame
 
 RESCALE_ULPS = 4
@@ -40,13 +41,24 @@ class Roundoff(NamedTuple):
     reason: str = ""  # why the bound is infinite
 
 
+def _coordinates(box: Box, deadline: float) -> Frame:
+    """The box's centres and radii. They are taken side by side, since Taylor models limit the variables of a frame."""
+    frame = Frame({}, 2, deadline)
+    for j, (x, ends) in enumerate(box.items()):
+        side = Frame({x: ends}, 2, deadline)
+        frame.centres += side.centres
+        frame.radii += side.radii
+        frame.moving += [j] if side.moving else []
+    return frame
+
+
 class _Pass:
     """The scores of a forward pass: their errors, and the ranges of the true and the computed ones."""
 
-    def __init__(self, context: Context, domain: Domain, dtype: str, deadline: float) -> None:
+    def __init__(self, context: Context, box: Box, dtype: str, deadline: float) -> None:
         self.kind = FORMATS[dtype]
         self.u, self.tiny, self.huge = self.kind.unit, self.kind.tiny, self.kind.huge
-        self.frame, self.n, self.outputs = Frame(domain.box, 2, deadline), len(context), context.outputs
+        self.frame, self.n, self.outputs = _coordinates(box, deadline), len(context), context.outputs
         self.tokens = tokens_of(context, self.frame)
         query = [*(abs(c) + r for c, r in zip(self.frame.centres, self.frame.radii, strict=True)), ONE]
         gamma, self.largest = (self.u * (len(query) + 2)).expm1(), up(ball(context.largest_value))
@@ -62,15 +74,15 @@ class _Pass:
 
 
 def roundoff(
-    context: Context, domain: Domain, dtype: str, deadline: float, greatest: Callable[[Context], Fraction | float]
+    context: Context, domain: Domain | Box, dtype: str, deadline: float, greatest: Callable[[Context], Fraction | float]
 ) -> Roundoff:
-    """`greatest` bounds max |T| over the domain for any context."""
+    """`greatest` bounds max |T| over the domain for any context. A bare box may have any number of variables."""
     model = (
         f"{dtype} arithmetic rounds the weights, the query and each operation to nearest; sums may run in "
         "any order, with or without fused multiply-add, and small results may be flushed to 0"
     )
     with precision(128):
-        forward = _Pass(context, domain, dtype, deadline)
+        forward = _Pass(context, domain.box if isinstance(domain, Domain) else domain, dtype, deadline)
     if not forward.fits:
         return Roundoff(math.inf, (model,), f"a weight, a score or a sum may overflow {dtype}")
     if context.activation is None:
