@@ -1,13 +1,13 @@
 """CPU seconds that `continuity` takes as the number of pieces grows: python benchmarks/many_pieces.py [PIECES]..."""
 
-import math
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from attnproof.api.continuity_checks import read_question
-from attnproof.verify.continuity.isolation import analysed, gathered
+from attnproof.verify.continuity.analysis import analysed
+from attnproof.verify.continuity.search.guessing import Guesser
 
 
 def chord(k: int) -> str:
@@ -31,9 +31,9 @@ FAMILIES = {
 
 
 def measured(name: str, n: int) -> str:
-    gathered(analysed(*read_question("sign(x)", None, None, ()), math.inf))  # loads the solvers
+    analysed(*read_question("sign(x)", None, None, ()), Guesser)  # loads the solvers
     start = time.process_time()
-    found, _ = gathered(analysed(*read_question(FAMILIES[name](n), {"x": (0, n)}, None, ()), math.inf))
+    found, _ = analysed(*read_question(FAMILIES[name](n), {"x": (0, n)}, None, ()), Guesser)
     return f"{n}: {found.verdict} in {time.process_time() - start:.2f} s"
 
 

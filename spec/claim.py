@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,6 +17,8 @@ from attnproof.spec.verdict import Verdict
 
 if TYPE_CHECKING:
     from attnproof.spec.syntax.sympy_form import Expression
+
+WATCHERS: list[Callable[[object], None]] = []  # each is shown every claim, and every argument, as it is made
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,8 @@ class Claim:
                 f"{self.id} speaks of {', '.join(free)}: list each among its variables, a dimension before the "
                 "vectors that have it"
             )
+        for watcher in WATCHERS:
+            watcher(self)
 
     @property
     def body(self) -> Prop:

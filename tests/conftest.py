@@ -1,12 +1,24 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from support.deciding import with_theorems
 
 import attnproof as ap
+from attnproof.spec import Claim, dimension, greatest, softmax, vector
+from attnproof.verify import library
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loaded_library():
+    """Each call of `verify_claims` forks its workers, which would each load the library and prove its basics again."""
+    library.every_entry()
+    n = dimension("n")
+    s, v = vector("s", n), vector("v", n)
+    with_theorems(Claim("hull", [n, s, v], conclusion=softmax(s) @ v <= greatest(v)))
 
 
 @pytest.fixture(scope="session")

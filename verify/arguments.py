@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from attnproof.spec.claim import Claim
+from attnproof.spec.claim import WATCHERS, Claim
 from attnproof.spec.errors import InputError
 from attnproof.verify.tactics.derived import sides
 from attnproof.verify.tactics.patterns import occasions_of
@@ -29,6 +29,8 @@ class Argument:
     def __post_init__(self) -> None:
         if not isinstance(self.claim, Claim):
             raise InputError(f"expected a Claim, as in @proves(claim), not {self.claim!r}")
+        for watcher in WATCHERS:
+            watcher(self)
 
 
 def proves(claim: Claim, example: Mapping[str, object] | None = None) -> Callable[[Script], Argument]:

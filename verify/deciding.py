@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import z3
 
@@ -21,30 +21,40 @@ from attnproof.verify.findings import Finding
 from attnproof.verify.judge.cases import Case, cases, cases_to_meet
 from attnproof.verify.judge.evidence import Demonstration, Disproof, Evidence
 from attnproof.verify.judge.verdicts import judge
+from attnproof.verify.kernel.polynomials import TooLarge
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.reporting import reported
 from attnproof.verify.tactics import boxes, counterexamples, possibilities
 from attnproof.verify.tactics.prover import Effort, Exhausted
+from attnproof.verify.trail import Trail
 from attnproof.verify.witnesses import shown_values
+from attnproof.verify.workers import LATE
 
 if TYPE_CHECKING:
     from attnproof.verify.synthesis.examples import Example
 
-LATE = "the time limit was reached; try a longer timeout"
 _DEPTH = 10_000
+_Attempt: TypeAlias = tuple[str, Callable[[], Finding | None]]  # with its name
 
 
-def undecided(subject: "Argument | Example", reason: str = "") -> Finding:
-    """What is known before anything is tried."""
+def unstated(subject: "Argument | Example", reason: str = "") -> Finding:
+    """What is known without a look at any term."""
     if not isinstance(subject, Argument):
         return Finding(
             subject.id, subject.statement, subject.source, Verdict.CERTIFIED, Verdict.UNDECIDED, reason=reason
         )
+    claim = subject.claim
+    return Finding(claim.id, claim.says, claim.source, Verdict(claim.expected), Verdict.UNDECIDED, reason=reason)
+
+
+def undecided(subject: "Argument | Example") -> Finding:
+    """What is known before anything is tried."""
+    if not isinstance(subject, Argument):
+        return unstated(subject)
     claim, formal = subject.claim, str(subject.claim.statement)
-    return Finding(
-        claim.id, claim.says or formal, claim.source, Verdict(claim.expected), Verdict.UNDECIDED, claim,
-        reason=reason, formal=formal, warnings=rounded_floats(claim),
-    )  # fmt: skip
+    return replace(
+        unstated(subject), claim=claim, statement=claim.says or formal, formal=formal, warnings=rounded_floats(claim)
+    )
 
 
 class Run:
@@ -55,43 +65,56 @@ class Run:
         self.derivations = Derivations(named, own)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEPTH))
 
-    def decide(self, subject: "Argument | Example") -> Finding:
-        if not isinstance(subject, Argument):
-            return self._example(subject)
+    def decide(self, subject: "Argument | Example", blank: Finding | None = None) -> Finding:
+        """`blank` is `undecided(subject)`, if that is at hand. A fault of ours leaves this one claim undecided."""
+        blank = undecided(subject) if blank is None else blank
+        self.derivations.trail = Trail()
+        try:
+            return self._claim(subject, blank) if isinstance(subject, Argument) else self._example(subject, blank)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            cause = f"internal error, which is a bug in attnproof: {type(error).__name__}: {error}"
+            return replace(blank, reason=f"{cause},{self.derivations.trail.told()}".removesuffix(","))
+
+    def _late(self) -> str:
+        return LATE + self.derivations.trail.told() if time.monotonic() > self.deadline else ""
+
+    def _claim(self, subject: Argument, blank: Finding) -> Finding:
         claim = subject.claim
         self._require_sound_values(subject)
-        blank = undecided(subject)
         found = self._decided(subject, blank)
-        with suppress(Exhausted, RecursionError, z3.Z3Exception):
+        with suppress(Exhausted, TooLarge, RecursionError, z3.Z3Exception):
             are_met = found.verdict in (Verdict.PROVED, Verdict.CERTIFIED, Verdict.CITED)
             return replace(found, warnings=(*found.warnings, *empty_premises(claim, self.deadline, are_met)))
         return found
 
     def _decided(self, argument: Argument, blank: Finding) -> Finding:
         obstacle = "No proof was found"
-        for attempt in self._plan(argument, blank):
+        for name, attempt in self._plan(argument, blank):
             if time.monotonic() > self.deadline:
                 break
+            self.derivations.trail.begin(name)
             try:
                 if (found := attempt()) is not None:
                     return found
             except _Empty as failure:
-                return replace(blank, reason=LATE if time.monotonic() > self.deadline else str(failure))
+                return replace(blank, reason=self._late() or str(failure))
             except Unproved as failure:
                 obstacle = str(failure)
-            except Exhausted:
+            except (Exhausted, TooLarge):
                 continue
             except RecursionError:
                 obstacle = "the terms are nested too deeply for the prover"
             except z3.Z3Exception as failure:
                 obstacle = f"Z3 failed: {failure}"
-        if time.monotonic() > self.deadline:
-            return replace(blank, reason=LATE)
+        if late := self._late():
+            return replace(blank, reason=late)
         advice = "" if argument.script else " Try a proof script with smaller steps."
         ending = "\n" if "\n" in obstacle else ". "
         return replace(blank, reason=f"{obstacle}{ending}No counterexample was found.{advice}")
 
-    def _plan(self, argument: Argument, blank: Finding) -> Iterator[Callable[[], Finding | None]]:
+    def _plan(self, argument: Argument, blank: Finding) -> Iterator[_Attempt]:
         """Cheap attempts on both sides come before dear ones on either."""
         claim = argument.claim
         prove, refute = partial(self._proved, blank=blank), partial(self._refuted, blank=blank)
@@ -99,13 +122,15 @@ class Run:
             argument, script=None, against=False, remark="", values={} if argument.against else argument.values
         )
         if argument.script is not None:
-            yield partial(self._disproved if argument.against else prove, argument, blank=blank)
+            yield "the script", partial(self._disproved if argument.against else prove, argument, blank=blank)
         elif argument.against:
-            yield partial(refute, argument, thorough=True)
-        for effort, thorough in ((Effort.QUICK, False), (Effort.FULL, True)):
-            attempts: list[Callable[[], Finding | None]] = [partial(refute, unaided, thorough=thorough)]
+            yield "the check of the counterexample", partial(refute, argument, thorough=True)
+        for kind, effort, thorough in (("quick", Effort.QUICK, False), ("full", Effort.FULL, True)):
+            attempts: list[_Attempt] = [
+                (f"the {kind} search for a counterexample", partial(refute, unaided, thorough=thorough))
+            ]
             if argument.script is None:
-                attempts.append(partial(prove, unaided, effort))
+                attempts.append((f"the {kind} search for a proof", partial(prove, unaided, effort)))
             yield from attempts if claim.expected == "refuted" else reversed(attempts)
 
     def _ruled(self, claim: Claim, evidence: Evidence, blank: Finding, steps: list[tuple[str, Theorem]]) -> Finding:
@@ -114,6 +139,7 @@ class Run:
     def _proved(self, argument: Argument, effort: Effort = Effort.FULL, *, blank: Finding) -> Finding:
         claim = argument.claim
         derivation = self.derivations.of(argument, self.deadline, effort)
+        self.derivations.trail.trying(claim.statement, "showing that it is defined, and that its hypotheses can be met")
         definedness = derivation.definedness(self.deadline)
         met = [self._possibility(case, argument, derivation.lemmas) for case in cases_to_meet(claim.statement)]
         found = self._ruled(claim, Demonstration(derivation.theorem, definedness, met), blank, derivation.steps)
@@ -167,11 +193,10 @@ class Run:
         except InputError as error:
             raise InputError(f"{argument.claim.id}: {error}") from None
 
-    def _example(self, example: "Example") -> Finding:
+    def _example(self, example: "Example", blank: Finding) -> Finding:
         """An example is no statement of the logic: its enclosure gives its verdict."""
         from attnproof.verify.enclosure.problem import Problem
 
-        blank = undecided(example)
         if time.monotonic() > self.deadline:
             return replace(blank, reason=LATE)
         outcome = example.run(self.deadline - time.monotonic())
@@ -180,7 +205,7 @@ class Run:
         return replace(
             blank,
             verdict=outcome.verdict,
-            reason=LATE if is_late else found.reason,
+            reason=f"{LATE}; {found.reason}" if is_late and not found.reason.startswith(LATE) else found.reason,
             steps=outcome.steps,
             bounds=(found.lower, found.upper),
             certificate=None if context is None else (Problem(task.target, task.domain, context), task.eps),

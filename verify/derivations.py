@@ -7,6 +7,8 @@ from functools import cached_property, partial
 from itertools import takewhile
 from types import FunctionType
 
+import z3
+
 from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.variables import symbol_of
@@ -14,6 +16,7 @@ from attnproof.verify import library
 from attnproof.verify.arguments import Argument
 from attnproof.verify.kernel import facts
 from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.polynomials import TooLarge
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.stuck import described
 from attnproof.verify.tactics.auto import automatic, show_defined
@@ -21,6 +24,7 @@ from attnproof.verify.tactics.derived import closed
 from attnproof.verify.tactics.patterns import occasions_of
 from attnproof.verify.tactics.prover import Effort, Exhausted, Lemma
 from attnproof.verify.tactics.scripts import Proof, Stuck, shown_by
+from attnproof.verify.trail import Trail, line_among
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,16 @@ class Located(InputError):
 
 def line_of(error: BaseException, file: str | None) -> str:
     """The last line of the file that the error passed through, as "file:line: ", or "" if there is none."""
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    return f"{file}:{lines[-1]}: " if lines else ""
+    line = line_among(reversed(list(traceback.walk_tb(error.__traceback__))), file)
+    return f"{line}: " if line else ""
+
+
+def _file_of(argument: Argument) -> str | None:
+    return argument.script.__code__.co_filename if isinstance(argument.script, FunctionType) else None
 
 
 def _users_file(argument: Argument) -> str | None:
-    script = argument.script
-    if isinstance(script, FunctionType) and not (script.__module__ or "").startswith("attnproof."):
-        return script.__code__.co_filename
-    return None
+    return None if (getattr(argument.script, "__module__", "") or "").startswith("attnproof.") else _file_of(argument)
 
 
 class Derivations:
@@ -66,6 +71,7 @@ class Derivations:
 
     def __init__(self, named: Mapping[str, Argument], own: Sequence[Argument] = ()) -> None:
         self.named, self.own = named, own
+        self.trail = Trail()
         self.ids: dict[Theorem, str] = {}
         self._done: dict[tuple[Claim, object], Derivation] = {}
         self._under_way: set[Claim] = set()
@@ -78,8 +84,9 @@ class Derivations:
         if claim in self._under_way:
             raise Unproved(f"the proof of {claim.id} depends on itself")
         self._under_way.add(claim)
+        outer_file, self.trail.file = self.trail.file, _users_file(argument) or self.trail.file or _file_of(argument)
         try:
-            derivation = self._done[claim, argument.script] = self._derive(argument, deadline, effort)
+            derivation = self._done[claim, argument.script] = self._traced(argument, deadline, effort)
         except Exhausted:
             raise Unproved("the time limit was reached") from None
         except Stuck as step:
@@ -90,18 +97,26 @@ class Derivations:
             raise Unproved(line_of(failure, _users_file(argument)), failure) from None
         except RecursionError:
             raise Unproved("the terms are nested too deeply for the prover") from None
+        except TooLarge:
+            raise Unproved("a polynomial is too large to multiply out") from None
+        except SystemExit as error:
+            raise Unproved(line_of(error, _users_file(argument)), f"the script was ended by {error!r}") from None
+        except (MemoryError, z3.Z3Exception):
+            raise
         except Exception as error:
             if not (line := line_of(error, _users_file(argument))) or isinstance(error, Located):
                 raise
             raise Located(f"{line}{type(error).__name__}: {error}") from None
         finally:
             self._under_way.discard(claim)
+            self.trail.file = outer_file
         return derivation
 
     def lemma(self, reference: object, deadline: float) -> Theorem:
         if isinstance(reference, Claim):
             listed = self.named.get(reference.id)
-            reference = listed if listed is not None and listed.claim is reference else Argument(reference)
+            is_listed = listed is not None and listed.claim.statement is reference.statement
+            reference = listed if is_listed else Argument(reference)
         argument = self.named.get(reference) if isinstance(reference, str) else reference
         if isinstance(reference, str) and argument is None and (entry := library.find(reference)) is not None:
             return entry.theorem()
@@ -119,9 +134,16 @@ class Derivations:
                 theorem = partial(self.lemma, other, deadline)
                 yield Lemma(other.claim.statement.bare, theorem, occasions_of(other.claim, other.patterns))
 
+    def _traced(self, argument: Argument, deadline: float, effort: Effort) -> Derivation:
+        try:
+            return self._derive(argument, deadline, effort)
+        except (Unproved, Exhausted) as failure:
+            self.trail.line = line_of(failure, self.trail.file).removesuffix(": ")
+            raise
+
     def _derive(self, argument: Argument, deadline: float, effort: Effort) -> Derivation:
         claim, prover = argument.claim, automatic(deadline, effort)
-        prover = replace(prover, lemmas=tuple(self._useful(claim, deadline)))
+        prover = replace(prover, lemmas=tuple(self._useful(claim, deadline)), trail=self.trail)
         against = argument.against and argument.script is not None
         proof = Proof(~claim.statement if against else claim.statement, prover, lambda name: self.lemma(name, deadline))
 

@@ -4,8 +4,9 @@ from attnproof.spec.language.terms import all_of
 from attnproof.spec.syntax.printer import Printer
 from attnproof.verify.tactics.counterexamples import to_step
 from attnproof.verify.tactics.scripts import Stuck
+from attnproof.verify.trail import shortened
 
-_MOST_HYPOTHESES, _LONGEST = 12, 300
+_MOST_HYPOTHESES = 12
 
 
 def described(step: Stuck, deadline: float) -> str:
@@ -17,17 +18,13 @@ def described(step: Stuck, deadline: float) -> str:
         lines.append(f"in {step.part}")
     if cause != f"could not show {step.goal.bare}" and cause != lines[0]:
         lines.append(f"since it {cause}" if cause.startswith("could not") else cause)
-    lines += [f"given {_shortened(printer.show(p))}" for p in step.hypotheses[-_MOST_HYPOTHESES:]]
+    lines += [f"given {shortened(printer.show(p))}" for p in step.hypotheses[-_MOST_HYPOTHESES:]]
     if len(step.hypotheses) > _MOST_HYPOTHESES:
         lines.append(f"and {len(step.hypotheses) - _MOST_HYPOTHESES} earlier hypotheses")
     if (values := to_step(step.hypotheses, step.goal, deadline)) is not None:
         where = "; ".join(f"{name} = {_listed(value)}" for name, value in values.items())
         lines.append(f"The step is false at {where}." if values else "The step is false.")
     return "\n".join(lines)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
 
 
 def _listed(value: object) -> str:

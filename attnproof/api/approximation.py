@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from attnproof.api.bounds import unread
+from attnproof.api.limits import Means, limited
 from attnproof.api.results import Result
-from attnproof.formulas import Formula, Quantity, Ranges, read_domain, read_formula, read_positive, read_timeout
+from attnproof.formulas import Formula, Quantity, Ranges, read_domain, read_formula, read_positive
 from attnproof.formulas.reading import read_activation, read_targets
 from attnproof.impl.models.exact_context import read_attention
 from attnproof.spec.errors import InputError
@@ -16,6 +17,7 @@ from attnproof.verify.enclosure.problem import TIMEOUT, Problem, read_dtype
 from attnproof.verify.enclosure.supremum import Progress
 from attnproof.verify.synthesis.methods import synthesize
 from attnproof.verify.synthesis.task import Outcome, Task
+from attnproof.verify.workers import MEMORY
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -31,6 +33,8 @@ def approximate(
     method: str = "shortest",
     dtype: object = None,
     timeout: float | None = TIMEOUT,
+    memory: float | None = MEMORY,
+    jobs: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Result:
@@ -47,17 +51,22 @@ def approximate(
     >>> print(result.verdict, result.tokens, result.tokens_at_least)
     certified 4 3
     """
-    deadline = time.monotonic() + read_timeout(timeout)
-    domain = read_domain(on, assume)
-    formulas = read_targets(target, domain)
-    if eps is None:
-        raise InputError("give the error to reach, such as --eps 1e-6, or eps=1e-6 in Python")
-    name, activation = read_attention(attention if isinstance(attention, str) else read_activation(attention))
-    if activation is not None:
-        read_formula(activation)  # the limits on constants hold for σ too
-    task = Task(formulas, domain, read_positive(eps), name, read_dtype(dtype), deadline, executor, progress)
-    outcome = synthesize(task, method)
-    return result_of(replace(outcome, info={"method": method, **outcome.info} if outcome.context else outcome.info))
+
+    def work(means: Means[Result]) -> Result:
+        domain = read_domain(on, assume)
+        formulas = read_targets(target, domain)
+        if eps is None:
+            raise InputError("give the error to reach, such as --eps 1e-6, or eps=1e-6 in Python")
+        name, activation = read_attention(attention if isinstance(attention, str) else read_activation(attention))
+        if activation is not None:
+            read_formula(activation)  # the limits on constants hold for σ too
+        task = Task(formulas, domain, read_positive(eps), name, read_dtype(dtype), means.deadline)
+        means.if_stopped(lambda reason: result_of(task.unfinished(reason)))
+        outcome = synthesize(replace(task, executor=means.executor, progress=means.progress), method)
+        info = {"method": method, **outcome.info} if outcome.context else outcome.info
+        return result_of(replace(outcome, info=info))
+
+    return limited(work, unread, timeout, memory, jobs, executor, progress)
 
 
 def result_of(outcome: Outcome) -> Result:

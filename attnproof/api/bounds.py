@@ -8,16 +8,18 @@ import time
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from attnproof.api.limits import Means, limited
 from attnproof.api.results import Result
 from attnproof.files import ContextFile, PathLike, read_context_file
-from attnproof.formulas import Formula, Quantity, Ranges, read_domain, read_formula, read_positive, read_timeout
+from attnproof.formulas import Formula, Quantity, Ranges, read_domain, read_formula, read_positive
 from attnproof.formulas.reading import read_targets
 from attnproof.impl.models.exact_context import Context
 from attnproof.spec.errors import InputError
 from attnproof.spec.verdict import Verdict
 from attnproof.verify.enclosure.domain import Domain
-from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, read_dtype
+from attnproof.verify.enclosure.problem import TIMEOUT, Goal, Problem, Supremum, read_dtype
 from attnproof.verify.enclosure.supremum import Progress, supremum
+from attnproof.verify.workers import LATE, MEMORY
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -34,6 +36,8 @@ def check(
     atol: Quantity = None,
     dtype: object = None,
     timeout: float | None = TIMEOUT,
+    memory: float | None = MEMORY,
+    jobs: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Result:
@@ -49,16 +53,26 @@ def check(
     >>> print(ap.check(context, target="x", on={"x": (-1, 1)}, eps=0.1).verdict)
     refuted
     """
-    deadline = time.monotonic() + read_timeout(timeout)
-    try:
-        stated = load(source, target=target, on=on, assume=assume, eps=eps, dtype=dtype, deadline=deadline)
-    except TimeoutError:
-        reason = "the time limit was reached while reading the file; try a longer timeout"
-        return _Unread(Verdict.UNDECIDED, Fraction(0), math.inf, (), Domain((), ()), reason=reason)
-    if stated.context.activation is not None:
-        read_formula(stated.context.activation)  # the limits on constants hold for σ too
-    problem = Problem(stated.target, stated.domain, stated.context, stated.dtype)
-    return _solve(problem, stated.eps, rtol, atol, deadline, executor, progress)
+
+    def work(means: Means[Result]) -> Result:
+        try:
+            stated = load(source, target=target, on=on, assume=assume, eps=eps, dtype=dtype, deadline=means.deadline)
+        except TimeoutError:
+            return unread(LATE)
+        if stated.context.activation is not None:
+            read_formula(stated.context.activation)  # the limits on constants hold for σ too
+        return _solve(
+            Problem(stated.target, stated.domain, stated.context, stated.dtype), stated.eps, rtol, atol, means
+        )
+
+    return limited(work, unread, timeout, memory, jobs, executor, progress)
+
+
+def unread(reason: str) -> Result:
+    """The result of a run that was stopped before it knew its problem."""
+    return _Unread(
+        Verdict.UNDECIDED, Fraction(0), math.inf, (), Domain((), ()), reason=f"{reason} while reading the input"
+    )
 
 
 class _Unread(Result):
@@ -79,6 +93,8 @@ def bound(
     rtol: Quantity = None,
     atol: Quantity = None,
     timeout: float | None = TIMEOUT,
+    memory: float | None = MEMORY,
+    jobs: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Result:
@@ -91,9 +107,12 @@ def bound(
     >>> print(result.verdict, result.lower, result.witness["x"])
     certified 1/4 1/2
     """
-    deadline = time.monotonic() + read_timeout(timeout)
-    domain = read_domain(on, assume)
-    return _solve(Problem(read_targets(formula, domain), domain), eps, rtol, atol, deadline, executor, progress)
+
+    def work(means: Means[Result]) -> Result:
+        domain = read_domain(on, assume)
+        return _solve(Problem(read_targets(formula, domain), domain), eps, rtol, atol, means)
+
+    return limited(work, unread, timeout, memory, jobs, executor, progress)
 
 
 def load(
@@ -125,19 +144,15 @@ def load(
     return ContextFile(source, read_targets(target, domain), domain, tolerance, read_dtype(dtype))
 
 
-def _solve(
-    problem: Problem,
-    eps: Quantity,
-    rtol: Quantity,
-    atol: Quantity,
-    deadline: float,
-    executor: Executor | None,
-    progress: Progress | None,
-) -> Result:
+def _solve(problem: Problem, eps: Quantity, rtol: Quantity, atol: Quantity, means: Means[Result]) -> Result:
     goal = Goal(
         None if eps is None else read_positive(eps),
         None if rtol is None else read_positive(rtol, "rtol", or_zero=True),
         None if atol is None else read_positive(atol, "atol", or_zero=True),
     )
-    found = supremum(problem, goal, timeout=deadline - time.monotonic(), executor=executor, progress=progress)
+    means.if_stopped(
+        lambda why: Result.of(problem, goal.eps, Supremum(Verdict.UNDECIDED, Fraction(0), math.inf, None, why))
+    )
+    seconds = means.deadline - time.monotonic()
+    found = supremum(problem, goal, timeout=seconds, executor=means.executor, progress=means.progress)
     return Result.of(problem, goal.eps, found)

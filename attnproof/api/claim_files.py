@@ -1,105 +1,124 @@
 """Reading a user's Python file of claims. The file is run, as `python FILE` would run it."""
 
 import ast
+import runpy
 import sys
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from types import ModuleType
 
-from attnproof.spec.claim import Claim
+from attnproof.spec.claim import WATCHERS, Claim
 from attnproof.spec.errors import InputError
+from attnproof.verify import catalogue, library
 from attnproof.verify.arguments import Argument
 from attnproof.verify.derivations import line_of
 
-_KEEP = "__attnproof_keep__"
-_LOCK, _READING = threading.Lock(), threading.RLock()
-_redirection, _redirecting = ExitStack(), list[None]()
+_ONE_AT_A_TIME = threading.RLock()  # `__main__` and the search path are shared
+_CONSTRUCTORS = (Claim.__module__, Argument.__module__, "dataclasses")
 
 
-@contextmanager
-def printing_to_stderr() -> Iterator[None]:
-    """Threads may overlap here in any order: standard output comes back when the last one leaves."""
-    with _LOCK:
-        if not _redirecting:
-            _redirection.enter_context(redirect_stdout(sys.stderr))
-        _redirecting.append(None)
-    try:
-        yield
-    finally:
-        with _LOCK:
-            _redirecting.pop()
-            if not _redirecting:
-                _redirection.close()
+@dataclass
+class _Stated:
+    """What a file has stated so far, by id."""
+
+    arguments: dict[str, Argument] = field(default_factory=dict)
+
+    def watch(self, made: object) -> None:
+        """Keep each claim and argument that the user's code makes. Our own code makes ours, as they are imported."""
+        modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1))]
+        maker = next(module for module in modules if module not in _CONSTRUCTORS)
+        if not maker.startswith("attnproof.") and isinstance(made, Claim | Argument):
+            self.add(made, is_copy="dataclasses" in modules[: modules.index(maker)])
+
+    def add(self, made: Claim | Argument, is_copy: bool = False) -> None:
+        """A copy by `dataclasses.replace` that says the same takes the place of its original."""
+        claim = made if isinstance(made, Claim) else made.claim
+        earlier = self.arguments.get(claim.id)
+        if earlier is None:
+            self.arguments[claim.id] = Argument(made) if isinstance(made, Claim) else made
+        elif earlier.claim.statement is not claim.statement:
+            raise InputError(f"two claims are called {claim.id}")
+        elif is_copy and isinstance(made, Claim):
+            self.arguments[claim.id] = replace(earlier, claim=claim)
+        elif earlier.claim.expected != claim.expected:
+            raise InputError(f"two claims are called {claim.id}, and they expect different verdicts")
+        elif isinstance(made, Argument) and _argues(made):
+            if _argues(earlier) and earlier.script is not made.script:
+                raise InputError(f"{claim.id} has two arguments; keep one")
+            self.arguments[claim.id] = replace(made, patterns=made.patterns or earlier.patterns)
+        elif isinstance(made, Argument) and made.patterns:
+            self.arguments[claim.id] = replace(earlier, patterns=made.patterns)
+
+
+_BEING_READ: dict[Path, _Stated] = {}
+
+
+def _argues(argument: Argument) -> bool:
+    return argument.script is not None or argument.against
+
+
+def handed_over(subjects: Sequence[object]) -> bool:
+    """If a file is being read and these are arguments, count them among its claims, to be decided with the rest."""
+    arguments = [subject for subject in subjects if isinstance(subject, Argument)]
+    if not _BEING_READ or len(arguments) < len(subjects):
+        return False
+    for argument in arguments:
+        list(_BEING_READ.values())[-1].add(argument)
+    return True
 
 
 def read_claims(path: Path) -> list[Argument]:
-    """Each claim that is a statement of its own or gets a global name, alone or in a collection, with its argument."""
-    with _READING:  # the module's name and the search path are shared, and Python 3.11's parser is not thread-safe
-        return _read(path)
+    """Each claim that running the file makes, wherever it stands, with its argument. Its folder stays importable."""
+    with _ONE_AT_A_TIME:
+        if path.resolve() in _BEING_READ:  # the file asks to verify itself
+            return list(_BEING_READ[path.resolve()].arguments.values())
+        stated = _BEING_READ[path.resolve()] = _Stated()
+        WATCHERS.append(stated.watch)
+        try:
+            names = _run(path)
+        finally:
+            WATCHERS.pop()
+            del _BEING_READ[path.resolve()]
+    for argument in [a for a in _imported(names) if a.claim.id not in stated.arguments]:
+        stated.add(argument)
+    if not stated.arguments:
+        raise InputError(f"{path} states no claim; write Claim(name, variables, conclusion=...) in it")
+    return list(stated.arguments.values())
 
 
-def _read(path: Path) -> list[Argument]:
+def _imported(names: dict[str, object]) -> Iterator[Argument]:
+    """The user's claims among these, since a module that was loaded earlier does not make them again."""
+    for value in names.values():
+        held = list(value.values()) if isinstance(value, dict) else value
+        members = held if isinstance(held, list | tuple | set | frozenset) else [held]
+        for claim in (member for member in members if isinstance(member, Claim | Argument)):
+            argument = Argument(claim) if isinstance(claim, Claim) else claim
+            if argument.claim.id not in catalogue.arguments() and library.find(argument.claim.id) is None:
+                yield argument
+
+
+def _run(path: Path) -> dict[str, object]:
+    """The file's global names. It may exit in its last statement, where that skips no claim."""
     try:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    found: dict[Claim, Argument] = {}
-    argued: set[Claim] = set()
-
-    def keep(values: Iterable[object], depth: int = 3) -> None:
-        for value in values:
-            if isinstance(value, Claim):
-                found.setdefault(value, Argument(value))
-            elif isinstance(value, Argument):
-                if value.claim in argued and found[value.claim].script is not value.script:
-                    raise InputError(f"{value.claim.id} has two arguments; keep one")
-                if value.patterns or value.claim not in argued:
-                    found[value.claim] = value
-                argued.add(value.claim)
-            elif depth and isinstance(value, list | tuple | set | dict):
-                keep(value.values() if isinstance(value, dict) else value, depth - 1)
-
-    module = sys.modules["__claims__"] = ModuleType("__claims__")
-    vars(module).update({"__file__": str(path), _KEEP: keep})
-    folder = str(path.resolve().parent)
-    sys.path.insert(0, folder)
+    sys.path.insert(0, str(path.resolve().parent))
+    arguments, sys.argv = sys.argv, [str(path)]
     try:
-        with printing_to_stderr():
-            tree = ast.parse(source, str(path))
-            _Watcher().visit(tree)
-            exec(compile(ast.fix_missing_locations(tree), str(path), "exec"), vars(module))
+        return runpy.run_path(str(path), run_name="__main__")
     except (Exception, SystemExit) as error:
         if isinstance(error, SyntaxError) and error.filename in (None, str(path)):
-            raise InputError(f"{path}:{error.lineno or 1}: SyntaxError: {error.msg}") from None
+            raise InputError(f"{path.name}:{error.lineno or 1}: SyntaxError: {error.msg}") from None
+        if isinstance(error, SystemExit):
+            frame, line = next(
+                f for f in traceback.walk_tb(error.__traceback__) if f[0].f_code.co_filename == str(path)
+            )
+            if line >= ast.parse(source).body[-1].lineno and _BEING_READ[path.resolve()].arguments:
+                return frame.f_globals
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        raise InputError(f"{line_of(error, str(path)) or f'{path}: '}{kind}{error}") from None
+        raise InputError(f"{line_of(error, str(path)) or f'{path.name}: '}{kind}{error}") from None
     finally:
-        if folder in sys.path:
-            sys.path.remove(folder)
-    if not found:
-        raise InputError(f"{path} states no claim; write Claim(name, variables, conclusion=...) at its top level")
-    return list(found.values())
-
-
-class _Watcher(ast.NodeTransformer):
-    """Sees to it that no claim is lost for having no name, or a name that is used again."""
-
-    def __init__(self) -> None:
-        self.local = False
-
-    def visit_Expr(self, node: ast.Expr) -> ast.Expr:
-        if not isinstance(node.value, ast.Constant):
-            node.value = ast.Call(ast.Name(_KEEP, ast.Load()), [ast.List([node.value], ast.Load())], [])
-        return node
-
-    def visit(self, node: ast.AST) -> ast.AST | list[ast.AST]:
-        outer = self.local
-        self.local |= isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        visited: ast.AST = super().visit(node)
-        self.local = outer
-        if outer or not isinstance(node, ast.stmt) or isinstance(node, ast.Expr | ast.Import | ast.ImportFrom):
-            return visited
-        look = ast.parse(f"{_KEEP}(list(locals().values()))").body[0]
-        return [visited, ast.increment_lineno(look, node.lineno - 1)]
+        sys.argv = arguments

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-import difflib
+import math
 import os
+import time
+import traceback
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Executor
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TypeAlias
+from types import FrameType
+from typing import NoReturn
 
-from attnproof.api.claim_files import read_claims
-from attnproof.api.dockets import Docket, examples
+from attnproof.api.claim_files import handed_over
+from attnproof.api.dockets import Docket, Subject, flat, select
+from attnproof.api.limits import GRACE, read_jobs, read_memory, relayed
+from attnproof.api.turns import decided
 from attnproof.formulas import read_timeout
-from attnproof.spec.claim import Claim
 from attnproof.spec.errors import InputError
+from attnproof.spec.verdict import Verdict
 from attnproof.verify.arguments import Argument
-from attnproof.verify.deciding import undecided
+from attnproof.verify.deciding import Run, undecided
 from attnproof.verify.findings import Finding, as_text
+from attnproof.verify.trail import line_among
+from attnproof.verify.workers import MEMORY, Limits, Stopped, supervised
 
-if TYPE_CHECKING:
-    from attnproof.verify.synthesis.examples import Example
+Progress = Callable[[str], None]
 
-Subject: TypeAlias = "str | os.PathLike[str] | Claim | Argument | Iterable[Subject]"
 _FEW = 6  # with more findings, a notebook folds those that are as expected
-_SECONDS_A_CLAIM = 10.0
+_SECONDS_A_CLAIM, _LEAST_SECONDS = 10.0, 120.0
+_BEFORE_THE_REST = 0.75  # the share of the time left that a stage may take, if another follows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +44,7 @@ class Findings:
 
     claims: tuple[Finding, ...]
     allow_assumed: bool = False
+    unreported: str = ""  # why the report that was asked for is not written
 
     def __getitem__(self, key: int | str) -> Finding:
         return {f.id: f for f in self.claims}[key] if isinstance(key, str) else self.claims[key]
@@ -54,9 +60,9 @@ class Findings:
 
     @property
     def exit_status(self) -> int:
-        """1 if a verdict contradicts its expectation, else 3 if one is undecided or rests on your word, else 0."""
+        """1 if a verdict contradicts its expectation, else 3 if something is undone or rests on your word, else 0."""
         statuses = {finding.exit_status(self.allow_assumed) for finding in self}
-        return 1 if 1 in statuses else max(statuses, default=0)
+        return 1 if 1 in statuses else 3 if self.unreported else max(statuses, default=0)
 
     @property
     def summary(self) -> str:
@@ -70,6 +76,7 @@ class Findings:
         if replays := Counter(f.coq for f in self if f.coq is not None):
             missing = next((f" ({f.coq_reason})" for f in self if f.coq == "not run"), "")
             sentences.append(f"In Coq: {', '.join(f'{n} {status}' for status, n in replays.most_common())}{missing}.")
+        sentences += [f"The report is not written, since {self.unreported}."] * bool(self.unreported)
         return " ".join(sentences)
 
     def to_json(self) -> dict[str, object]:
@@ -86,6 +93,8 @@ class Findings:
 def verify_claims(
     *claims: Subject,
     timeout: float | None = None,
+    memory: float | None = MEMORY,
+    jobs: int | None = None,
     allow_assumed: bool = False,
     report: str | os.PathLike[str] | None = None,
     progress: Callable[[str], None] | None = None,
@@ -94,11 +103,10 @@ def verify_claims(
 ) -> Findings:
     """Decide claims, given as ids, patterns such as "softmax.*", Python files or objects; by default, all of ours.
 
-    With a file among them, ids choose from that file's claims where they can. `timeout` is shared among the
-    claims; by default it is 10 s for each, and at least 120. `report` is a folder to write to. An `executor` decides
-    claims in parallel; if it has processes, and a script is given as an object and not in a file, it is not used.
-    `coq` is a folder for a Coq project that replays the proofs; then the claims are decided here, and the executor
-    runs coqc.
+    With a file among them, ids choose from that file's claims where they can. `timeout` is for the whole run; by
+    default the claims share 10 s for each, and at least 120. They are decided by `jobs` workers, by default one for
+    each core, or else by an `executor`. Each worker may take `memory` GB. `report` is a folder to write to, and `coq`
+    one for a Coq project that replays the proofs.
 
     >>> from attnproof.spec import Claim, real
     >>> verify_claims(Claim("square", [real("x")], conclusion=real("x") ** 2 >= real("x")))
@@ -107,7 +115,8 @@ def verify_claims(
       why      there the conclusion reads 0.5 ≤ 0.25
     1 claim: 1 refuted. Not as expected: square.
     """
-    limit = None if timeout is None else read_timeout(timeout)
+    start, limit = time.monotonic(), None if timeout is None else read_timeout(timeout)
+    end, gigabytes, workers = start + (limit or math.inf), read_memory(memory), read_jobs(jobs)
     if report is not None:
         from attnproof.report.site import require
 
@@ -116,78 +125,124 @@ def verify_claims(
         from attnproof.replay import checking
 
         checking.require(coq)
-    docket, chosen = _select(claims)
-    seconds = max(120.0, _SECONDS_A_CLAIM * len(chosen)) if limit is None else limit
-    progress = progress or (lambda _: None)
-    found = docket.decide(chosen, seconds, executor if len(chosen) > 1 and coq is None else None, progress)
-    if coq is not None:
-        found = checking.replayed(found, coq, seconds, executor, progress)
-    findings = Findings(tuple(found), allow_assumed)
-    if report is not None:
-        from attnproof.report.site import write_report
 
-        write_report(findings, Path(report), docket)
+    def until(is_followed: bool) -> float:
+        return time.monotonic() + (end - time.monotonic()) * (_BEFORE_THE_REST if is_followed else 1)
+
+    def run(docket: Docket, executor: Executor | None, progress: Progress) -> Findings:
+        seconds = limit or max(_LEAST_SECONDS, _SECONDS_A_CLAIM * len(docket.chosen))
+        deadline = min(start + seconds, until(report is not None or coq is not None))
+        found = decided(docket, deadline, gigabytes, workers, executor, progress)
+        if coq is not None:
+            limits = Limits(until(report is not None), gigabytes)
+            found = _replayed(found, docket, Path(coq), seconds, limits, workers, progress)
+        findings = Findings(tuple(found), allow_assumed)
+        if report is not None:
+            limits = Limits(min(end + GRACE / 2, time.monotonic() + seconds + GRACE), gigabytes)
+            return _reported(findings, docket, Path(report), limits)
+        return findings
+
+    subjects, progress = list(flat(claims)), progress or (lambda _: None)
+    if not any(isinstance(subject, Path) for subject in subjects):
+        return run(select(subjects), executor, progress)
+    return _after_reading(subjects, run, limit, gigabytes, executor, progress)
+
+
+def _after_reading(
+    subjects: Sequence[str | Path | Argument],
+    then: Callable[[Docket, Executor | None, Progress], Findings],
+    seconds: float | None,
+    gigabytes: float,
+    executor: Executor | None = None,
+    progress: Progress = lambda _: None,
+) -> Findings:
+    """Files are run once, in a worker. That goes on with the rest, since it holds their scripts."""
+    start, docket = time.monotonic(), Docket()
+    limits = Limits(start + max(seconds or _LEAST_SECONDS, GRACE), gigabytes)
+    files = [str(subject) for subject in subjects if isinstance(subject, Path)]
+
+    def work(executor: Executor | None, progress: Progress, have_read: Callable[[Docket], None]) -> Findings:
+        read = select(subjects)
+        have_read(replace(read, own={name: Argument(read.own[name].claim) for name in read.chosen if name in read.own}))
+        findings = then(read, executor, progress)
+        return replace(findings, claims=tuple(replace(finding, claim=None) for finding in findings))
+
+    def have_read(without_scripts: Docket) -> None:
+        nonlocal docket
+        docket = without_scripts
+        limits.deadline = start + (seconds or math.inf) + GRACE  # by default, each stage has a limit of its own
+
+    def place(frame: FrameType) -> str:
+        return next(filter(None, (line_among(traceback.walk_stack(frame), file) for file in files)), "")
+
+    try:
+        findings = relayed(work, limits, executor, progress, have_read, place=place)
+    except Stopped as stop:
+        where = limits.place or ", ".join(map(os.path.basename, files)) or "the claims"
+        raise InputError(f"{where}: {stop} {'after' if docket.chosen else 'before'} all the claims were made") from None
+    return replace(findings, claims=tuple(map(docket.with_claim, findings)))
+
+
+def _replayed(
+    found: list[Finding], docket: Docket, folder: Path, seconds: float, limits: Limits, jobs: int, progress: Progress
+) -> list[Finding]:
+    """Coq needs the theorems, which cannot leave a process. So one worker derives again those that were found."""
+    from attnproof.replay import checking
+
+    def again(run: Run, finding: Finding) -> Finding:
+        if finding.claim is None or finding.verdict == Verdict.UNDECIDED:
+            return finding
+        second = run.decide(docket[finding.id])
+        return replace(finding, ruling=second.ruling) if second.verdict == finding.verdict else second
+
+    def work(progress: Progress) -> list[Finding]:
+        run = Run(docket.named, seconds, list(docket.own.values()))
+        with ThreadPoolExecutor(jobs) as threads:
+            replayed = checking.replayed([again(run, f) for f in found], folder, seconds, threads, progress)
+        return [replace(finding, claim=None, ruling=None) for finding in replayed]
+
+    try:
+        return list(map(docket.with_claim, supervised(work, limits, progress)))
+    except Stopped as stop:
+        return [replace(finding, coq="failed", coq_reason=f"{stop} before Coq had answered") for finding in found]
+
+
+def _reported(findings: Findings, docket: Docket, folder: Path, limits: Limits) -> Findings:
+    from attnproof.report.site import write_report
+
+    try:
+        supervised(lambda: write_report(findings, folder, docket), limits)
+    except Stopped as stop:
+        return replace(findings, unreported=str(stop))
     return findings
 
 
-def listed(*claims: Subject) -> list[Finding]:
+def listed(*claims: Subject, timeout: float | None = None, memory: float | None = MEMORY) -> list[Finding]:
     """The claims that `verify_claims` would decide, each still undecided."""
-    return [undecided(subject) for subject in _select(claims)[1].values()]
+
+    def stated(docket: Docket, *_: object) -> Findings:
+        return Findings(tuple(undecided(docket[name]) for name in docket.chosen))
+
+    seconds = _LEAST_SECONDS if timeout is None else read_timeout(timeout)
+    return list(_after_reading(list(flat(claims)), stated, seconds, read_memory(memory)))
 
 
-def assert_claim(*claims: Subject, timeout: float | None = None, allow_assumed: bool = False) -> None:
+def assert_claim(
+    *claims: Subject, timeout: float | None = None, memory: float | None = MEMORY, allow_assumed: bool = False
+) -> None:
     """For a test: raise AssertionError, with the witness or the reason, unless every verdict is as expected.
+
+    In a file that is being verified, it leaves the claim to that run.
 
     >>> from attnproof.spec import Claim, real
     >>> assert_claim(Claim("square", [real("x")], conclusion=real("x") ** 2 >= 0))
     """
     __tracebackhide__ = True
-    if not claims:
+    subjects = list(flat(claims))
+    if not subjects:
         raise InputError("name the claim to assert")
-    findings = verify_claims(*claims, timeout=timeout, allow_assumed=allow_assumed)
+    if handed_over(subjects):
+        return
+    findings = verify_claims(subjects, timeout=timeout, memory=memory, allow_assumed=allow_assumed)
     if failures := [repr(finding) for finding in findings if finding.exit_status(allow_assumed)]:
         raise AssertionError("\n".join(failures))
-
-
-def _flat(subjects: Iterable[Subject]) -> Iterator[str | Path | Argument]:
-    for subject in subjects:
-        if isinstance(subject, os.PathLike) or (isinstance(subject, str) and subject.lower().endswith(".py")):
-            yield Path(subject)
-        elif isinstance(subject, str | Argument):
-            yield subject
-        elif isinstance(subject, Claim):
-            yield Argument(subject)
-        elif isinstance(subject, Iterable):
-            yield from _flat(subject)
-        else:
-            raise InputError(f"expected a claim, its id or a Python file, not {subject!r}")
-
-
-def _select(claims: Iterable[Subject]) -> tuple[Docket, dict[str, Argument | Example]]:
-    """What can be named, and all that is to be decided."""
-    subjects = list(dict.fromkeys(_flat(claims)))
-    own: dict[str, Argument] = {}
-    for subject in subjects:
-        for argument in read_claims(subject) if isinstance(subject, Path) else [subject]:
-            if isinstance(argument, Argument) and own.setdefault(argument.claim.id, argument) is not argument:
-                raise InputError(f"two claims are called {argument.claim.id}")
-    files = [subject.resolve() for subject in subjects if isinstance(subject, Path)]
-    docket = Docket(files, [subject for subject in subjects if isinstance(subject, Argument)], own)
-    chosen: dict[str, Argument | Example] = {}
-    for name in [subject for subject in subjects if isinstance(subject, str)] or ([] if own else ["*"]):
-        chosen |= _matching(name, docket.named)
-    return docket, chosen if chosen.keys() & own.keys() else chosen | own
-
-
-def _matching(name: str, named: Mapping[str, Argument]) -> dict[str, Argument | Example]:
-    """An exact id is looked up without building any other claim."""
-    if (exact := named.get(name)) is not None:
-        return {name: exact}
-    known: dict[str, Argument | Example] = {**named}
-    known |= {key: example for key, example in examples().items() if key not in known}
-    matches = [key for key in known if fnmatchcase(key, name)] or [key for key in known if key.startswith(f"{name}.")]
-    if not matches:
-        nearest = difflib.get_close_matches(name.lower(), known, 3, 0.4)
-        hint = f"the nearest are {', '.join(nearest)}" if nearest else "attnproof verify --list shows them all"
-        raise InputError(f"no claim is called {name!r}; {hint}. A file of your own ends in .py")
-    return {key: known[key] for key in matches}

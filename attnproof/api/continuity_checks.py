@@ -1,14 +1,14 @@
 """`continuity`: whether a piecewise formula is defined and continuous on a domain."""
 
 import re
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import cast
 
+from attnproof.api.limits import Means, limited
 from attnproof.api.results import Shown
-from attnproof.formulas import Formula, Ranges, read_conditions, read_constant, read_formula, read_timeout, split_ranges
+from attnproof.formulas import Formula, Ranges, read_conditions, read_constant, read_formula, split_ranges
 from attnproof.formulas.from_sympy import sympy_assumptions
 from attnproof.formulas.reading import require_assumptions, several
 from attnproof.spec import Vec, continuous
@@ -18,11 +18,17 @@ from attnproof.spec.language.terms import Real, T, all_of, real, subterms
 from attnproof.spec.numerals import numeral, outward
 from attnproof.spec.syntax.lexer import spelled
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.isolation import gathered, isolated
+from attnproof.verify.continuity.analysis import analysed
 from attnproof.verify.continuity.pieces import variables_of
 from attnproof.verify.continuity.question import AGREE, Boundary, ContinuityDomain
+from attnproof.verify.continuity.search.guessing import Guesser
 from attnproof.verify.enclosure.domain import MAX_VARIABLES, Domain
 from attnproof.verify.enclosure.points import Point
+from attnproof.verify.kernel.definedness import defined
+from attnproof.verify.kernel.rules import Unproved
+from attnproof.verify.tactics.auto import automatic
+from attnproof.verify.tactics.prover import Effort
+from attnproof.verify.workers import MEMORY
 
 _INFINITY = re.compile(r"\s*([-−+]?)\s*(?:(?:np|numpy|math)\.)?(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
 _MOST_SHOWN = 12
@@ -98,6 +104,7 @@ def continuity(
     assume: Formula = None,
     parameters: str | Iterable[object] = (),
     timeout: float | None = 120,
+    memory: float | None = MEMORY,
     progress: Callable[[str], None] | None = None,
 ) -> ContinuityResult:
     """Decide whether the formula is defined and continuous on the domain, in all its variables together.
@@ -108,16 +115,23 @@ def continuity(
     >>> print(ap.continuity("sin(x)/x if x != 0 else 1").verdict)
     proved
     """
-    seconds = read_timeout(timeout)
-    f, region = read_question(formula, on, assume, parameters)
-    deadline = time.monotonic() + seconds
-    found, boundaries = gathered(isolated(f, region, seconds), progress)
-    result = ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
-    if found.verdict == Verdict.PROVED and all(boundary.outcome == AGREE for boundary in boundaries):
-        cited = _kernel_proof(f, region, deadline)
-        if cited is not None:  # the kernel's theorem is preferred, since it rests on less
-            return replace(result, assumes=cited, kernel=True)
-    return result
+
+    def work(means: Means[ContinuityResult]) -> ContinuityResult:
+        f, region = read_question(formula, on, assume, parameters)
+        means.if_stopped(lambda reason: ContinuityResult(Verdict.UNDECIDED, f, region, reason=reason))
+        found, boundaries = analysed(f, region, Guesser, means.deadline, progress=means.progress)
+        result = ContinuityResult(formula=f, domain=region, boundaries=boundaries, **vars(found))
+        if found.verdict == Verdict.PROVED and all(boundary.outcome == AGREE for boundary in boundaries):
+            means.if_stopped(lambda _: result)
+            cited = _kernel_proof(f, region, means.deadline)
+            if cited is not None:  # the kernel's theorem is preferred, since it rests on less
+                return replace(result, assumes=cited, kernel=True)
+        return result
+
+    def unread(reason: str) -> ContinuityResult:
+        raise InputError(f"{reason} while the formula was being read")
+
+    return limited(work, unread, timeout, memory, progress=progress)
 
 
 def _kernel_proof(f: Real, region: ContinuityDomain, deadline: float) -> tuple[str, ...] | None:
@@ -126,10 +140,6 @@ def _kernel_proof(f: Real, region: ContinuityDomain, deadline: float) -> tuple[s
     small = len(ops) <= _KERNEL_SIZE and ops.count("ite") <= _KERNEL_BRANCHES
     if not small or not region.variables or "sign" in ops or "floor" in ops:
         return None
-    from attnproof.verify.kernel.definedness import defined
-    from attnproof.verify.kernel.rules import Unproved
-    from attnproof.verify.tactics.auto import automatic
-    from attnproof.verify.tactics.prover import Effort
 
     def placed(term: T, x: Vec[Real]) -> T:
         return cast("T", substitute(term, dict(zip(region.variables, x, strict=True))))

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -62,10 +63,12 @@ def run(args: Sequence[str]) -> int:
                 print_json({"error": message})
         return status
 
+    started = time.monotonic()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: click.echo(f"warning: {message}", err=True)
         try:
-            return int(cli.main(list(args), "attnproof", standalone_mode=False, windows_expand_args=False) or 0)
+            status = cli.main(list(args), "attnproof", standalone_mode=False, windows_expand_args=False, obj=started)
+            return int(status or 0)
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             return 2

@@ -2,6 +2,7 @@
 
 import click
 
+from attnproof.api.approximation import approximate
 from attnproof.cli import common
 from attnproof.files import require_writable
 from attnproof.spec.verdict import Verdict
@@ -29,6 +30,7 @@ from attnproof.spec.verdict import Verdict
 @common.jobs_option
 @common.plot_option
 @common.timeout_option
+@common.memory_option
 @common.json_option
 def command(
     formulas: tuple[str, ...],
@@ -39,6 +41,7 @@ def command(
     jobs: int,
     plot: str | None,
     timeout: float,
+    memory: float,
     as_json: bool,
     **given: str | None,
 ) -> int:
@@ -46,14 +49,21 @@ def command(
 
     Several formulas make a vector target.
     """
-    from attnproof.api.approximation import approximate  # `attnproof --help` should not wait for SciPy
-
     common.prepare_plot(plot)
     if output is not None:
         require_writable(output)
-    with common.pool(jobs) as executor, common.progress() as progress:
+    with common.progress() as progress:
         result = approximate(
-            formulas, on, assume=assume, method=method, **given, timeout=timeout, executor=executor, progress=progress
+            formulas,
+            on,
+            assume=assume,
+            method=method,
+            **given,
+            timeout=timeout,
+            memory=memory,
+            jobs=jobs,
+            executor=None,
+            progress=progress,
         )
     if output is not None and result.verdict == Verdict.CERTIFIED:
         result.save(output)

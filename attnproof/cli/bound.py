@@ -16,14 +16,17 @@ from attnproof.cli import common
 @common.jobs_option
 @common.plot_option
 @common.timeout_option
+@common.memory_option
 @common.json_option
-def command(formula: str, jobs: int, plot: str | None, timeout: float, as_json: bool, **given: object) -> int:
+def command(
+    formula: str, jobs: int, plot: str | None, timeout: float, memory: float, as_json: bool, **given: object
+) -> int:
     """Enclose max |FORMULA| on a box, with a point that reaches the lower bound.
 
     \b
     attnproof bound "gelu(x) - x*sigmoid(1.702*x)" --on x=-10:10
     """
     common.prepare_plot(plot)
-    with common.pool(jobs) as executor, common.progress() as progress:
-        result = bound(formula, **given, timeout=timeout, executor=executor, progress=progress)
+    with common.progress() as progress:
+        result = bound(formula, **given, timeout=timeout, memory=memory, jobs=jobs, executor=None, progress=progress)
     return common.finish(result, as_json, plot)

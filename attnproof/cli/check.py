@@ -15,13 +15,16 @@ from attnproof.cli import common
 @common.jobs_option
 @common.plot_option
 @common.timeout_option
+@common.memory_option
 @common.json_option
-def command(file: str, jobs: int, plot: str | None, timeout: float, as_json: bool, **given: str | None) -> int:
+def command(
+    file: str, jobs: int, plot: str | None, timeout: float, memory: float, as_json: bool, **given: str | None
+) -> int:
     """Certify that the context in FILE stays within ε of its target, or find a point where it does not.
 
     Everything is recomputed; no bound that is stored in the file is believed.
     """
     common.prepare_plot(plot)
-    with common.pool(jobs) as executor, common.progress() as progress:
-        result = check(file, **given, timeout=timeout, executor=executor, progress=progress)
-    return common.finish(result, as_json, plot if result.context else None)  # reading may have run out of time
+    with common.progress() as progress:
+        result = check(file, **given, timeout=timeout, memory=memory, jobs=jobs, executor=None, progress=progress)
+    return common.finish(result, as_json, plot)

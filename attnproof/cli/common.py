@@ -1,4 +1,4 @@
-"""What the commands share: options, output, progress and worker processes.
+"""What the commands share: options, output and progress.
 
 A command returns its exit status, and raises InputError for bad input; `attnproof.cli.run` does the rest.
 """
@@ -17,16 +17,28 @@ import click
 from attnproof.cli.console import printable
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
     from attnproof.api.results import Shown
 
 _LABEL = 16  # the width of the first column of a result
 
+
+def time_left(context: click.Context, _: click.Parameter, timeout: float | None) -> float | None:
+    """Loading the command counts against its timeout, up to a half. The context holds the time of the start."""
+    if timeout is None or not timeout > 0 or context.obj is None:
+        return timeout
+    return max(timeout - (time.monotonic() - float(context.obj)), timeout / 2)
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 timeout_option = click.option(
-    "--timeout", type=float, default=120.0, metavar="SECONDS", help="Answer undecided after this long (120)."
+    "--timeout",
+    type=float,
+    default=120.0,
+    callback=time_left,
+    metavar="SECONDS",
+    help="Answer undecided after this long (120).",
 )
+memory_option = click.option("--memory", type=float, default=2.0, metavar="GB", help="The most for one worker (2).")
 jobs_option = click.option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes.")
 plot_option = click.option("--plot", metavar="FILE", help="Draw the result to a PNG, SVG or PDF file.")
 on_option = click.option("--on", multiple=True, metavar="x=a:b", help="The range of a variable; repeatable.")
@@ -68,7 +80,7 @@ def prepare_plot(path: str | None) -> None:
 
 def finish(result: Shown, as_json: bool, plot: str | None, extra: Mapping[str, object] | None = None) -> int:
     """Draw and print a result, with `extra` keys in its JSON, and give the exit status."""
-    if plot is not None:
+    if plot is not None and getattr(result, "target", None) != ():  # the input may be unread
         from attnproof.plots import plot as draw
 
         draw(result, plot)
@@ -106,15 +118,3 @@ def progress() -> Iterator[Callable[[str], None]]:
 
     with ExitStack() as stack:
         yield show
-
-
-@contextmanager
-def pool(jobs: int) -> Iterator[Executor | None]:
-    """Worker processes for --jobs, or None for one job. None outlives the block, even on SIGTERM or Ctrl-C."""
-    if jobs == 1:
-        yield None
-        return
-    from attnproof.cli.processes import workers
-
-    with workers(jobs) as executor:
-        yield executor

@@ -13,6 +13,7 @@ from attnproof.cli import common
 @click.option("--parameter", multiple=True, metavar="NAME", help="Hold this variable fixed; repeatable.")
 @common.plot_option
 @common.timeout_option
+@common.memory_option
 @common.json_option
 def command(
     formula: str,
@@ -21,6 +22,7 @@ def command(
     parameter: tuple[str, ...],
     plot: str | None,
     timeout: float,
+    memory: float,
     as_json: bool,
 ) -> int:
     """Decide whether FORMULA is defined and continuous. A variable without --on ranges over ℝ.
@@ -31,6 +33,12 @@ def command(
     common.prepare_plot(plot)
     with common.progress() as progress:
         result = continuity(
-            formula, on, assume=assume, parameters=" ".join(parameter), timeout=timeout, progress=progress
+            formula,
+            on,
+            assume=assume,
+            parameters=" ".join(parameter),
+            timeout=timeout,
+            memory=memory,
+            progress=progress,
         )
     return common.finish(result, as_json, plot)

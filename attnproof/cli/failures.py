@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
 from typing import NoReturn
 
 INTERRUPTED = 130, "interrupted"
@@ -33,13 +32,17 @@ def explained(error: BaseException) -> tuple[int, str]:
             return 4, "the disk is full, so the output could not be written"
         if isinstance(cause, MemoryError) or code == errno.ENOMEM or any(s in str(cause) for s in _NO_MEMORY):
             return 4, "out of memory: try a smaller problem, fewer --jobs or more memory"
-        if isinstance(cause, BrokenExecutor):
-            return 4, "a worker process was killed, most likely for lack of memory: try fewer --jobs"
     return 4, f"internal error, which is a bug in attnproof: {type(error).__name__}: {error}"
 
 
 def watch_for_interrupts() -> None:
-    """Remember Ctrl-C, and raise it again if it struck in a finaliser, where Python would print and drop it."""
+    """Remember Ctrl-C, and raise it again if it struck in a finaliser, where Python would print and drop it.
+
+    SIGTERM unwinds too, so that the workers have ended before we do.
+    """
+
+    def terminate(number: int, _: object) -> NoReturn:
+        raise SystemExit(128 + number)
 
     def interrupt(*_: object) -> NoReturn:
         _interrupted.set()
@@ -54,6 +57,8 @@ def watch_for_interrupts() -> None:
             sys.__unraisablehook__(event)
 
     main_thread = threading.current_thread() is threading.main_thread()
+    if main_thread:
+        signal.signal(signal.SIGTERM, terminate)
     if main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
         sys.unraisablehook = unraisable

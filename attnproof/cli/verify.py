@@ -13,7 +13,6 @@ from rich.text import Text
 from attnproof.api.claims import Findings, listed, verify_claims
 from attnproof.cli import common
 from attnproof.cli.console import printable
-from attnproof.cli.processes import workers
 from attnproof.spec.errors import InputError
 from attnproof.spec.lemmas.sources import BLUEPRINT, NOTE
 from attnproof.spec.numerals import outward
@@ -31,10 +30,15 @@ _OWN = re.compile(r",? ?\b(?:with|in) (?:an? )?(?:\w+ ){1,2}of our own$")
 @click.option("--coq", metavar="DIR", help="Write the proofs to DIR as a Coq project, and have coqc check them.")
 @click.option("--allow-assumed", is_flag=True, help="Exit 0 even if a claim rests on your own assumed facts.")
 @click.option("--list", "only_list", is_flag=True, help="Show ids, sources and statements, and decide nothing.")
-@common.jobs_option
+@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Use N processes (one for each core).")
 @click.option(
-    "--timeout", type=float, metavar="SECONDS", help="Answer undecided after this long (10 a claim, at least 120)."
+    "--timeout",
+    type=float,
+    callback=common.time_left,
+    metavar="SECONDS",
+    help="End the run after this long (10 a claim, at least 120).",
 )
+@common.memory_option
 @common.json_option
 def command(
     claims: tuple[str, ...],
@@ -43,8 +47,9 @@ def command(
     coq: str | None,
     allow_assumed: bool,
     only_list: bool,
-    jobs: int,
+    jobs: int | None,
     timeout: float | None,
+    memory: float,
     as_json: bool,
 ) -> int:
     """Decide the claims of the catalogue, those that are named, or those in your own file.
@@ -60,21 +65,23 @@ def command(
         if report is not None or coq is not None:
             flag = "--report" if report is not None else "--coq"
             raise InputError(f"--list decides nothing, so there is nothing for {flag} to write")
-        _list(listed(claims), explain, as_json)
+        _list(listed(claims, timeout=timeout, memory=memory), explain, as_json)
         return 0
-    # Even one job runs in a worker, so that a crash in Z3 costs one claim.
-    with common.progress() as progress, workers(jobs, resilient=True) as executor:
+    with common.progress() as progress:
         findings = verify_claims(
             claims,
             timeout=timeout,
             allow_assumed=allow_assumed,
             report=report,
             progress=progress,
-            executor=executor,
+            memory=memory,
+            jobs=jobs,
             coq=coq,
         )
     if as_json:
         common.print_json(findings.to_json())
+        if findings.unreported:
+            click.echo(findings.summary, err=True)
         return findings.exit_status
     if explain:
         click.echo("\n\n".join(finding.explain() for finding in findings))
@@ -83,7 +90,7 @@ def command(
     click.echo(f"\n{findings.summary}")
     if any(finding.assumed for finding in findings) and not allow_assumed:
         click.echo("Pass --allow-assumed to accept them.")
-    if report is not None:
+    if report is not None and not findings.unreported:
         click.echo(f"The report is {click.format_filename(report)}/index.html")
     return findings.exit_status
 

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import math
-import pickle
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -11,8 +11,6 @@ from fractions import Fraction
 import pytest
 
 import attnproof as ap
-from attnproof.api.continuity_checks import read_question
-from attnproof.verify.continuity import isolation
 
 ENDLESS = "1 if (x + y + z + 1)^150 - x^149*y*z < sin(x*y)^70 else 0"
 
@@ -76,19 +74,8 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert subprocess.check_output([sys.executable, script], text=True) == "refuted\n"
 
 
-def test_the_child_ends_when_its_parent_is_gone():
-    f, region = read_question(ENDLESS, None, None, ())
-    command = [sys.executable, "-c", isolation._START, *sys.path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
-        try:
-            child.communicate(pickle.dumps(([], f, region, math.inf, None)), timeout=60)
-        finally:
-            child.kill()
-    assert child.returncode == 1
-
-
 def test_a_child_that_dies_gives_no_verdict(monkeypatch):
-    monkeypatch.setattr(isolation, "_START", "raise SystemExit(9)")
+    monkeypatch.setattr("attnproof.api.continuity_checks.analysed", lambda *_, **__: os._exit(9))
     result = ap.continuity("x")
     assert result.verdict == "undecided" and "status 9" in result.reason
 

@@ -5,27 +5,23 @@ import os
 import signal
 import subprocess
 import sys
-from concurrent.futures.process import BrokenProcessPool
 
 import pytest
 
 from attnproof.cli import bound, console, run
-from attnproof.cli.processes import worker_count
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 BUSY = """
-import os, time
-from attnproof.cli import bound, common, main
+import attnproof.api.bounds
+from attnproof.cli import main
 
-def busy(**options):
-    with common.pool(2) as executor:
-        executor.submit(os.getpid).result()
-        waits = [executor.submit(time.sleep, 600) for _ in range(2)]  # the second worker is still loading
-        print("started", flush=True)
-        waits[0].result()
+def busy(*_, executor, **__):
+    waits = [executor.submit(pow, 7, 10**9) for _ in range(2)]  # calls to C that never look up
+    print("started", flush=True)
+    waits[0].result()
 
-bound.command.callback = busy
-main(["bound", "x"])
+attnproof.api.bounds.supremum = busy
+main(["bound", "x", "--on", "x=0:1", "--jobs", "2"])
 """
 INTERRUPTED_IMPORT = """
 import runpy, signal, sys
@@ -56,7 +52,7 @@ def test_no_worker_outlives_a_signal(name, status):
     script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + BUSY
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script], start_new_session=True, **pipes) as parent:
-        assert parent.stdout.readline() == "started\n"
+        assert parent.stderr.readline() == "started\n"
         (os.killpg if name == "SIGINT" else os.kill)(parent.pid, getattr(signal, name))  # Ctrl-C reaches the group
         try:
             _, errors = parent.communicate(timeout=60)  # the pipes close only when the last worker has gone
@@ -73,11 +69,6 @@ def test_ctrl_c_during_start_up(module):
     assert (done.returncode, done.stderr.strip()) == (130, "error: interrupted")
 
 
-def test_windows_takes_61_workers():
-    assert [worker_count(n, "win32") for n in (2, 61, 256)] == [2, 61, 61]
-    assert worker_count(256, "linux") == 256
-
-
 @pytest.mark.parametrize(
     ("error", "cause"),
     [
@@ -85,7 +76,6 @@ def test_windows_takes_61_workers():
         (OSError(errno.ENOMEM, "no"), "out of memory"),
         (ImportError("libflint.so: failed to map segment from shared object"), "out of memory"),
         (OSError(errno.ENOSPC, "no"), "disk is full"),
-        (BrokenProcessPool(), "worker process was killed"),
         (KeyError("k"), "a bug in attnproof"),
     ],
 )

@@ -65,10 +65,10 @@ def test_hard_claims_do_not_starve_the_rest(file, capsys):
 
 def test_a_claim_that_overruns_its_share_gets_the_time_that_is_left(file):
     source = """
-turns = []
 def slow(p):
-    turns.append(None)
-    return endless(p) if len(turns) == 1 else None
+    if not os.path.exists(__file__ + ".tried"):
+        open(__file__ + ".tried", "w").close()
+        endless(p)
 c = proves(easy("slow"))(slow)
 rest = [easy(str(k)) for k in range(3)]
 """
@@ -108,8 +108,8 @@ def test_every_way_of_running_gives_the_same_findings(file, capsys):
             assert ap.verify_claims(path, given, executor=executor).to_json()["claims"] == alone
         scripted = proves(Claim("scripted", [x], conclusion=x == x))(lambda p: None)
         assert ap.verify_claims(scripted, "threshold.some", executor=processes).exit_status == 0
-        with pytest.raises(ap.InputError, match="another claim"):
-            ap.verify_claims(file("easy('a')\nClaim('b', [x], conclusion=x < os.getpid())"), executor=processes)
+        (found,) = ap.verify_claims(file("Claim('b', [x], conclusion=x != os.getpid())"), executor=processes)
+        assert found.formal == f"∀x. x != {found.witness['x']}" == str(found.claim.statement)
     run(["verify", file(MIXED), "--jobs", "2", "--json"])
     assert json.loads(capsys.readouterr().out)["claims"] == alone[:-1]
 
@@ -122,10 +122,10 @@ def test_a_mistake_in_a_script_is_reported_from_a_worker(file, capsys):
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGTERM, 143), (signal.SIGINT, 130)])
 def test_no_worker_outlives_a_signal(file, sent, status):
-    source = "def wait(p):\n    print(os.getpid(), flush=True)\n    time.sleep(300)\n"
+    source = "def wait(p):\n    os.write(1, b'%d\\n' % os.getpid())\n    time.sleep(300)\n"
     command = [sys.executable, "-m", "attnproof", "verify", file(source + "c = [proves(easy(k))(wait) for k in 'ab']")]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        worker = int(process.stderr.readline())
+        worker = int(next(line for line in process.stderr if line.strip().isdigit()))
         time.sleep(0.05)
         process.send_signal(sent)
         assert process.wait(60) == status

@@ -2,7 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import attnproof as ap
+from support.deciding import with_theorems
+
 from attnproof.replay.checking import replayed
 from attnproof.spec import Claim, erf
 from attnproof.spec.lemmas.sources import BLUEPRINT, NOTE
@@ -22,5 +23,5 @@ def test_coq_accepts_every_fact_and_the_two_texts(tmp_path):
         "facts", "", "", "proved", "proved", Claim("facts", [], conclusion=facts.conclusion), ruling=ruling
     )
     with ThreadPoolExecutor(2) as executor:
-        found = replayed([everything, *ap.verify_claims(names, timeout=600)], tmp_path, 0, executor, lambda _: None)
+        found = replayed([everything, *with_theorems(names)], tmp_path, 0, executor, lambda _: None)
     assert {f.id: f.coq_reason for f in found if f.coq != "checked" and f.verdict != "cited"} == {}

@@ -7,6 +7,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from support.deciding import with_theorems
 from support.layers import needs_coq
 
 import attnproof as ap
@@ -104,7 +105,7 @@ def library(tmp_path_factory):
     odd = [real("R"), real("fun"), real("x *) y")]
     findings = [
         finding("rules", *each_rule(), *map(rules.decide, STEPS_OF_Z3), assumed),
-        *ap.verify_claims(
+        *with_theorems(
             Claim(name, odd, conclusion=odd[0] ** 2 + odd[1] ** 2 >= odd[2] - odd[2], says='*) Axiom a : False. (* "'),
             Claim("false", [n, v], conclusion=total(v) ** 2 <= v @ v, expected="refuted"),
             Claim("pole", [x], conclusion=x / x == 1, expected="refuted"),
@@ -132,7 +133,7 @@ def statuses(library, project):
 @needs_coq
 def test_a_tampered_statement_fails(library):
     stronger = Claim("square", [x], hypotheses=[x > 0], conclusion=x * x > x)
-    status, reason = statuses(library, Project([replace(ap.verify_claims(SQUARE)[0], claim=stronger)]))["square"]
+    status, reason = statuses(library, Project([replace(with_theorems(SQUARE)[0], claim=stronger)]))["square"]
     assert (status, reason[:14]) == ("failed", "Claim_square.v")
 
 
@@ -148,7 +149,7 @@ def stacked(gain):
 @needs_coq
 @pytest.mark.slow
 def test_a_deep_definition_is_named_once_and_must_be_the_one_proved_about(library):
-    (found,) = ap.verify_claims(stacked(2))
+    (found,) = with_theorems(stacked(2))
     assert statuses(library, Project([found]))["stack"] == ["checked", ""]
     assert (library[0] / "Claim_stack.v").read_text("utf-8").count("Definition layer") == 1
     status, reason = statuses(library, Project([replace(found, claim=stacked(3))]))["stack"]

@@ -7,14 +7,15 @@ from itertools import product
 from attnproof.api.continuity_checks import read_question
 from attnproof.impl.numbers.multiprecision import Multiprecision
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.verify.continuity.isolation import analysed, gathered
+from attnproof.verify.continuity.analysis import analysed
+from attnproof.verify.continuity.search.guessing import Guesser
 
 XP = Multiprecision(700)
 
 
 def analyse(formula, on=None, assume=None, parameters=()):
     f, region = read_question(formula, on, assume, parameters)
-    return gathered(analysed(f, region, math.inf))
+    return analysed(f, region, Guesser)
 
 
 def at(f, point):

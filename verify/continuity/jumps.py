@@ -1,14 +1,18 @@
 """A reason why no continuous function can be close to a target: an undefined point, or a large jump."""
 
 import math
+import time
+from contextlib import suppress
 from fractions import Fraction
 
 from attnproof.spec.language.terms import Real
 from attnproof.spec.verdict import Verdict
-from attnproof.verify.continuity.isolation import gathered, isolated
+from attnproof.verify.continuity.analysis import analysed
 from attnproof.verify.continuity.pieces import has_switch, singular_powers
 from attnproof.verify.continuity.question import Conclusion, ContinuityDomain
+from attnproof.verify.continuity.search.guessing import Guesser
 from attnproof.verify.enclosure.domain import Domain
+from attnproof.verify.workers import Limits, Stopped, supervised
 
 
 def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = math.inf) -> Conclusion | None:
@@ -18,5 +22,8 @@ def obstacle(f: Real, domain: Domain, size: Fraction, seconds: float = math.inf)
     """
     if not has_switch(f) and next(singular_powers(f), None) is None:
         return None
-    found, _ = gathered(isolated(f, ContinuityDomain(domain.variables, domain.ends, domain.conditions), seconds, size))
-    return found if found.verdict == Verdict.REFUTED else None
+    region, deadline = ContinuityDomain(domain.variables, domain.ends, domain.conditions), time.monotonic() + seconds
+    with suppress(Stopped):  # a solver that ignores the deadline must leave the caller the rest of its time
+        found, _ = supervised(lambda: analysed(f, region, Guesser, deadline, size), Limits(deadline))
+        return found if found.verdict == Verdict.REFUTED else None
+    return None

@@ -25,8 +25,14 @@ class Case:
 def cases(statement: Prop) -> Iterator[Case]:
     """The statement holds exactly if each case does. Variables are named as the statement prints them."""
 
+    seen: set[tuple[Term, tuple[tuple[int, ...], ...], frozenset[Prop]]] = set()
+
     def split(case: Case) -> Iterator[Case]:
         goal = case.goal
+        key = goal, tuple(tuple(map(id, (v, *lengths))) for v, lengths in case.variables), frozenset(case.given)
+        if key in seen:  # a part that is shared asserts nothing new
+            return
+        seen.add(key)
         if goal.op == "and":
             for part in goal.args:
                 yield from split(replace(case, goal=expect(Prop, part)))
@@ -44,7 +50,8 @@ def cases(statement: Prop) -> Iterator[Case]:
 
 
 def parts(p: Term) -> list[Prop]:
-    return [part for side in p.args for part in parts(side)] if p.op == "and" else [expect(Prop, p)]
+    """Each distinct conjunct once, from left to right."""
+    return [expect(Prop, t) for t in subterms(p, enter=lambda t: t.op == "and") if t.op != "and"]
 
 
 def cases_of_definedness(statement: Prop) -> list[Case]:

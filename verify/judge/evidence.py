@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from attnproof.verify.kernel.rules import Theorem
+
+if TYPE_CHECKING:
+    from attnproof.verify.continuity.analysis import Search
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +43,14 @@ class Disproof:
 
 @dataclass(frozen=True, eq=False)
 class Jump:
-    """Sizes at which to look for a discontinuity, in a case that asserts continuity. Reals may be left unknown."""
+    """Sizes at which to look for a discontinuity, in a case that asserts continuity. Reals may be left unknown.
+
+    `search` proposes places, which the analysis checks.
+    """
 
     position: int
     values: Mapping[str, object]
+    search: "Search"
 
 
 Evidence: TypeAlias = Demonstration | Counterexample | Disproof | Jump

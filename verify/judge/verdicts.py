@@ -4,7 +4,6 @@ Evidence may come from anywhere. Each function here works out from the claim alo
 and compares that with the theorems on offer.
 """
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -116,7 +115,7 @@ def is_pointwise(p: Term) -> bool:
 
 def _jump(statement: Prop, evidence: Jump, deadline: float) -> Ruling:
     """The analysis of piecewise formulas decides this one, and not the kernel."""
-    from attnproof.verify.continuity.isolation import gathered, isolated
+    from attnproof.verify.continuity.analysis import analysed
     from attnproof.verify.continuity.question import ContinuityDomain
 
     case = _case(list(cases(statement)), evidence.position)
@@ -137,7 +136,7 @@ def _jump(statement: Prop, evidence: Jump, deadline: float) -> Ruling:
     variables = (*x, *parameters)
     asked = ContinuityDomain(variables, ((None, None),) * len(variables), tuple(conditions), frozenset(parameters))
     try:
-        found, _ = gathered(isolated(expect(Real, output), asked, deadline - time.monotonic()))
+        found, _ = analysed(expect(Real, output), asked, evidence.search, deadline)
     except InputError as error:  # nothing meets the hypotheses
         raise Unproved(error) from None
     if found.verdict != Verdict.REFUTED or found.point is None:

@@ -56,8 +56,10 @@ def find(
         yield Counterexample(listed[k][0], {v.name: value for v, value in point.items()}, theorem, listed[k][2])
     for position, case in enumerate(asserted) if thorough else ():
         if case.goal.op == "named" and case.goal.name == "continuous":
+            from attnproof.verify.continuity.search.guessing import Guesser  # few claims need it
+
             for sized in instances(case, values, range(3), deadline):
-                yield Jump(position, {v.name: value for v, value in sized.values.items()})
+                yield Jump(position, {v.name: value for v, value in sized.values.items()}, Guesser)
 
 
 def _seems_undefined(asserted: Sequence[Case], values: Mapping[str, object], thorough: bool, deadline: float) -> bool:

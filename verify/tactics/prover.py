@@ -13,9 +13,11 @@ from attnproof.spec.language.binders import instance, opened
 from attnproof.spec.language.sorts import Sort
 from attnproof.spec.language.terms import Prop, Term, expect, implies
 from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.polynomials import TooLarge
 from attnproof.verify.kernel.rules import OverBudget, Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.tactics.derived import flatten, sides
+from attnproof.verify.trail import Trail
 
 M = TypeVar("M")
 
@@ -99,6 +101,7 @@ class Prover:
     allowance: Allowance = field(default_factory=Allowance)
     names: Mapping[str, Term] = field(default_factory=dict)  # variables to use for the goal's bound ones
     lemmas: tuple[Lemma, ...] = ()
+    trail: Trail = field(default_factory=Trail)
 
     @property
     def known(self) -> tuple[Theorem, ...]:
@@ -208,6 +211,8 @@ class Prover:
         for tactic in self.tactics:
             if tactic.least_effort <= self.effort:
                 self.check_time()
+                if self.allowance.whole is None:
+                    self.trail.trying(goal, tactic.name)
                 share = Allowance(
                     self.allowance.left * (tactic.share if tactic.least_effort > Effort.QUICK else 1), self.allowance
                 )
@@ -219,7 +224,7 @@ class Prover:
                     break
                 except Explained as explained:
                     failure = explained
-                except Unproved:
+                except (Unproved, TooLarge):
                     continue
                 else:
                     if theorem is not None and theorem.conclusion is goal:

@@ -92,6 +92,7 @@ class Proof:
         """One Z3 step from the given theorems alone, which helps with nonlinear arithmetic."""
         using, deadline = tuple(map(expect_theorem, using)), self._prover.deadline
         meanings = _meanings([expect(Prop, goal), *(theorem.conclusion for theorem in using)])
+        self._prover.trail.trying(goal, "a step of algebra")
         try:
             if meanings:
                 with suppress(Unproved):
@@ -295,6 +296,7 @@ class Proof:
 
     def _record(self, why: str, theorem: Theorem) -> Theorem:
         self._shown.append(theorem)
+        self._prover.trail.goal = None  # it is shown
         return self._prover.told(why, theorem)
 
 

@@ -11,7 +11,6 @@ import pytest
 import attnproof as ap
 from attnproof.formulas import read_domain, read_formulas
 from attnproof.verify.enclosure.problem import Goal, Problem
-from attnproof.verify.enclosure.search import workers
 from attnproof.verify.enclosure.supremum import supremum
 
 CASES = Path(__file__).parents[2] / "cases"
@@ -247,8 +246,8 @@ def executor(request):
 
 
 def test_executors(executor, monkeypatch):
-    rounds, share = [], workers.share
-    monkeypatch.setattr(workers, "share", lambda *args: rounds.append(share(*args)))
+    rounds, submit = [], executor.submit
+    monkeypatch.setattr(executor, "submit", lambda *args: rounds.append(None) or submit(*args))
     monkeypatch.setattr("attnproof.verify.enclosure.search.refining._ROUND", 4)
     path = CASES / "contexts" / "sincos_1e-2.json"
     for eps, verdict in (("0.0146", "certified"), ("0.01454", "refuted")):

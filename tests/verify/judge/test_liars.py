@@ -8,6 +8,7 @@ import attnproof as ap
 from attnproof.spec import Claim, all_of, continuous, dimension, exists, number, reals, total, vector, where
 from attnproof.spec.language.terms import TRUE
 from attnproof.verify import Unproved
+from attnproof.verify.continuity.search.guessing import Guesser
 from attnproof.verify.judge.cases import cases, cases_of_definedness, failure
 from attnproof.verify.judge.evidence import Counterexample, Demonstration, Disproof, Jump
 from attnproof.verify.judge.verdicts import judge
@@ -96,11 +97,11 @@ def test_a_true_theorem_does_not_serve_another_point_case_or_claim():
 
 def test_a_jump_must_be_one_and_meet_the_hypotheses():
     step = continuous(1, lambda t: where(t[0] > 0, x, 0))
-    assert judge(Claim("step", [x], conclusion=step), Jump(0, {"x": 1}), math.inf).verdict == "refuted"
+    assert judge(Claim("step", [x], conclusion=step), Jump(0, {"x": 1}, Guesser), math.inf).verdict == "refuted"
     flat = Claim("flat", [x], hypotheses=[x == 0], conclusion=step)
     for claim, value in ((flat, 0), (flat, 1), (flat, y), (TRUE_CLAIMS[1], 2)):
         with pytest.raises(Unproved):
-            judge(claim, Jump(0, {"x": value}), math.inf)
+            judge(claim, Jump(0, {"x": value}, Guesser), math.inf)
 
 
 def test_lying_searches_are_not_believed(monkeypatch):
