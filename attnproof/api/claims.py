@@ -15,8 +15,8 @@ from types import FrameType
 from typing import NoReturn
 
 from attnproof.api.claim_files import handed_over
-from attnproof.api.dockets import Docket, Subject, flat, select
 from attnproof.api.limits import GRACE, read_jobs, read_memory, relayed
+from attnproof.api.selection import Selection, Subject, flat, select
 from attnproof.api.turns import decided
 from attnproof.formulas import read_timeout
 from attnproof.spec.errors import InputError
@@ -129,17 +129,17 @@ def verify_claims(
     def until(is_followed: bool) -> float:
         return time.monotonic() + (end - time.monotonic()) * (_BEFORE_THE_REST if is_followed else 1)
 
-    def run(docket: Docket, executor: Executor | None, progress: Progress) -> Findings:
-        seconds = limit or max(_LEAST_SECONDS, _SECONDS_A_CLAIM * len(docket.chosen))
+    def run(selection: Selection, executor: Executor | None, progress: Progress) -> Findings:
+        seconds = limit or max(_LEAST_SECONDS, _SECONDS_A_CLAIM * len(selection.chosen))
         deadline = min(start + seconds, until(report is not None or coq is not None))
-        found = decided(docket, deadline, gigabytes, workers, executor, progress)
+        found = decided(selection, deadline, gigabytes, workers, executor, progress)
         if coq is not None:
             limits = Limits(until(report is not None), gigabytes)
-            found = _replayed(found, docket, Path(coq), seconds, limits, workers, progress)
+            found = _replayed(found, selection, coq, seconds, limits, workers, progress)
         findings = Findings(tuple(found), allow_assumed)
         if report is not None:
             limits = Limits(min(end + GRACE / 2, time.monotonic() + seconds + GRACE), gigabytes)
-            return _reported(findings, docket, Path(report), limits)
+            return _reported(findings, selection, report, limits)
         return findings
 
     subjects, progress = list(flat(claims)), progress or (lambda _: None)
@@ -150,26 +150,26 @@ def verify_claims(
 
 def _after_reading(
     subjects: Sequence[str | Path | Argument],
-    then: Callable[[Docket, Executor | None, Progress], Findings],
+    then: Callable[[Selection, Executor | None, Progress], Findings],
     seconds: float | None,
     gigabytes: float,
     executor: Executor | None = None,
     progress: Progress = lambda _: None,
 ) -> Findings:
     """Files are run once, in a worker. That goes on with the rest, since it holds their scripts."""
-    start, docket = time.monotonic(), Docket()
+    start, selection = time.monotonic(), Selection()
     limits = Limits(start + max(seconds or _LEAST_SECONDS, GRACE), gigabytes)
     files = [str(subject) for subject in subjects if isinstance(subject, Path)]
 
-    def work(executor: Executor | None, progress: Progress, have_read: Callable[[Docket], None]) -> Findings:
+    def work(executor: Executor | None, progress: Progress, have_read: Callable[[Selection], None]) -> Findings:
         read = select(subjects)
         have_read(replace(read, own={name: Argument(read.own[name].claim) for name in read.chosen if name in read.own}))
         findings = then(read, executor, progress)
         return replace(findings, claims=tuple(replace(finding, claim=None) for finding in findings))
 
-    def have_read(without_scripts: Docket) -> None:
-        nonlocal docket
-        docket = without_scripts
+    def have_read(without_scripts: Selection) -> None:
+        nonlocal selection
+        selection = without_scripts
         limits.deadline = start + (seconds or math.inf) + GRACE  # by default, each stage has a limit of its own
 
     def place(frame: FrameType) -> str:
@@ -179,12 +179,20 @@ def _after_reading(
         findings = relayed(work, limits, executor, progress, have_read, place=place)
     except Stopped as stop:
         where = limits.place or ", ".join(map(os.path.basename, files)) or "the claims"
-        raise InputError(f"{where}: {stop} {'after' if docket.chosen else 'before'} all the claims were made") from None
-    return replace(findings, claims=tuple(map(docket.with_claim, findings)))
+        raise InputError(
+            f"{where}: {stop} {'after' if selection.chosen else 'before'} all the claims were made"
+        ) from None
+    return replace(findings, claims=tuple(map(selection.with_claim, findings)))
 
 
 def _replayed(
-    found: list[Finding], docket: Docket, folder: Path, seconds: float, limits: Limits, jobs: int, progress: Progress
+    found: list[Finding],
+    selection: Selection,
+    folder: str | os.PathLike[str],
+    seconds: float,
+    limits: Limits,
+    jobs: int,
+    progress: Progress,
 ) -> list[Finding]:
     """Coq needs the theorems, which cannot leave a process. So one worker derives again those that were found."""
     from attnproof.replay import checking
@@ -192,26 +200,26 @@ def _replayed(
     def again(run: Run, finding: Finding) -> Finding:
         if finding.claim is None or finding.verdict == Verdict.UNDECIDED:
             return finding
-        second = run.decide(docket[finding.id])
+        second = run.decide(selection[finding.id])
         return replace(finding, ruling=second.ruling) if second.verdict == finding.verdict else second
 
     def work(progress: Progress) -> list[Finding]:
-        run = Run(docket.named, seconds, list(docket.own.values()))
+        run = Run(selection.named, seconds, list(selection.own.values()))
         with ThreadPoolExecutor(jobs) as threads:
             replayed = checking.replayed([again(run, f) for f in found], folder, seconds, threads, progress)
         return [replace(finding, claim=None, ruling=None) for finding in replayed]
 
     try:
-        return list(map(docket.with_claim, supervised(work, limits, progress)))
+        return list(map(selection.with_claim, supervised(work, limits, progress)))
     except Stopped as stop:
         return [replace(finding, coq="failed", coq_reason=f"{stop} before Coq had answered") for finding in found]
 
 
-def _reported(findings: Findings, docket: Docket, folder: Path, limits: Limits) -> Findings:
+def _reported(findings: Findings, selection: Selection, folder: str | os.PathLike[str], limits: Limits) -> Findings:
     from attnproof.report.site import write_report
 
     try:
-        supervised(lambda: write_report(findings, folder, docket), limits)
+        supervised(lambda: write_report(findings, folder, selection), limits)
     except Stopped as stop:
         return replace(findings, unreported=str(stop))
     return findings
@@ -220,8 +228,8 @@ def _reported(findings: Findings, docket: Docket, folder: Path, limits: Limits) 
 def listed(*claims: Subject, timeout: float | None = None, memory: float | None = MEMORY) -> list[Finding]:
     """The claims that `verify_claims` would decide, each still undecided."""
 
-    def stated(docket: Docket, *_: object) -> Findings:
-        return Findings(tuple(undecided(docket[name]) for name in docket.chosen))
+    def stated(selection: Selection, *_: object) -> Findings:
+        return Findings(tuple(undecided(selection[name]) for name in selection.chosen))
 
     seconds = _LEAST_SECONDS if timeout is None else read_timeout(timeout)
     return list(_after_reading(list(flat(claims)), stated, seconds, read_memory(memory)))

@@ -18,8 +18,8 @@ from functools import partial
 from types import FrameType
 from typing import NamedTuple, cast
 
-from attnproof.api.dockets import Docket
 from attnproof.api.limits import size_of
+from attnproof.api.selection import Selection
 from attnproof.verify.deciding import Run, undecided, unstated
 from attnproof.verify.findings import Finding
 from attnproof.verify.pickling import dumps
@@ -37,10 +37,10 @@ class _Turn(NamedTuple):
 class _Queue:
     """The claims that wait for a turn, each with the seconds that it has had in vain, and the findings so far."""
 
-    def __init__(self, docket: Docket, end: float, workers: int, progress: Callable[[str], None]) -> None:
-        self.found = {name: unstated(docket[name], f"{LATE} before its turn") for name in docket.chosen}
+    def __init__(self, selection: Selection, end: float, workers: int, progress: Callable[[str], None]) -> None:
+        self.found = {name: unstated(selection[name], f"{LATE} before its turn") for name in selection.chosen}
         self.end, self._workers, self._progress = end, workers, progress
-        self._fresh, self._again = deque(_Turn(name, -math.inf) for name in docket.chosen), deque[_Turn]()
+        self._fresh, self._again = deque(_Turn(name, -math.inf) for name in selection.chosen), deque[_Turn]()
         self._overruns, self._lock = 0, threading.Lock()
 
     def take(self) -> _Turn | None:
@@ -67,7 +67,7 @@ class _Seat:
 
     def __init__(
         self,
-        load: Callable[[], Docket],
+        load: Callable[[], Selection],
         blanks: Mapping[str, Finding],
         limits: Limits,
         take: Callable[[], _Turn | None],
@@ -119,15 +119,15 @@ class _Seat:
 class _Decider:
     """The worker's side. Its claims share what they derive. Theorems stay here, and the supervisor has the claims."""
 
-    load: Callable[[], Docket]
+    load: Callable[[], Selection]
     turn: _Turn | None
     run: Run | None = None
 
     def work(self, state: Callable[[Finding], None], finish: Callable[[Finding], _Turn | None]) -> None:
-        docket = self.load()
-        self.run = Run(docket.named, 0, list(docket.own.values()))
+        selection = self.load()
+        self.run = Run(selection.named, 0, list(selection.own.values()))
         while self.turn is not None:
-            self.run.deadline, subject = time.monotonic() + self.turn.seconds, docket[self.turn.name]
+            self.run.deadline, subject = time.monotonic() + self.turn.seconds, selection[self.turn.name]
             blank = undecided(subject)
             state(replace(blank, claim=None))
             self.turn = finish(replace(self.run.decide(subject, blank), claim=None, ruling=None))
@@ -136,12 +136,12 @@ class _Decider:
         return "" if self.run is None else self.run.derivations.trail.told(frame)
 
 
-def _alone(docket: bytes, folders: list[str], blank: Finding, seconds: float, gigabytes: float) -> Finding:
+def _alone(selection: bytes, folders: list[str], blank: Finding, seconds: float, gigabytes: float) -> Finding:
     """One turn, as a task for an executor. The user's code is unpacked only under supervision."""
 
-    def load() -> Docket:
+    def load() -> Selection:
         sys.path[:0] = folders
-        return cast("Docket", pickle.loads(docket))
+        return cast("Selection", pickle.loads(selection))
 
     turns, found = [None, _Turn(blank.id, seconds)], list[Finding]()
     _Seat(load, {blank.id: blank}, Limits(0, gigabytes), turns.pop, lambda _, finding: found.append(finding)).fill()
@@ -161,15 +161,22 @@ def _delegate(queue: _Queue, executor: Executor, task: Callable[[Finding, float]
 
 
 def decided(
-    docket: Docket, end: float, gigabytes: float, jobs: int, executor: Executor | None, progress: Callable[[str], None]
+    selection: Selection,
+    end: float,
+    gigabytes: float,
+    jobs: int,
+    executor: Executor | None,
+    progress: Callable[[str], None],
 ) -> list[Finding]:
     """A finding for each claim that is chosen, in their order. `end` is by `time.monotonic`."""
-    workers = min(jobs if executor is None else size_of(executor), len(docket.chosen))
-    queue, limits = _Queue(docket, end, workers, progress), [Limits(0, gigabytes) for _ in range(workers)]
-    seats = [_Seat(lambda: docket, queue.found, own, queue.take, queue.record).fill for own in limits]
+    workers = min(jobs if executor is None else size_of(executor), len(selection.chosen))
+    queue, limits = _Queue(selection, end, workers, progress), [Limits(0, gigabytes) for _ in range(workers)]
+    seats = [_Seat(lambda: selection, queue.found, own, queue.take, queue.record).fill for own in limits]
     if executor is not None:
         with suppress(pickle.PicklingError, TypeError):  # a script that holds a lock, say, cannot leave this machine
-            task = partial(_alone, dumps(docket), [str(path.parent) for path in docket.files], gigabytes=gigabytes)
+            task = partial(
+                _alone, dumps(selection), [str(path.parent) for path in selection.files], gigabytes=gigabytes
+            )
             seats = [partial(_delegate, queue, executor, task)] * workers
     with ThreadPoolExecutor(workers) as threads:
         try:
@@ -179,4 +186,4 @@ def decided(
             queue.end = -math.inf
             for own in limits:
                 own.is_cancelled = True
-    return [docket.with_claim(queue.found[name]) for name in docket.chosen]
+    return [selection.with_claim(queue.found[name]) for name in selection.chosen]

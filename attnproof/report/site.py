@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from attnproof import __version__, files
 from attnproof.api.claims import Findings
-from attnproof.api.dockets import Docket
+from attnproof.api.selection import Selection
 from attnproof.report.contents import Contents
 from attnproof.report.folder import Folder
 from attnproof.report.table import latex_table
@@ -35,13 +35,13 @@ def versions() -> dict[str, str]:
     }
 
 
-def write_report(findings: Findings, folder: files.PathLike, docket: Docket) -> None:
+def write_report(findings: Findings, folder: files.PathLike, selection: Selection) -> None:
     """All is drawn before anything is written, so a failure leaves an earlier report as it was."""
     from attnproof.report.bibtex import bibtex
     from attnproof.report.figures import pictures_of
     from attnproof.report.page import page
 
-    contents = Contents(findings, docket.named, docket.own or (), [path.name for path in docket.files])
+    contents = Contents(findings, selection.named, selection.own, [path.name for path in selection.files])
     place = Folder(folder)
     pictures = {f.id: [replace(p, file=place.free(p.file)) for p in pictures_of(f.id)] for f in contents.ours}
     contexts = {f.id: (place.free(f"{f.id}.json"), content) for f in findings if (content := _context_file(f))}

@@ -1,10 +1,10 @@
 """Findings with their theorems, which a worker keeps to itself."""
 
-from attnproof.api.dockets import flat, select
+from attnproof.api.selection import flat, select
 from attnproof.verify.deciding import Run
 
 
 def with_theorems(*claims):
-    docket = select(list(flat(claims)))
-    run = Run(docket.named, 600, list(docket.own.values()))
-    return [run.decide(docket[name]) for name in docket.chosen]
+    selection = select(list(flat(claims)))
+    run = Run(selection.named, 600, list(selection.own.values()))
+    return [run.decide(selection[name]) for name in selection.chosen]

@@ -26,7 +26,7 @@ Subject: TypeAlias = "str | os.PathLike[str] | Claim | Argument | Iterable[Subje
 
 
 @dataclass(eq=False)
-class Docket:
+class Selection:
     """The ids that are `chosen`, among ours and the user's `own`, of which some come from `files`."""
 
     files: Sequence[Path] = ()
@@ -34,7 +34,7 @@ class Docket:
     chosen: Sequence[str] = ()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Docket, (self.files, self.own, self.chosen)  # another process builds the catalogue for itself
+        return Selection, (self.files, self.own, self.chosen)  # another process builds the catalogue for itself
 
     @cached_property
     def named(self) -> Mapping[str, Argument]:
@@ -69,18 +69,18 @@ def flat(subjects: Iterable[Subject]) -> Iterator[str | Path | Argument]:
             raise InputError(f"expected a claim, its id or a Python file, not {subject!r}")
 
 
-def select(subjects: Sequence[str | Path | Argument]) -> Docket:
+def select(subjects: Sequence[str | Path | Argument]) -> Selection:
     """This runs the files among the subjects."""
     own: dict[str, Argument] = {}
     for subject in dict.fromkeys(subjects):
         for argument in read_claims(subject) if isinstance(subject, Path) else [subject]:
             if isinstance(argument, Argument) and own.setdefault(argument.claim.id, argument) is not argument:
                 raise InputError(f"two claims are called {argument.claim.id}")
-    docket = Docket([subject.resolve() for subject in subjects if isinstance(subject, Path)], own)
+    selection = Selection([subject.resolve() for subject in subjects if isinstance(subject, Path)], own)
     names = [subject for subject in subjects if isinstance(subject, str)] or ([] if own else ["*"])
-    chosen = list(dict.fromkeys(match for name in names for match in _matching(name, docket.named)))
-    docket.chosen = chosen if own.keys() & chosen else [*chosen, *own]
-    return docket
+    chosen = list(dict.fromkeys(match for name in names for match in _matching(name, selection.named)))
+    selection.chosen = chosen if own.keys() & chosen else [*chosen, *own]
+    return selection
 
 
 def _matching(name: str, named: Mapping[str, Argument]) -> list[str]:
