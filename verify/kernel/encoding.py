@@ -5,11 +5,14 @@ fails: whatever is not algebraic (exp, π, a fold, a vector's entry, a quantifie
 only respects equal arguments. Division, roots and powers are constrained only where they are defined.
 The solver of polynomials is also told that two integers are equal or at least 1 apart, wherever they are compared.
 Z3 reads an integer as a real wherever the two meet.
+A product that is too large to multiply out is an unknown with a sign, since Z3 keeps no limit while it multiplies.
 All names are generated, so no text of a user's reaches the solver.
 """
 
+import math
 from collections import defaultdict
 from fractions import Fraction
+from functools import lru_cache
 
 from attnproof.spec.language.operators import UNFOLDINGS
 from attnproof.spec.language.sorts import FOLDS
@@ -17,6 +20,9 @@ from attnproof.spec.language.terms import Prop, Real, Term, expect, subterms
 from attnproof.spec.numerals import ratio
 
 _LARGEST_POWER = 400
+_MOST_DEGREE, _MOST_MONOMIALS = 1000, 5000  # of a product; of a power above the fourth
+_MOST_LAWS = 50_000  # past these, applications are not compared in pairs
+_SUMS = ("add", "sub", "neg")
 _DIRECT = {
     "add": "(+ {0} {1})",
     "sub": "(- {0} {1})",
@@ -56,6 +62,7 @@ def _power(base: str, n: int) -> str:
     return f"(* 1 1 {' '.join([base] * n)})"
 
 
+@lru_cache(maxsize=1 << 12)
 def _constant(term: Term) -> Fraction | None:
     """The value of a numeral, or of a negation or quotient of numerals."""
     if term.op == "num":
@@ -70,6 +77,12 @@ def _constant(term: Term) -> Fraction | None:
     return None
 
 
+def _whole_exponent(power: Term) -> int:
+    """The exponent, if the power is written out as a product; otherwise 0."""
+    n = _constant(power.args[1])
+    return int(n) if n is not None and n.denominator == 1 and 0 <= n <= _LARGEST_POWER else 0
+
+
 class Encoding:
     """`unknowns` names each real or Boolean that the solver may choose."""
 
@@ -77,6 +90,7 @@ class Encoding:
         self.unknowns: dict[Term, str] = {}
         self.is_linear = True
         self._names: dict[Term, str] = {}
+        self._degrees: dict[Term, float] = {}  # 64 bits of a numeral count as one
         self._gaps: list[str] = []
         self._definitions: list[str] = []
         self._assertions: list[str] = []
@@ -109,6 +123,7 @@ class Encoding:
     def _encode(self, term: Term) -> str:
         op = term.op
         if (value := _constant(term)) is not None:
+            self._degrees[term] = (value.numerator.bit_length() + value.denominator.bit_length()) / 64
             return _rational(value)
         if op in ("var", "pi", "undefined") or not is_first_order(term):
             return self._unknown(term)
@@ -125,6 +140,9 @@ class Encoding:
         varying = [_constant(arg) is None for arg in term.args]
         if (op == "mul" and all(varying)) or (op == "div" and varying[1]) or op in ("pow", "sqrt", "cbrt"):
             self.is_linear = False
+        if op in ("mul", "pow") and self._is_too_large(term):
+            return self._large_product(term)
+        self._degrees[term] = self._degree(term)
         if op in _DIRECT:
             return self._define(_DIRECT[op].format(*args))
         if op == "floor":
@@ -140,6 +158,30 @@ class Encoding:
             self._assertions.append(_LAWS[op].format(*args, r=result))
         elif op == "pow" and small and second is not None:
             self._rational_power(result, args[0], second)
+        return result
+
+    def _degree(self, term: Term) -> float:
+        degrees = [self._degrees.get(arg, 1.0) for arg in term.args]
+        if term.op == "pow":
+            return degrees[0] * n if (n := _whole_exponent(term)) else 1.0
+        if term.op == "mul":
+            return sum(degrees)
+        return max(degrees) if term.op in (*_DIRECT, "div") else 1.0
+
+    def _is_too_large(self, product: Term) -> bool:
+        if product.op == "pow" and (n := _whole_exponent(product)) > 4:
+            summands = sum(t.op not in _SUMS for t in subterms(product.args[0], enter=lambda t: t.op in _SUMS))
+            if math.comb(summands + n - 1, n) > _MOST_MONOMIALS:
+                return True
+        return self._degree(product) > _MOST_DEGREE
+
+    def _large_product(self, product: Term) -> str:
+        """A product of two terms, or a whole power. It is positive if its factors are, and a square is not negative."""
+        result, (first, second) = self._unknown(product), product.args
+        self._assertions.append(f"(=> (and (> {self._names[first]} 0) (> {self._names[second]} 0)) (> {result} 0))")
+        is_square = first is second if product.op == "mul" else _whole_exponent(product) % 2 == 0
+        if is_square:
+            self._assertions.append(f"(>= {result} 0)")
         return result
 
     def _floor(self, term: Term) -> str:
@@ -177,7 +219,7 @@ class Encoding:
         head = (term.op, term.data, *(id(p) if isinstance(p.sort, tuple) else p.sort == "prop" for p in parts))
         arguments = [p for p in parts if not isinstance(p.sort, tuple)]
         name = self._unknown(term)
-        for other, others in self._applications[head]:
+        for other, others in self._applications[head] if len(self._assertions) < _MOST_LAWS else ():
             pairs = [(u, v) for u, v in zip(arguments, others, strict=True) if u is not v]
             if not any(u.op == v.op == "num" for u, v in pairs):
                 same = " ".join(f"(= {self._names[u]} {self._names[v]})" for u, v in pairs)

@@ -13,11 +13,11 @@ from attnproof.spec.language.terms import Term, make, number, subterms
 Monomial: TypeAlias = frozenset[tuple[Term, int]]  # unknowns with their nonzero exponents
 Polynomial: TypeAlias = dict[Monomial, Fraction]  # with no zero coefficient
 ONE: Monomial = frozenset()
-_LARGEST_POWER, _MOST_PRODUCTS = 64, 40_000
+_LARGEST_POWER, _MOST_PRODUCTS, _MOST_BITS = 64, 40_000, 1 << 20
 
 
 class TooLarge(ArithmeticError):
-    """The expansion would have too many terms."""
+    """The expansion would have too many terms, or too large a coefficient."""
 
 
 def is_arithmetic(term: Term) -> bool:
@@ -55,8 +55,11 @@ def _combined(term: Term, parts: list[Polynomial], nonzero: Collection[Term]) ->
             return multiplied(parts[0], _inverse(term.args[1], parts[1], nonzero))
     exponent = int(term.args[1].value)
     base = parts[0] if exponent >= 0 else _inverse(term.args[0], parts[0], nonzero)
-    result = constant(1)
+    result, products = constant(1), 0
     for _ in range(abs(exponent)):
+        products += len(result) * len(base)
+        if products > 2 * _MOST_PRODUCTS:
+            raise TooLarge
         result = multiplied(result, base)
     return result
 
@@ -86,9 +89,13 @@ def added(p: Polynomial, q: Polynomial) -> Polynomial:
 
 
 def multiplied(p: Polynomial, q: Polynomial) -> Polynomial:
-    if len(p) * len(q) > _MOST_PRODUCTS:
+    if len(p) * len(q) > _MOST_PRODUCTS or _bits(p) + _bits(q) > _MOST_BITS:
         raise TooLarge
     return _collected((times(m, n), c * d) for m, c in p.items() for n, d in q.items())
+
+
+def _bits(p: Polynomial) -> int:
+    return max((c.numerator.bit_length() + c.denominator.bit_length() for c in p.values()), default=0)
 
 
 def times(m: Monomial, n: Monomial) -> Monomial:

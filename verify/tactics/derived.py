@@ -43,12 +43,15 @@ def flipped(equation: Theorem) -> Theorem:
 
 
 def flatten(theorems: Iterable[Theorem]) -> Iterator[Theorem]:
-    """The theorems, with conjunctions taken apart."""
-    for theorem in theorems:
-        if theorem.conclusion.op == "and":
-            yield from flatten(kernel.conjuncts(theorem))
-        else:
+    """The theorems, with conjunctions taken apart. One that is shared is taken apart once."""
+    opened, waiting = set[Prop](), list(theorems)[::-1]
+    while waiting:
+        theorem = waiting.pop()
+        if theorem.conclusion.op != "and":
             yield theorem
+        elif theorem.conclusion not in opened:
+            opened.add(theorem.conclusion)
+            waiting += reversed(kernel.conjuncts(theorem))
 
 
 def sides(p: Prop) -> list[Prop]:

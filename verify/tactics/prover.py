@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from attnproof.spec.language.binders import instance, opened
 from attnproof.spec.language.sorts import Sort
-from attnproof.spec.language.terms import Prop, Term, expect, implies
+from attnproof.spec.language.terms import Prop, Term, expect, implies, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.polynomials import TooLarge
 from attnproof.verify.kernel.rules import OverBudget, Theorem, Unproved
@@ -184,7 +184,7 @@ class Prover:
         while goal.op == "guard":
             goal = sides(goal)[1]
         if goal.op == "and":
-            return kernel.conjoin(*map(self.prove, sides(goal)))
+            return self._conjunction(goal)
         if goal.op == "implies":
             premise, conclusion = sides(goal)
             return kernel.discharge(premise, self.supposing(premise).prove(conclusion))
@@ -230,6 +230,16 @@ class Prover:
                     if theorem is not None and theorem.conclusion is goal:
                         return theorem
         raise failure
+
+    def _conjunction(self, goal: Prop) -> Theorem:
+        """A part that is shared is proved once."""
+        shown: dict[Term, Theorem] = {}
+        for part in subterms(goal, enter=lambda part: part.op == "and"):
+            if part.op == "and":
+                shown[part] = kernel.conjoin(*(shown[side] for side in part.args))
+            else:
+                shown[part] = self.prove(expect(Prop, part))
+        return shown[goal]
 
     def _speaks_of(self, variable: Term, goal: Prop) -> bool:
         others = [goal, *(hypothesis for theorem in self.known for hypothesis in theorem.hypotheses)]

@@ -23,6 +23,7 @@ from attnproof.verify.tactics.numeric.rounded import CRISP, EXACT, UNKNOWN, UNTE
 
 WINDOW = 8
 _LONGEST, _LARGEST = 5000, 30_000_000  # the most terms in a fold, and about the most entries in an array
+_MOST_HELD = 20_000_000  # the entries that a batch may hold, each with its error: about a third of a gigabyte
 _OVERHEAD = 1500  # an operation costs as much as this many entries
 _TRIED = {"int": np.arange(-2.0, WINDOW + 2), "real": np.array([-7, -2, -1, -0.5, -0.1, 0, 0.1, 0.5, 1, 2, 7])}
 
@@ -117,7 +118,7 @@ class Batch:
 
     def __init__(self, tables: Mapping[Term, Floats], size: int, softness: Floats = EXACT) -> None:
         self.tables, self.size, self.softness = dict(tables), size, softness
-        self.operations, self.entries = 0, 0
+        self.operations, self.entries, self._held = 0, 0, 0
         self._known: dict[tuple[int, ...], tuple[Value, Term, Scope]] = {}
         self._inputs: dict[Term, Rounded] = {}
 
@@ -133,6 +134,7 @@ class Batch:
         self._known = {
             key: entry for key, entry in self._known.items() if len(key) == 1 and names.isdisjoint(entry[1].free)
         }
+        self._held = sum(_size(value) for value, _, _ in self._known.values())
 
     def number(self, term: Term, scope: Scope = ()) -> Rounded:
         value = self.of(term, scope)
@@ -151,11 +153,24 @@ class Batch:
             return scope[term.loose - 1]
         key = (id(term), *[id(scope[k]) for k in used(term)]) if term.loose else (id(term),)
         if key not in self._known:
+            if len(key) > 2 and self._span(term, scope) > _MOST_HELD / 2:
+                raise CannotEvaluate("too large an array")
             value = self._computed(term, scope)
             self._known[key] = value, term, scope  # which keeps the ids in use
             self.operations += 1
-            self.entries += value.value.size if isinstance(value, Rounded) else getattr(value, "size", 0)
+            self.entries += _size(value)
+            self._held += _size(value)
+            if self._held > _MOST_HELD:
+                raise CannotEvaluate("too many arrays")
         return self._known[key][0]
+
+    def _span(self, term: Term, scope: Scope) -> int:
+        """How many entries the term will have, from the indices that it varies along."""
+        lengths = {-1: self.size}
+        for value in (scope[k] for k in used(term)):
+            for axis, length in enumerate(value.value.shape[::-1] if isinstance(value, Rounded) else ()):
+                lengths[-1 - axis] = max(length, lengths.get(-1 - axis, 1))
+        return math.prod(lengths.values())
 
     def _computed(self, term: Term, scope: Scope) -> Value:
         op, args = term.op, term.args
@@ -292,6 +307,10 @@ class Batch:
             value = self.applied(value, counting(window, behind + count - 1 - k))
         entries = Rounded(value, EXACT) if isinstance(value, np.ndarray) else _number(value)
         return _whole(Rounded(entries.value + np.zeros((window,) * count + (1,) * behind), entries.error))
+
+
+def _size(value: Value) -> int:
+    return value.value.size if isinstance(value, Rounded) else getattr(value, "size", 0)
 
 
 def _whole(entries: Rounded) -> Rounded:

@@ -11,7 +11,7 @@ import numpy as np
 
 from attnproof.impl.numbers.floats import numpy_function
 from attnproof.spec.language.operators import FUNCTIONS
-from attnproof.spec.language.terms import Term
+from attnproof.spec.language.terms import Term, subterms
 from attnproof.verify.tactics.numeric.batches import Batch, Closure, Scope, Table, Value, axes, rank, used
 from attnproof.verify.tactics.numeric.rounded import UNTESTED, Floats, Mask
 
@@ -27,7 +27,7 @@ _INVERSES: dict[str, Callable[..., object]] = {
 
 
 def conjuncts(p: Term) -> list[Term]:
-    return [part for side in p.args for part in conjuncts(side)] if p.op == "and" else [p]
+    return [part for part in subterms(p, enter=lambda part: part.op == "and") if part.op != "and"]
 
 
 def met(batch: Batch, hypotheses: Sequence[Term]) -> Mask:
