@@ -119,7 +119,8 @@ def limited(
     progress: Callable[[str], None] | None = None,
 ) -> R:
     """The result of the work, in a worker. If that is stopped, `unfinished` makes one from the reason."""
-    deadline, jobs, latest = time.monotonic() + read_timeout(timeout), read_jobs(jobs), ""
+    start, seconds, jobs, latest = time.monotonic(), read_timeout(timeout), read_jobs(jobs), ""
+    deadline = start + 0.98 * seconds  # a long search also takes long to sum up
 
     def show(message: str) -> None:
         nonlocal latest
@@ -138,6 +139,6 @@ def limited(
             raise Stopped("one of the workers crashed, or reached the memory limit") from None
 
     try:
-        return relayed(inside, Limits(deadline + GRACE, read_memory(memory)), executor, show, keep)
+        return relayed(inside, Limits(start + seconds + GRACE, read_memory(memory)), executor, show, keep)
     except Stopped as stop:
         return unfinished(f"{stop}{latest}")

@@ -92,9 +92,9 @@ def test_an_interrupted_report_can_be_rebuilt(tmp_path, monkeypatch):
         real(path, content)
 
     ap.verify_claims(SQUARE, report=tmp_path)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch:
         patch.setattr(files, "write", write)
-        ap.verify_claims(OTHER, report=tmp_path)
+        assert "KeyboardInterrupt" in ap.verify_claims(OTHER, report=tmp_path).unreported
     ap.verify_claims(SQUARE, report=tmp_path)
     hashes = json.loads((tmp_path / MANIFEST).read_text())
     assert hashes == {name: files.digest(content) for name, content in snapshot(tmp_path).items() if name != MANIFEST}
