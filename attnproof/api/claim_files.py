@@ -51,6 +51,12 @@ class _Stated:
         elif isinstance(made, Argument) and made.patterns:
             self.arguments[claim.id] = replace(earlier, patterns=made.patterns)
 
+    def knows(self, held: Claim | Argument) -> bool:
+        """Whether the claim is stated already, or is one of ours."""
+        claim = held if isinstance(held, Claim) else held.claim
+        other = self.arguments.get(claim.id) or catalogue.arguments().get(claim.id) or library.find(claim.id)
+        return other is not None and other.claim.statement is claim.statement
+
 
 _BEING_READ: dict[Path, _Stated] = {}
 
@@ -81,22 +87,18 @@ def read_claims(path: Path) -> list[Argument]:
         finally:
             WATCHERS.pop()
             del _BEING_READ[path.resolve()]
-    for argument in [a for a in _imported(names) if a.claim.id not in stated.arguments]:
-        stated.add(argument)
+    for held in [held for held in _held_by(names) if not stated.knows(held)]:  # a module loaded earlier made these
+        stated.add(held)
     if not stated.arguments:
         raise InputError(f"{path} states no claim; write Claim(name, variables, conclusion=...) in it")
     return list(stated.arguments.values())
 
 
-def _imported(names: dict[str, object]) -> Iterator[Argument]:
-    """The user's claims among these, since a module that was loaded earlier does not make them again."""
+def _held_by(names: dict[str, object]) -> Iterator[Claim | Argument]:
     for value in names.values():
         held = list(value.values()) if isinstance(value, dict) else value
         members = held if isinstance(held, list | tuple | set | frozenset) else [held]
-        for claim in (member for member in members if isinstance(member, Claim | Argument)):
-            argument = Argument(claim) if isinstance(claim, Claim) else claim
-            if argument.claim.id not in catalogue.arguments() and library.find(argument.claim.id) is None:
-                yield argument
+        yield from (member for member in members if isinstance(member, Claim | Argument))
 
 
 def _run(path: Path) -> dict[str, object]:

@@ -75,11 +75,11 @@ def test_a_copy_may_change_what_is_expected(file):
 @pytest.mark.parametrize("is_loaded", [False, True])
 def test_the_claims_of_a_module_beside_it_count(file, tmp_path, monkeypatch, is_loaded):
     name = f"beside_{is_loaded}"
-    (tmp_path / f"{name}.py").write_text(HEADER.replace('"true"', '"other"') + "wrong = false()", "utf-8")
+    (tmp_path / f"{name}.py").write_text(HEADER.replace('"true"', '"other"') + "wrong = false('append')", "utf-8")
     if is_loaded:
         monkeypatch.syspath_prepend(tmp_path)
         __import__(name)
-    assert verdicts(file(f"from {name} import wrong"))["false"] == "refuted"
+    assert verdicts(file(f"from {name} import wrong"))["append"] == "refuted"  # an id of ours, too
 
 
 @pytest.mark.parametrize(
@@ -113,5 +113,5 @@ def test_no_output_enters_the_json(file):
 
 
 def test_a_reason_names_the_file_but_not_its_folder(file):
-    (finding,) = ap.verify_claims(file("proves(true)(lambda p: p.show(x > 0))"))
+    (finding,) = ap.verify_claims(file("proves(true)(lambda p: p.algebra(x > 0))"))
     assert finding.reason.startswith("lemma.py:10: could not show")

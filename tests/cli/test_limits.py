@@ -86,7 +86,7 @@ def test_each_hard_file_gets_an_answer(row, tmp_path, capsys):
     ("script", "timeout", "reason"),
     [
         (spin, 3, "the time limit was reached in the script, at test_limits.py:"),
-        (stay_in_c, 3, "the time limit was reached"),
+        pytest.param(stay_in_c, 3, "the time limit was reached", marks=pytest.mark.slow),
         (fill, 60, "the memory limit of 0.3 GB was reached"),
         (crash, 60, "the worker crashed"),
         (lambda p: os._exit(0), 60, "the worker crashed, with status 0"),

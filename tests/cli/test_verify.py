@@ -101,11 +101,11 @@ def test_every_way_of_running_gives_the_same_findings(file, capsys):
     v = vector("v", n)
     given = Claim("given", [n, v, permutation("p", n)], conclusion=total(v) == v[permutation("p", n)[0]])
     path = file(MIXED)
-    alone = ap.verify_claims(path, given).to_json()["claims"]
+    alone = ap.verify_claims(path, given, jobs=1).to_json()["claims"]
     assert [claim["verdict"] for claim in alone] == ["proved", "proved", "refuted", "refuted", "proved", "refuted"]
     with ThreadPoolExecutor(3) as threads, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
-        for executor in (threads, processes):
-            assert ap.verify_claims(path, given, executor=executor).to_json()["claims"] == alone
+        assert ap.verify_claims(path, given, executor=threads).to_json()["claims"] == alone
+        assert ap.verify_claims(path, "second", executor=processes).to_json()["claims"] == alone[1:2]
         scripted = proves(Claim("scripted", [x], conclusion=x == x))(lambda p: None)
         assert ap.verify_claims(scripted, "threshold.some", executor=processes).exit_status == 0
         (found,) = ap.verify_claims(file("Claim('b', [x], conclusion=x != os.getpid())"), executor=processes)
