@@ -12,8 +12,9 @@ from attnproof.exports.extras import require
 from attnproof.files import PathLike
 from attnproof.impl.numbers.floats import Batch, Floats
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.systems import constant_matrix
 from attnproof.spec.language.vectors import Vec
-from attnproof.spec.transformer.constants import as_matrix, as_vec, constant_matrix
+from attnproof.spec.transformer.constants import as_matrix, as_vec
 from attnproof.spec.transformer.layers import Layer, Stack, Sublayer
 from attnproof.spec.transformer.model import Transformer
 from attnproof.spec.transformer.parts import Part

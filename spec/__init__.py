@@ -5,6 +5,27 @@ from attnproof.spec.language.analysis import compact, continuous
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic
 from attnproof.spec.language.definitions import definition, iterate
 from attnproof.spec.language.folds import count, distance, dot, greatest, least, norm, norm1, norm2, product, total
+from attnproof.spec.language.functions import (
+    arange,
+    argmax,
+    argmin,
+    concatenate,
+    cumsum,
+    diag,
+    einsum,
+    exact,
+    eye,
+    kron,
+    logsumexp,
+    ones,
+    outer,
+    stack,
+    trace,
+    tril,
+    triu,
+    where,
+    zeros,
+)
 from attnproof.spec.language.operators import (
     acos,
     acosh,
@@ -33,8 +54,9 @@ from attnproof.spec.language.operators import (
     tanh,
 )
 from attnproof.spec.language.quantifiers import equal, every, exists, forall, some
-from attnproof.spec.language.terms import Int, Prop, Real, all_of, any_of, iff, implies, number, pi, real, where
+from attnproof.spec.language.terms import Int, Prop, Real, all_of, any_of, iff, implies, number, pi, real
 from attnproof.spec.language.variables import (
+    array,
     boolean_vector,
     dimension,
     function,
@@ -50,6 +72,7 @@ from attnproof.spec.language.variables import (
     vector_field,
 )
 from attnproof.spec.language.vectors import Vec
+from attnproof.spec.syntax import numpy_functions as _numpy_functions  # noqa: F401
 from attnproof.spec.transformer.attention import (
     Affine,
     Network,
@@ -86,6 +109,25 @@ __all__ = [
     "Transformer",
     "Vec",
     "acos",
+    "arange",
+    "argmax",
+    "argmin",
+    "concatenate",
+    "cumsum",
+    "diag",
+    "einsum",
+    "exact",
+    "eye",
+    "kron",
+    "logsumexp",
+    "ones",
+    "outer",
+    "stack",
+    "trace",
+    "tril",
+    "triu",
+    "zeros",
+    "array",
     "acosh",
     "all_of",
     "any_of",

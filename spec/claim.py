@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import plain
+from attnproof.spec.language.limits import require_unrounded, require_within_limits
 from attnproof.spec.language.quantifiers import forall, index_range
 from attnproof.spec.language.terms import Identity, Prop, Term, all_of, implies
 from attnproof.spec.language.variables import Variable, symbol_of
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.syntax import printer as printing
 from attnproof.spec.verdict import Verdict
 
@@ -58,12 +60,18 @@ class Claim:
             given: object = part
             if isinstance(given, Identity):
                 raise InputError(f"{self.id}: {given.advice}")
+            if isinstance(given, Vec):
+                raise InputError(
+                    f"{self.id}: {given!r:.60} is an array and no proposition; write (...).all() or .any()"
+                )
             if not isinstance(part, Prop):
                 raise InputError(f"{self.id} needs a symbolic proposition such as x > 0, not {part!r}")
         if self.expected not in ("proved", "certified", "refuted", "cited"):
             raise InputError(f"{self.id} may be expected to be 'proved' or 'refuted', not {self.expected!r}")
         if len({plain(symbol_of(variable).name) for variable in self.variables}) < len(self.variables):
             raise InputError(f"two variables of {self.id} have the same name")
+        require_unrounded(self.body)
+        require_within_limits(self.body)
         if free := sorted(plain(name) for name, _ in self.statement.free):
             raise InputError(
                 f"{self.id} speaks of {', '.join(free)}: list each among its variables, a dimension before the "
@@ -92,7 +100,7 @@ class Claim:
         hypotheses = []
         if _premises(rest) > _premises(self.conclusion):  # else the last declaration says them all, as in k < n
             given, rest = rest.args
-            hypotheses = [printer.show(h) for h in ([given] if len(self.hypotheses) == 1 else given.args)]
+            hypotheses = [printer.whole(h) for h in ([given] if len(self.hypotheses) == 1 else given.args)]
         while rest.op == "exists" and index_range(rest) is None:
             printer, declaration, rest = printer.declare(rest, typed=True)
             sought.append(declaration)
@@ -102,7 +110,7 @@ class Claim:
             "if": hypotheses,
             "there is": [comma.join(sought)] if sought else [],
             "with" if sought else "then": list(
-                map(printer.show, rest.args if rest.op == "and" and rest.args else [rest])
+                map(printer.whole, rest.args if rest.op == "and" and rest.args else [rest])
             ),
         }
         stated = [("and" if k else word, line) for word, lines in groups.items() for k, line in enumerate(lines)]

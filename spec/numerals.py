@@ -36,6 +36,12 @@ def magnitude(q: Fraction) -> int:
     return q.numerator.bit_length() - q.denominator.bit_length()
 
 
+def is_writable_power(base: Fraction, exponent: Fraction) -> bool:
+    """Whether base^exponent is a fraction by its form, and one of at most a million bits."""
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length())
+    return exponent.denominator == 1 and (base != 0 or exponent >= 0) and bits * abs(exponent) <= 10**6
+
+
 def _short(value: Decimal) -> str:
     exact = Context(len(value.as_tuple().digits), Emin=MIN_EMIN, Emax=MAX_EMAX)
     value = value.normalize(exact)

@@ -1,44 +1,25 @@
 """Warnings: signs that a claim may not say what its author meant. They change no verdict."""
 
-import math
 from collections.abc import Iterator
-from fractions import Fraction
 
 from attnproof.spec.claim import Claim
 from attnproof.spec.language.binders import call, fresh_index, opened
+from attnproof.spec.language.floats import evident_value, rounded_from
 from attnproof.spec.language.quantifiers import index_range
 from attnproof.spec.language.sorts import BINDERS, FOLDS
 from attnproof.spec.language.terms import Int, Prop, Term, all_of, below, expect, subterms
 from attnproof.verify.judge.cases import parts
 from attnproof.verify.tactics.possibilities import is_contradictory
 
-_CONSTANTS = {math.pi: "pi", math.tau: "2 * pi", math.pi / 2: "pi / 2", math.e: "exp(1)", math.log(2): "log(2)"}
+_MOST_FLOATS = 1000
 
 
 def rounded_floats(claim: Claim) -> tuple[str, ...]:
-    """A warning for each float that Python seems to have rounded before it became a term."""
-    warnings = []
-    for origin in dict.fromkeys(t.hint for t in subterms(claim.statement) if t.op == "num" and t.hint):
-        line, _, digits = origin.rpartition(": ")
-        warnings.append(f"{line}: the float {digits} means exactly that decimal; {_what_to_write(float(digits))}")
-    return tuple(warnings)
-
-
-def _what_to_write(value: float) -> str:
-    def is_near(exact: Fraction | float, given: float) -> bool:
-        return math.isclose(exact, given, rel_tol=2e-15)
-
-    sign = "-" if value < 0 else ""
-    fraction = Fraction(value).limit_denominator(100_000)
-    square = Fraction(min(abs(value), 1e100) ** 2).limit_denominator(10_000)
-    if is_near(fraction, value):
-        return f"for {fraction}, write number({fraction.numerator}) / {fraction.denominator}"
-    for constant, name in _CONSTANTS.items():
-        if is_near(constant, abs(value)):
-            return f"for the constant, write {sign}{name}, from attnproof.spec"
-    if is_near(math.sqrt(square), abs(value)):
-        return f"for the root, write {sign}sqrt(number({square.numerator}) / {square.denominator})"
-    return "if Python computed it, write the same with number() and the functions of attnproof.spec"
+    """Weights are taken as they are. A warning for each that is a simple constant, rounded to a float."""
+    values = dict.fromkeys(t.value for t in subterms(claim.statement) if t.op == "num" and t.value.denominator > 1)
+    floats = [float(q) for q in values if 1e-6 < abs(q) < 1e6 and float(q) == q and evident_value(float(q)) is None]
+    meant = {value: advice for value in floats[:_MOST_FLOATS] if (advice := rounded_from(value)) is not None}
+    return tuple(f"the weight {value!r} stands for its binary value, not for {meant[value]}" for value in meant)
 
 
 def empty_premises(claim: Claim, deadline: float, cases_are_met: bool = False) -> Iterator[str]:

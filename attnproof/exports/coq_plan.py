@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attnproof.exports.coq_terms import COMPARISONS, Obligation, literal, show, unfolded
-from attnproof.impl.numbers.floats import Floats
+from attnproof.impl.numbers.floats import Arrays
 from attnproof.spec.language.binders import transformed
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, expect, subterms
@@ -26,7 +26,7 @@ HALVINGS = 30  # of each side
 _HUGE = Fraction(10**308)
 
 
-class _CoqFloats(Floats):
+class _CoqFloats(Arrays):
     """As in the script, a root is taken of the absolute value."""
 
     def number(self, value: Fraction | int) -> Array:

@@ -12,10 +12,11 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.binders import fresh, fresh_index
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.indices import as_int
+from attnproof.spec.language.systems import constant
 from attnproof.spec.language.terms import Real, expect, number, where
-from attnproof.spec.language.vectors import Vec
+from attnproof.spec.language.vectors import Vec, listing
 from attnproof.spec.transformer.attention import Affine
-from attnproof.spec.transformer.constants import as_vec, constant
+from attnproof.spec.transformer.constants import as_vec
 from attnproof.spec.transformer.layers import FeedForward, Layer, LayerNorm, Stack, Sublayer
 from attnproof.spec.transformer.model import InputMap, Transformer
 from attnproof.spec.transformer.parts import Map, Part
@@ -36,7 +37,7 @@ def _tensor(value: object) -> Tensor:
 
 
 def _entries(x: Tensor) -> Vec[Tensor]:
-    return Vec.of(x.unbind(-1))
+    return listing(x.unbind(-1))
 
 
 def _dense(weights: Map) -> nn.Module:
@@ -157,13 +158,13 @@ class TransformerModule(nn.Module):
             return x
         i, at = fresh_index(), _positions(x)
         encoding = model.positions(i, as_int(len(at)))
-        return x + _tensor(encoding.map(lambda t: evaluate(number(t), _Tensors(at), {i: at}).expand_as(at))).to(x)
+        return x + _tensor(listing(evaluate(number(t), _Tensors(at), {i: at}).expand_as(at) for t in encoding)).to(x)
 
     def forward(self, tokens: Tensor) -> Tensor:
         x: Tensor = self.layers(self.embedded(tokens))
         if self.model.readout is None:
             return x
-        return _tensor(self.model.readout(_Tensors(x), Vec.of(map(_entries, x.unbind(-2)))))
+        return _tensor(self.model.readout(_Tensors(x), listing(map(_entries, x.unbind(-2)))))
 
 
 def module(part: Part | Transformer[object]) -> nn.Module:

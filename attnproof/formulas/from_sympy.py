@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from fractions import Fraction
 from functools import partial, reduce
 from typing import Protocol, cast
 
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.arrays.entries import balanced
+from attnproof.spec.language.floats import DIGITS, evident_value, lone_value
 from attnproof.spec.language.terms import (
     FALSE,
     TRUE,
@@ -23,7 +26,6 @@ from attnproof.spec.language.terms import (
     real,
     where,
 )
-from attnproof.spec.language.vectors import balanced
 from attnproof.spec.syntax import vocabulary
 from attnproof.spec.syntax.lexer import decimal
 from attnproof.spec.syntax.parser import MAX_DEPTH, reserved
@@ -48,7 +50,7 @@ def _belongs_to_sympy(kind: type) -> bool:
 
 
 def from_sympy(given: object, depth: int = 0) -> Term:
-    """The term with the same tree. A Float means the decimal that it prints as."""
+    """The term with the same tree."""
     if depth > MAX_DEPTH:
         raise InputError(f"the formula is past the limit of {MAX_DEPTH} levels deep")
     expression, name = cast("_Expression", given), type(given).__name__
@@ -70,8 +72,7 @@ def from_sympy(given: object, depth: int = 0) -> Term:
     if getattr(given, "is_Rational", False):
         return number(Fraction(int(expression.p), int(expression.q)))
     if name == "Float":
-        value, binary64 = decimal(str(given)), getattr(given, "_prec", 0) == 53
-        return number(float(cast("float", given)) if binary64 and 1e-300 < abs(value) < 1e300 else value)
+        return number(floating(given))
     parts = getattr(given, "args", ())
     if name == "Piecewise":
         parts = tuple(part for pair in parts for part in pair.args)
@@ -102,6 +103,19 @@ def from_sympy(given: object, depth: int = 0) -> Term:
     if result is None:
         raise InputError(f"SymPy's {name} is not among the real functions that a formula may use")
     return result
+
+
+def floating(given: object) -> Fraction:
+    """A float of any library and precision, by the rule for Python's."""
+    printed, nearest = decimal(str(given)), float(cast("float", given))
+    is_wide = getattr(given, "_prec", None) != 53 and type(given).__module__.partition(".")[0] in ("sympy", "mpmath")
+    if not is_wide and (1e-300 < abs(printed) < 1e300 or isinstance(given, float)):
+        return lone_value(nearest)
+    if len(str(given).lower().partition("e")[0].replace(".", "").strip("-0")) <= DIGITS:
+        return printed
+    if math.isfinite(nearest) and evident_value(nearest) == Fraction(nearest) and not cast("float", given) - nearest:
+        return Fraction(nearest)
+    raise InputError(f"the float {given!s:.40} may have been rounded: write it as a fraction, or as text")
 
 
 def _power(base: Real, exponent: Real) -> Real:

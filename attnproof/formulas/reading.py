@@ -8,10 +8,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from attnproof.formulas.from_sympy import from_sympy, is_sympy, sympy_assumptions
+from attnproof.formulas.from_sympy import floating, from_sympy, is_sympy, sympy_assumptions
 from attnproof.formulas.tracing import traced
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.terms import Prop, Real, T, Term, number, real, subterms
+from attnproof.spec.language.evaluation import without_arrays
+from attnproof.spec.language.terms import Prop, Real, T, Term, number, real, subterms, where
 from attnproof.spec.syntax.lexer import MAX_EXPONENT, NAME, decimal, spelled
 from attnproof.spec.syntax.parser import parse, reserved, within_limits
 from attnproof.verify.enclosure.domain import Domain
@@ -64,7 +65,7 @@ def read_conditions(assume: Formula, variables: Sequence[str] | None = None) -> 
 
 
 def read_constant(quantity: Quantity, what: str) -> Real:
-    """A formula without variables, called `what` in an error. A float means the decimal that it prints as.
+    """A formula without variables, called `what` in an error. A rounded float is refused.
 
     >>> read_constant("2π", "the period")
     2*pi
@@ -98,6 +99,7 @@ def read_timeout(seconds: object) -> float:
     """
     if seconds is None or (isinstance(seconds, float) and seconds == math.inf):
         return math.inf
+    seconds = repr(seconds) if type(seconds) is float else seconds  # no verdict depends on its rounding
     return float(min(read_positive(seconds, "the timeout"), Fraction(10**9)))
 
 
@@ -243,6 +245,10 @@ def _read(given: object, kind: type[T], variables: Sequence[str] | None) -> T:
 
 
 def _term(given: object) -> Term:
+    if isinstance(given, Real):
+        return without_arrays(number(given))
+    if isinstance(given, Prop) and without_arrays(indicator := where(given, 1, 0)) is not indicator:
+        return without_arrays(indicator) == 1
     if isinstance(given, Term):
         return given
     if is_sympy(given):
@@ -252,5 +258,5 @@ def _term(given: object) -> Term:
     if isinstance(given, numbers.Real | Decimal) and not isinstance(given, bool):
         if not re.fullmatch(r"[-+.\deE]+", str(given)):
             raise InputError(f"{given} is not a finite number")
-        return number(decimal(str(given)))
+        return number(decimal(str(given)) if isinstance(given, Decimal) else floating(given))
     raise InputError(f"expected a formula such as 'sin(3*x)' or a SymPy expression, not {given!r:.60}")

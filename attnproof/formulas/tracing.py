@@ -1,4 +1,4 @@
-"""Python functions as terms. Only the operations listed here are traced, and anything else is refused."""
+"""Python functions as terms. Operators and the functions of NumPy that terms know are traced, and nothing else."""
 
 from __future__ import annotations
 
@@ -10,46 +10,17 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
-from functools import partial
 from typing import NoReturn, cast
 
 from attnproof.formulas.from_sympy import is_sympy
 from attnproof.impl.numbers.balls import Balls
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.operators import floor
-from attnproof.spec.language.terms import Prop, Real, Term, apply, number, real, where
-from attnproof.spec.syntax import vocabulary
+from attnproof.spec.language.terms import Prop, Real, Term, number, real
+from attnproof.spec.syntax import numpy_functions
 
 _INSTEAD = "pass a formula such as 'sin(3*x)' or a SymPy expression instead"
 _PROBES = (0.37, -1.29, 2.61, -0.43, 0.83, 11.7)
-_OPERATORS: dict[str, Callable[..., object]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
-    "multiply": operator.mul,
-    "divide": operator.truediv,
-    "floor_divide": lambda u, v: floor(u / v),
-    "negative": operator.neg,
-    "positive": number,
-    "reciprocal": partial(apply, "div", 1),
-    "less": operator.lt,
-    "less_equal": operator.le,
-    "greater": operator.gt,
-    "greater_equal": operator.ge,
-    "equal": operator.eq,
-    "not_equal": operator.ne,
-    "where": where,
-    "logical_and": operator.and_,
-    "logical_or": operator.or_,
-    "logical_not": operator.invert,
-}
-_ELEMENTWISE = """absolute fabs sign floor ceil heaviside mod maximum minimum clip power square sqrt cbrt hypot
-    exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh"""
-# The functions of each library that mean what the operator, or the word in a formula, of that name means.
-_UNDERSTOOD = {
-    "numpy": [*_OPERATORS, *_ELEMENTWISE.split()],
-    "scipy.special": ["erf", "erfc", "expit", "cbrt", "exp2", "expm1", "log1p"],
-}
 
 
 def traced(function: Callable[..., object], variables: Sequence[str] | None) -> object:
@@ -69,7 +40,7 @@ def traced(function: Callable[..., object], variables: Sequence[str] | None) -> 
                 return result
         if refusals:
             break
-    raise InputError(f"cannot trace the Python function ({refusals[0] if refusals else failure!s:.160}): {_INSTEAD}")
+    raise InputError(f"cannot trace the Python function ({refusals[0] if refusals else failure!s:.260}): {_INSTEAD}")
 
 
 def _argument_names(function: Callable[..., object], variables: Sequence[str] | None) -> list[str]:
@@ -131,12 +102,12 @@ def _flat(value: object) -> list[object]:
     return [leaf for entry in value for leaf in _flat(entry)] if isinstance(value, list | tuple) else [value]
 
 
-def _method(name: str, *, reflected: bool = False) -> Callable[..., _Tracer]:
-    return lambda self, *others: self._applied(name, (*others, self) if reflected else (self, *others))
+def _method(operation: Callable[..., object], *, reflected: bool = False) -> Callable[..., _Tracer]:
+    return lambda self, *others: self._applied(operation, (*others, self) if reflected else (self, *others))
 
 
 class _Tracer:
-    """A term that NumPy's functions accept. Each thing that it cannot follow is noted in `refusals`."""
+    """A term that notes in `refusals` each thing that it cannot follow, in case the function catches the error."""
 
     def __init__(self, term: Term, refusals: list[str]) -> None:
         self.term, self.refusals = term, refusals
@@ -145,37 +116,29 @@ class _Tracer:
         self.refusals.append(reason)
         raise TypeError(reason)
 
-    def _applied(self, name: str, given: Sequence[object]) -> _Tracer:
-        args = [arg.term if isinstance(arg, _Tracer) else arg for arg in given]
-        if not all(isinstance(arg, Term | numbers.Real) for arg in args):
-            self._refuse(f"{name} is applied to something other than a single number")
+    def _applied(self, operation: Callable[..., object], given: Sequence[object]) -> _Tracer:
         try:
-            terms = [arg if isinstance(arg, Term) else number(cast("float", arg)) for arg in args]
-            values = [term for term in terms if isinstance(term, Real)]
-            result = _OPERATORS[name](*terms) if name in _OPERATORS else None
+            result = operation(*(arg.term if isinstance(arg, _Tracer) else arg for arg in given))
         except (TypeError, InputError) as error:
             self._refuse(str(error))
-        if result is None and len(values) == len(terms):
-            result = vocabulary.function(name, values)
         if not isinstance(result, Real | Prop):
-            self._refuse(f"{name} does not take these arguments")
+            self._refuse("an operation is applied to something other than a single number")
         return _Tracer(result, self.refusals)
 
-    def _called(self, function: object, args: Sequence[object], keywords: object) -> _Tracer:
-        """A library's function is known by its identity, since np.max and np.emath.sqrt only sound familiar."""
-        listed = ((sys.modules.get(library), name) for library, names in _UNDERSTOOD.items() for name in names)
-        known = next((name for library, name in listed if getattr(library, name, None) is function), None)
+    def _called(self, function: object, args: Sequence[object], keywords: dict[str, object]) -> _Tracer:
         name = getattr(function, "__name__", "")
         if name in ("max", "min", "amax", "amin"):
             self._refuse(f"the second argument of numpy.{name} is an axis; numpy.{name[-3:]}imum compares two numbers")
-        if known is None or keywords:
-            self._refuse(f"{name}{' with keywords' if keywords else ''} is not among the functions that can be traced")
-        return self._applied(known, args)
+        if not hasattr(function, "nin") and name not in ("where", "clip"):
+            self._refuse(f"{name} is not among the functions that can be traced, which work entry by entry")
+        return self._applied(lambda *terms: numpy_functions.applied(function, terms, keywords), args)
 
     def __array_ufunc__(self, ufunc: object, method: str, *args: object, **keywords: object) -> _Tracer:
         return self._called(ufunc if method == "__call__" else getattr(ufunc, method), args, keywords)
 
-    def __array_function__(self, function: object, _: object, args: Sequence[object], keywords: object) -> _Tracer:
+    def __array_function__(
+        self, function: object, _: object, args: Sequence[object], keywords: dict[str, object]
+    ) -> _Tracer:
         return self._called(function, args, keywords)
 
     def __bool__(self) -> NoReturn:
@@ -184,15 +147,18 @@ class _Tracer:
     def __float__(self) -> NoReturn:
         self._refuse("it needs a float; NumPy's functions can be traced, but not those of math")
 
-    __add__, __radd__ = _method("add"), _method("add", reflected=True)
-    __sub__, __rsub__ = _method("subtract"), _method("subtract", reflected=True)
-    __mul__, __rmul__ = _method("multiply"), _method("multiply", reflected=True)
-    __truediv__, __rtruediv__ = _method("divide"), _method("divide", reflected=True)
-    __floordiv__, __rfloordiv__ = _method("floor_divide"), _method("floor_divide", reflected=True)
-    __mod__, __rmod__ = _method("mod"), _method("mod", reflected=True)
-    __pow__, __rpow__ = _method("pow"), _method("pow", reflected=True)
-    __neg__, __pos__, __abs__ = _method("negative"), _method("positive"), _method("abs")
-    __lt__, __le__ = _method("less"), _method("less_equal")
-    __gt__, __ge__ = _method("greater"), _method("greater_equal")
-    __eq__, __ne__ = (cast("Callable[..., bool]", _method("equal")), cast("Callable[..., bool]", _method("not_equal")))
-    __and__, __or__, __invert__ = _method("logical_and"), _method("logical_or"), _method("logical_not")
+    __add__, __radd__ = _method(operator.add), _method(operator.add, reflected=True)
+    __sub__, __rsub__ = _method(operator.sub), _method(operator.sub, reflected=True)
+    __mul__, __rmul__ = _method(operator.mul), _method(operator.mul, reflected=True)
+    __truediv__, __rtruediv__ = _method(operator.truediv), _method(operator.truediv, reflected=True)
+    __floordiv__, __rfloordiv__ = _method(operator.floordiv), _method(operator.floordiv, reflected=True)
+    __mod__, __rmod__ = _method(operator.mod), _method(operator.mod, reflected=True)
+    __pow__, __rpow__ = _method(operator.pow), _method(operator.pow, reflected=True)
+    __neg__, __pos__, __abs__ = _method(operator.neg), _method(operator.pos), _method(operator.abs)
+    __lt__, __le__ = _method(operator.lt), _method(operator.le)
+    __gt__, __ge__ = _method(operator.gt), _method(operator.ge)
+    __eq__, __ne__ = (
+        cast("Callable[..., bool]", _method(operator.eq)),
+        cast("Callable[..., bool]", _method(operator.ne)),
+    )
+    __and__, __or__, __invert__ = _method(operator.and_), _method(operator.or_), _method(operator.invert)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from attnproof.impl.models.exact_context import SCORE, Context
 from attnproof.impl.numbers.balls import Ball, Balls
-from attnproof.impl.numbers.floats import Batch, Floats
+from attnproof.impl.numbers.floats import Arrays, Batch
 from attnproof.impl.numbers.precision import precision
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import cos, floor, sign
@@ -54,7 +54,7 @@ def in_floats(term: Term, columns: Mapping[Term, Batch]) -> Batch:
     """NaN where the term is undefined, or too large."""
     shape = np.broadcast_shapes(*(column.shape for column in columns.values()))
     with np.errstate(all="ignore"), suppress(OverflowError):
-        values = evaluate(narrowed(term), Floats(), columns)
+        values = evaluate(narrowed(term), Arrays(), columns)
         return np.broadcast_to(np.where(np.isfinite(values), values, np.nan), shape)
     return np.full(shape, np.nan)
 

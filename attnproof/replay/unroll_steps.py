@@ -8,11 +8,11 @@ from attnproof.replay.printing import Unsupported, coq_type
 from attnproof.replay.script import Schema
 from attnproof.replay.tautologies import CONNECTIVES, Cases
 from attnproof.replay.z3_steps import Arithmetic
+from attnproof.spec.language.arrays.symbolic import written_out
 from attnproof.spec.language.binders import bind, call, fresh_index, instance, opened
 from attnproof.spec.language.quantifiers import index_range
 from attnproof.spec.language.sorts import FOLDS
 from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, expect, make, number, prop, real
-from attnproof.spec.language.vectors import Vec, fold
 from attnproof.verify.kernel.rules import agree
 from attnproof.verify.kernel.unrolling import unrolled
 
@@ -28,7 +28,7 @@ def _from_the_left(op: str, entries: Sequence[Term]) -> Term:
 
 def _balanced(op: str, entries: Sequence[Real]) -> Term:
     """A fold as the kernel writes it."""
-    return fold(op, Vec.of(entries)) if entries else _from_the_left(op, entries)
+    return written_out(op, entries) if entries else _from_the_left(op, entries)
 
 
 class Unrolling:

@@ -3,20 +3,20 @@
 from attnproof.impl.constructions import threshold
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.literals import exact_arguments
+from attnproof.spec.language.systems import construction
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Affine
 
 
-@exact_arguments
+@construction
 def blend(xp: Arithmetic[S], t: S, v: Vec[S], tau: S | None = None) -> Vec[S]:
     """g·(v, 1) + (1 − g)·(0, v), where g falls from 1 at t = 1 to 0 at t = τ. The default τ is 2."""
     zero, one = xp.number(0), xp.number(1)
     g = 1 - threshold.ramp(xp, t, one, xp.number(2) if tau is None else tau)
-    return v.append(one).zip(v.prepend(zero), lambda low, high: g * low + (1 - g) * high)
+    return v.append(one).__rmul__(g) + v.prepend(zero).__rmul__(1 - g)
 
 
-@exact_arguments
+@construction
 def append(xp: Arithmetic[S], x: Vec[S], tau: S | None = None) -> Vec[S]:
     """(x, 1) if the last coordinate is at most 1, and (0, x) if it is at least τ (Lemma D.2, repaired).
 
@@ -28,7 +28,7 @@ def append(xp: Arithmetic[S], x: Vec[S], tau: S | None = None) -> Vec[S]:
     return blend(xp, x.last, x, tau)
 
 
-@exact_arguments
+@construction
 def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None) -> list[Affine[S]]:
     """relu((x, 1) + B − 2B·r) + relu((0, x) + B − 2B·(1 − r)) − B, where r ramps from x_ℓ = 1 to τ.
 
@@ -46,13 +46,13 @@ def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None
     gain = 2 * big / (tau - 1)
     identity, nothing, wide = (
         threshold.identity_matrix(xp, ell),
-        Vec.repeat(ell, zero),
+        xp.repeat(ell, zero),
         threshold.identity_matrix(xp, ell + 1),
     )
     low = identity.append(nothing).map(lambda row: row.append(-gain).append(gain))
     high = identity.prepend(nothing).map(lambda row: row.append(gain).append(-gain))
     return [
-        Affine(identity.append(identity.last).append(identity.last), Vec.repeat(ell, big).append(-one).append(-tau)),
-        Affine(low.concat(high), nothing.append(1 + big).concat(Vec.repeat(ell, -2 * big).prepend(-big))),
-        Affine(wide.map(lambda row: row.concat(row)), Vec.repeat(ell + 1, -big)),
+        Affine(identity.append(identity.last).append(identity.last), xp.repeat(ell, big).append(-one).append(-tau)),
+        Affine(low.concat(high), nothing.append(1 + big).concat(xp.repeat(ell, -2 * big).prepend(-big))),
+        Affine(wide.map(lambda row: row.concat(row)), xp.repeat(ell + 1, -big)),
     ]

@@ -1,12 +1,12 @@
 """The Gaussian context."""
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
-from attnproof.spec.language.literals import exact_arguments
+from attnproof.spec.language.systems import construction
 from attnproof.spec.language.vectors import Matrix
 from attnproof.spec.transformer.attention import Tokens
 
 
-@exact_arguments
+@construction
 def gaussian_context(xp: Arithmetic[S], centres: Matrix[S], values: Matrix[S], beta: S) -> Tokens[S]:
     """keyᵢ = (2β·cᵢ, −β|cᵢ|²), so that token i weighs in proportion to exp(−β|x − cᵢ|²).
 

@@ -11,17 +11,16 @@ from functools import partial
 from attnproof.impl.constructions.threshold import identity_matrix
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.indices import Index, as_index
-from attnproof.spec.language.literals import exact_arguments
-from attnproof.spec.language.vectors import Vec, choose, tabulated
+from attnproof.spec.language.systems import constant, construction
+from attnproof.spec.language.vectors import Vec, choose
 from attnproof.spec.transformer.attention import Affine
-from attnproof.spec.transformer.constants import constant
 
 
 def weights_of(xp: Arithmetic[S], inputs: Index, function: Callable[[Vec[S], S], Vec[S]]) -> Affine[S]:
     """The map h ↦ function(h, 1)."""
     zero = xp.number(0)
     columns = identity_matrix(xp, inputs).map(lambda unit: function(unit, zero))
-    return Affine(columns.T, function(Vec.repeat(inputs, zero), xp.number(1)))
+    return Affine(columns.T, function(xp.repeat(inputs, zero), xp.number(1)))
 
 
 def comb_layers(xp: Arithmetic[S], base: Affine[S], step: Affine[S], teeth: Index) -> list[Affine[S]]:
@@ -35,23 +34,23 @@ def comb_layers(xp: Arithmetic[S], base: Affine[S], step: Affine[S], teeth: Inde
         return choose((j * teeth <= unit) & (unit < j * teeth + teeth), lambda: share, lambda: zero)
 
     units = combs * teeth
-    columns = base.weight.T.zip(step.weight.T, lambda first, stride: tabulated(units, partial(tooth, first, stride)))
+    columns = base.weight.T.zip(step.weight.T, lambda first, stride: xp.vector(units, partial(tooth, first, stride)))
     return [
-        Affine(columns.T, tabulated(units, partial(tooth, base.bias, step.bias))),
-        Affine(tabulated(combs, lambda j: tabulated(units, partial(averaging, j))), Vec.repeat(combs, zero)),
+        Affine(columns.T, xp.vector(units, partial(tooth, base.bias, step.bias))),
+        Affine(xp.vector(combs, lambda j: xp.vector(units, partial(averaging, j))), xp.repeat(combs, zero)),
     ]
 
 
-def differences(ell: Index, h: Vec[S]) -> Vec[S]:
+def differences(xp: Arithmetic[S], ell: Index, h: Vec[S]) -> Vec[S]:
     """The first ℓ entries less the next ℓ."""
-    return tabulated(ell, lambda j: h[j] - h[ell + j])
+    return xp.vector(ell, lambda j: h[j] - h[ell + j])
 
 
 def measuring_layers(xp: Arithmetic[S], ell: Index, rho: S, tau: S) -> list[Affine[S]]:
     """x ↦ (relu(x), relu(−x), s − ρ, r), where s = max(‖x‖₁, ρ) and r ramps from x_ℓ = 1 to τ. This is exact."""
     zero, one, identity = xp.number(0), xp.number(1), identity_matrix(xp, ell)
-    kept, nothing = identity_matrix(xp, 2 * ell), Vec.repeat(2 * ell, zero)
-    added = Vec.repeat(2 * ell, one).append(zero).append(zero)
+    kept, nothing = identity_matrix(xp, 2 * ell), xp.repeat(2 * ell, zero)
+    added = xp.repeat(2 * ell, one).append(zero).append(zero)
     ramp = nothing.append(1 / (tau - 1)).append(-1 / (tau - 1))
     return [
         Affine(
@@ -68,11 +67,11 @@ def dividing(xp: Arithmetic[S], ell: Index, rho: S, teeth: Index) -> tuple[Affin
     """Combs j and ℓ + j differ by about pⱼ = (xⱼ + s)/2s, the share of k with xⱼ + s > 2s·k/teeth. The last keeps r."""
 
     def base(h: Vec[S], one: S) -> Vec[S]:
-        raised = differences(ell, h).map(lambda x: (x + h[2 * ell] + rho * one) * (constant(xp, teeth) / (2 * rho)))
+        raised = differences(xp, ell, h).map(lambda x: (x + h[2 * ell] + rho * one) * (constant(xp, teeth) / (2 * rho)))
         return raised.concat(raised.map(lambda t: t - one)).append(h.last)
 
     def step(h: Vec[S], one: S) -> Vec[S]:
-        return Vec.repeat(2 * ell, -one - h[2 * ell] / rho).append(xp.number(0))
+        return xp.repeat(2 * ell, -one - h[2 * ell] / rho).append(xp.number(0))
 
     return weights_of(xp, 2 * ell + 2, base), weights_of(xp, 2 * ell + 2, step)
 
@@ -82,12 +81,12 @@ def blending(xp: Arithmetic[S], ell: Index, teeth: Index) -> tuple[Affine[S], Af
     spacing = 3 / constant(xp, teeth)
 
     def base(h: Vec[S], one: S) -> Vec[S]:
-        a, b = differences(ell, h).append(one), differences(ell, h).prepend(one / 2)
+        a, b = differences(xp, ell, h).append(one), differences(xp, ell, h).prepend(one / 2)
         squared = (a - b).concat(b - a).map(lambda t: t + 2 * one - h.last - spacing / 2 * one)
         return squared.concat(a.zip(b, lambda low, high: 2 * high - low + one))
 
     def step(_: Vec[S], one: S) -> Vec[S]:
-        return Vec.repeat(2 * ell + 2, -spacing * one).concat(Vec.repeat(ell + 1, xp.number(0)))
+        return xp.repeat(2 * ell + 2, -spacing * one).concat(xp.repeat(ell + 1, xp.number(0)))
 
     return weights_of(xp, 2 * ell + 1, base), weights_of(xp, 2 * ell + 1, step)
 
@@ -96,12 +95,12 @@ def output_layer(xp: Arithmetic[S], ell: Index) -> Affine[S]:
     """The two squares differ by a multiple of (2 − r)(a − b), which gives 2·((1 − r)a + rb) − 1."""
 
     def output(h: Vec[S], one: S) -> Vec[S]:
-        return tabulated(ell + 1, lambda j: 3 * (h[j] - h[ell + 1 + j]) + 2 * h[2 * ell + 2 + j] - 3 * one)
+        return xp.vector(ell + 1, lambda j: 3 * (h[j] - h[ell + 1 + j]) + 2 * h[2 * ell + 2 + j] - 3 * one)
 
     return weights_of(xp, 3 * ell + 3, output)
 
 
-@exact_arguments
+@construction
 def normalize_layers(
     xp: Arithmetic[S], ell: Index, rho: S, n: Index, m: Index, tau: S | None = None
 ) -> list[Affine[S]]:

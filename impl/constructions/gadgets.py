@@ -8,7 +8,7 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Relation
 from attnproof.spec.language.folds import product, total
 from attnproof.spec.language.indices import Index, as_int, same_length
-from attnproof.spec.language.terms import Number, Real, number
+from attnproof.spec.language.terms import Number, Real, number, weight
 from attnproof.spec.language.vectors import Matrix, Vec, tabulated
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import as_matrix
@@ -27,7 +27,7 @@ def _affine(*rows: list[Number]) -> Affine[Real]:
 
 def is_known_to_be(s: Real, relation: Relation, t: Real) -> bool:
     """Whether both are numerals, in this relation. It catches weights that no claim covers."""
-    return s.op == t.op == "num" and bool(getattr(operator, relation)(s.value, t.value))
+    return s.bare.op == t.bare.op == "num" and bool(getattr(operator, relation)(s.bare.value, t.bare.value))
 
 
 def step_layer(start: Number = -1, end: Number = 0) -> FeedForward:
@@ -36,9 +36,10 @@ def step_layer(start: Number = -1, end: Number = 0) -> FeedForward:
     >>> [float(row[0]) for row in step_layer()([[-1], [0], [7]], Floats())]
     [0.0, 1.0, 1.0]
     """
-    if is_known_to_be(number(end), "le", number(start)):
+    start, end = weight(start), weight(end)
+    if is_known_to_be(end, "le", start):
         raise InputError(f"a step needs start < end, but they are {start} and {end}")
-    slope = 1 / (number(end) - start)
+    slope = 1 / (end - start)
     return FeedForward(_affine([slope, -slope * start], [slope, -slope * end]), _rows([1, -1]))
 
 
@@ -66,7 +67,7 @@ def if_layer(d: Index, low: Number = 0, high: Number = 1) -> FeedForward:
     >>> [float(row[0]) for row in if_layer(1, -4, 4)([[3, -2, 1], [3, -2, 0]], Floats())]
     [3.0, -2.0]
     """
-    low, high = number(low), number(high)
+    low, high = weight(low), weight(high)
     if is_known_to_be(high, "lt", low):
         raise InputError(f"the range needs low ≤ high, but they are {low} and {high}")
     identity, nothing = identity_matrix(TERMS, d), Vec.repeat(d, number(0))

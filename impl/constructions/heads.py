@@ -37,7 +37,7 @@ def lookup_transformer(beta: Number = 2) -> Transformer[Vec[Real]]:
     s = LOOKUP
     return Transformer(
         [Layer(lookup_head(beta), s.feed_forward(answer=rounded(s.found)))],
-        embedding=lambda xp, token: token.concat(Vec.repeat(4, xp.number(0))),
+        embedding=lambda xp, token: token.concat(xp.repeat(4, xp.number(0))),
         positions=lambda i, _: s.vector(position=i, square=i * i),
         readout=lambda _, rows: s.column("answer", rows),
         name="LOOKUP",

@@ -1,6 +1,6 @@
 """Transformers that recognise three languages of bit strings, at every length."""
 
-from attnproof.spec.language.terms import Int, Number, Real, number, where
+from attnproof.spec.language.terms import Int, Number, Real, weight, where
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.layers import Layer
 from attnproof.spec.transformer.model import Transformer
@@ -48,7 +48,7 @@ def parity_transformer(c: Number = 1) -> Transformer[Real]:
 
     count = s.head({"ones": s.bit, "unit": s.start})
     mark = s.feed_forward(hit=(z + u).relu() - 2 * z.relu() + (z - u).relu())
-    odd = s.head({"logit": s.hit}, query=-number(c), key=s.sign)
+    odd = s.head({"logit": s.hit}, query=-weight(c), key=s.sign)
     even = s.head({"logit": -s.hit}, query=c, key=s.sign)
     return Transformer(
         [Layer(count, mark), Layer([odd, even])],

@@ -4,10 +4,11 @@ from typing import cast
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.terms import Number, Real, number
+from attnproof.spec.language.systems import constant
+from attnproof.spec.language.terms import Number, Real, number, weight
 from attnproof.spec.language.vectors import Matrix, Vec, shape_of, tabulated
 from attnproof.spec.transformer.attention import Tokens
-from attnproof.spec.transformer.constants import as_matrix, constant
+from attnproof.spec.transformer.constants import as_matrix
 from attnproof.spec.transformer.layers import Layer, Stack
 from attnproof.spec.transformer.self_attention import Attention
 from attnproof.spec.transformer.stream import one_hot
@@ -27,7 +28,7 @@ def descent_layers(start: Matrix[Real], rate: Number, examples: Index, depth: In
     x_part = tabulated(inputs, lambda r: one_hot(inputs, r).concat(zeros))
     residual = tabulated(outputs, lambda r: w[r].concat(-one_hot(outputs, r)))
     value = Vec.repeat(inputs, Vec.repeat(inputs + outputs, number(0))).concat(residual)
-    scale = number(rate) / examples
+    scale = weight(rate) / examples
     head = Attention(x_part, x_part, value, scale=scale, mask=lambda _, j: j < examples, kind="linear")
     return Stack(depth, lambda _: Layer(head))
 
@@ -41,6 +42,6 @@ def clip_context(xp: Arithmetic[S], a: Number, b: Number, pieces: Index, beta: N
     -20
     """
     low, high, sharpness = (constant(xp, t) for t in (a, b, beta))
-    anchors = tabulated(pieces + 1, lambda k: low + constant(xp, k) * ((high - low) / constant(xp, pieces)))
-    keys = anchors.map(lambda anchor: Vec.of([2 * sharpness * anchor, -sharpness * anchor * anchor]))
-    return Tokens(keys, anchors.map(lambda anchor: Vec.of([anchor])))
+    anchors = xp.vector(pieces + 1, lambda k: low + constant(xp, k) * ((high - low) / constant(xp, pieces)))
+    keys = anchors.map(lambda anchor: xp.of([2 * sharpness * anchor, -sharpness * anchor * anchor]))
+    return Tokens(keys, anchors.map(lambda anchor: xp.of([anchor])))

@@ -2,11 +2,11 @@
 
 from attnproof.impl.constructions import append
 from attnproof.spec.language.arithmetic import Arithmetic, S
-from attnproof.spec.language.literals import exact_arguments
+from attnproof.spec.language.systems import construction
 from attnproof.spec.language.vectors import Vec
 
 
-@exact_arguments
+@construction
 def normalize(xp: Arithmetic[S], x: Vec[S], rho: S, tau: S | None = None) -> Vec[S]:
     """`append`, with x / max(‖x‖₁, ρ) in the output (Lemma D.3, repaired).
 
@@ -16,4 +16,4 @@ def normalize(xp: Arithmetic[S], x: Vec[S], rho: S, tau: S | None = None) -> Vec
     [0.75, 0.25, 1.0]
     """
     size = xp.max(xp.sum(x.map(xp.abs)), rho)
-    return append.blend(xp, x.last, x.map(lambda t: t / size), tau)
+    return append.blend(xp, x.last, x / size, tau)

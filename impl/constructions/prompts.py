@@ -1,10 +1,12 @@
 """Prompts for a head with weights."""
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.systems import construction
 from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.transformer.attention import Projections, Tokens, mix
 
 
+@construction
 def solved_prompt(
     xp: Arithmetic[S], w: Projections[S], G: Matrix[S], R: Matrix[S], A: Matrix[S], B: Matrix[S], context: Tokens[S]
 ) -> Matrix[S]:

@@ -2,12 +2,12 @@
 
 from attnproof.impl.constructions import elementwise
 from attnproof.spec.language.arithmetic import Arithmetic, S
-from attnproof.spec.language.literals import exact_arguments
-from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.language.systems import construction
+from attnproof.spec.language.vectors import Matrix, Vec, shape_of
 from attnproof.spec.transformer.attention import Network, Tokens, mix, scores, softmax
 
 
-@exact_arguments
+@construction
 def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     """keyᵢ = (aᵢ, bᵢ − C) and valueᵢ = exp(C)·cᵢ, as the note prints it. Softmax turns it into N/z, not N.
 
@@ -18,10 +18,10 @@ def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     """
     gain = xp.exp(shift)
     values = net.c.map(lambda c: c.map(lambda t: gain * t))
-    return elementwise.network_to_context(Network(net.a, net.b.map(lambda b: b - shift), values))
+    return elementwise.network_to_context(Network(net.a, net.b - shift, values))
 
 
-@exact_arguments
+@construction
 def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     """The note's context and one more token, with key 0 and value 0. Softmax turns it into N/(1 + z).
 
@@ -33,22 +33,23 @@ def anchored_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     context = printed_context(xp, net, shift)
 
     def with_zero_row(rows: Matrix[S]) -> Matrix[S]:
-        return rows.append(Vec.repeat(rows[0].length, xp.number(0)))
+        return rows.append(xp.repeat(shape_of(rows)[1], xp.number(0)))
 
     return Tokens(with_zero_row(context.keys), with_zero_row(context.values))
 
 
-@exact_arguments
+@construction
 def anchor_shift(xp: Arithmetic[S], m: S, s: S, eps: S) -> S:
     """C = ln(2(M + 1)S/ε), which brings the anchored context within ε/2 of N if ‖N‖ ≤ M and Σ exp ≤ S.
 
     >>> from attnproof.spec import TERMS
     >>> anchor_shift(TERMS, 1, 3, 0.1)
-    log(120)
+    log(2*(1 + 1)*3/0.1)
     """
     return xp.log(2 * (m + 1) * s / eps)
 
 
+@construction
 def softmax_attention(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
     """T_softmax, with the greatest score subtracted so that no exponential overflows.
 
@@ -60,4 +61,4 @@ def softmax_attention(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S
     """
     s = scores(xp, context.keys, q)
     top = xp.greatest(s)
-    return mix(xp, softmax(xp, s.map(lambda t: t - top)), context.values)
+    return mix(xp, softmax(xp, s - top), context.values)

@@ -2,12 +2,12 @@
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.literals import exact_arguments
-from attnproof.spec.language.vectors import Matrix, Vec, choose, tabulated
+from attnproof.spec.language.systems import construction
+from attnproof.spec.language.vectors import Matrix, Vec, choose
 from attnproof.spec.transformer.attention import Affine
 
 
-@exact_arguments
+@construction
 def ramp(xp: Arithmetic[S], t: S, a: S, b: S) -> S:
     """1 if t ≥ b, (t − a)/(b − a) if a ≤ t < b, and 0 if t < a.
 
@@ -22,7 +22,7 @@ def ramp(xp: Arithmetic[S], t: S, a: S, b: S) -> S:
     return xp.branch(b, "le", t, lambda: xp.number(1), below_b)
 
 
-@exact_arguments
+@construction
 def threshold(xp: Arithmetic[S], x: Vec[S], a: S, b: S) -> S:
     """1 − Π(1 − ramp(xᵢ)): 1 once some coordinate reaches b, and 0 while all stay below a (Lemma D.1).
 
@@ -35,10 +35,10 @@ def threshold(xp: Arithmetic[S], x: Vec[S], a: S, b: S) -> S:
 
 
 def identity_matrix(xp: Arithmetic[S], n: Index) -> Matrix[S]:
-    return tabulated(n, lambda i: tabulated(n, lambda k: choose(i == k, lambda: xp.number(1), lambda: xp.number(0))))
+    return xp.vector(n, lambda i: xp.vector(n, lambda k: choose(i == k, lambda: xp.number(1), lambda: xp.number(0))))
 
 
-@exact_arguments
+@construction
 def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S]]:
     """1 − relu(1 − Σ g(xᵢ)), with g(t) = (relu(t − a) − relu(t − b))/(b − a).
 
@@ -51,7 +51,7 @@ def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S
     """
     one, slope, identity = xp.number(1), 1 / (b - a), identity_matrix(xp, ell)
     return [
-        Affine(identity.concat(identity), Vec.repeat(ell, -a).concat(Vec.repeat(ell, -b))),
-        Affine(Vec.of([Vec.repeat(ell, -slope).concat(Vec.repeat(ell, slope))]), Vec.of([one])),
-        Affine(Vec.of([Vec.of([-one])]), Vec.of([one])),
+        Affine(identity.concat(identity), xp.repeat(ell, -a).concat(xp.repeat(ell, -b))),
+        Affine(xp.of([xp.repeat(ell, -slope).concat(xp.repeat(ell, slope))]), xp.of([one])),
+        Affine(xp.of([xp.of([-one])]), xp.of([one])),
     ]

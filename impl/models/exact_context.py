@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, TypeAlias
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S
 from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.evaluation import evaluate, without_arrays
+from attnproof.spec.language.systems import constant_matrix
 from attnproof.spec.language.terms import Real, expect, real
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.numerals import outward
@@ -98,8 +99,9 @@ class Context:
         """Each coordinate of T as a formula."""
         tokens, q, sigma = tokens_in(TERMS, self), query(TERMS, Vec.of(variables)), self.activation
         if sigma is None:
-            return tuple(t_softmax(TERMS, tokens, q))
-        return tuple(t_sigma(TERMS, lambda s: expect(Real, substitute(sigma, {SCORE: s})), tokens, q))
+            return tuple(map(without_arrays, t_softmax(TERMS, tokens, q)))
+        outputs = t_sigma(TERMS, lambda s: expect(Real, substitute(sigma, {SCORE: s})), tokens, q)
+        return tuple(map(without_arrays, outputs))
 
     def __call__(self, queries: ArrayLike) -> NDArray[np.float64]:
         """T at each query: (..., d) gives (..., d'). For d = d' = 1, a flat array stays flat."""
@@ -115,7 +117,7 @@ class Context:
 
 def tokens_in(xp: Arithmetic[S], context: Context) -> Tokens[S]:
     """The weights as numbers of this system."""
-    return Tokens(*(Vec.of(Vec.of(map(xp.number, row)) for row in rows) for rows in (context.keys, context.values)))
+    return Tokens(*(constant_matrix(xp, rows) for rows in (context.keys, context.values)))
 
 
 def read_attention(attention: object) -> tuple[str, Real | None]:

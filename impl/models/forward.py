@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from attnproof.impl.numbers.floats import Batch, Floats, numpy_function
+from attnproof.impl.numbers.floats import Arrays, Batch, numpy_function
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S
 from attnproof.spec.language.vectors import Vec
@@ -91,7 +91,7 @@ def _pass(context: ExactAttention, keys: Wide, values: Wide, points: Batch) -> t
         if context.attention in _LONG_DOUBLE:
             weights = np.asarray(numpy_function(context.attention)(scores))
         else:
-            weights = context.sigma(Floats(), scores.astype(np.float64)) + 0 * scores
+            weights = context.sigma(Arrays(), scores.astype(np.float64)) + 0 * scores
         return weights @ values, (np.abs(weights) * (1 + sizes) + sizes) @ largest
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
     weights /= weights.sum(axis=1, keepdims=True)

@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
-from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.language.arrays.batches import batch
+from attnproof.spec.language.arrays.listed import Listed
+from attnproof.spec.language.terms import Term
+from attnproof.spec.language.vectors import E, Matrix, Vec, listing, vec
 
 Batch: TypeAlias = NDArray[np.float64]
 
@@ -34,13 +37,8 @@ def numpy_function(name: str) -> Callable[..., object]:
     return function
 
 
-class Floats(Arithmetic[Batch]):
-    """binary64, batched: a number is an array. An undefined value is NaN or infinite.
-
-    >>> import numpy as np
-    >>> Floats().relu(np.array([-1.0, 2.0]))
-    array([0., 2.])
-    """
+class Arrays(Arithmetic[Batch]):
+    """binary64 on plain arrays, for evaluating formulas. An undefined value is NaN or infinite."""
 
     def number(self, value: Fraction | int) -> Batch:
         return np.asarray(float(value))
@@ -55,12 +53,41 @@ class Floats(Arithmetic[Batch]):
             chosen = np.where(_RELATIONS[relation](u, v), then(), otherwise())
         return np.where(np.isnan(u) | np.isnan(v), np.nan, chosen)
 
+
+class Floats(Arrays):
+    """binary64, batched: a number is an array. An undefined value is NaN or infinite.
+
+    >>> import numpy as np
+    >>> Floats().relu(np.array([-1.0, 2.0]))
+    array([0., 2.])
+    """
+
+    def number(self, value: Fraction | int) -> Batch:
+        return batch(float(value))
+
+    def own(self, value: object) -> Batch:
+        return batch(float(value.value) if isinstance(value, Term) else value)
+
+    def apply(self, function: str, *args: Batch) -> Batch:
+        return batch(super().apply(function, *map(self.own, args)))
+
+    def branch(
+        self, u: Batch, relation: Relation, v: Batch, then: Callable[[], Batch], otherwise: Callable[[], Batch]
+    ) -> Batch:
+        return batch(super().branch(self.own(u), relation, self.own(v), then, otherwise))
+
+    def of_rank(self, array: Vec[E], rank: int) -> Vec[E]:
+        if not 0 < rank < array.ndim:
+            return array
+        table = np.array(array)
+        return vec(Listed(table.shape[:rank], [batch(part) for part in table.reshape(-1, *table.shape[rank:])]))
+
     def rows(self, matrix: Matrix[Batch], function: Callable[[Batch, Vec[Batch]], Vec[Batch]]) -> Matrix[Batch]:
         """One call, with the rows along a new first axis of the batch."""
         entries = [[np.asarray(entry, dtype=np.float64) for entry in row] for row in matrix]
-        batch = np.broadcast_shapes(*{entry.shape for row in entries for entry in row})
-        table = np.array([[np.broadcast_to(entry, batch) for entry in row] for row in entries] if batch else entries)
-        positions = np.arange(len(table), dtype=np.float64).reshape(-1, *[1] * len(batch))
-        result = function(positions, Vec.of(table.swapaxes(0, 1)))
-        columns = np.array(np.broadcast_arrays(positions, *result)[1:])
-        return Vec.of(Vec.of(map(np.asarray, row)) for row in columns.swapaxes(0, 1))
+        shape = np.broadcast_shapes(*{entry.shape for row in entries for entry in row})
+        table = np.array([[np.broadcast_to(entry, shape) for entry in row] for row in entries] if shape else entries)
+        positions = np.arange(len(table), dtype=np.float64).reshape(-1, *[1] * len(shape))
+        result = function(batch(positions), listing(map(batch, table.swapaxes(0, 1))))
+        columns = np.array(np.broadcast_arrays(positions, *map(self.own, result))[1:])
+        return listing(listing(map(batch, row)) for row in columns.swapaxes(0, 1))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import erf
 
 from attnproof.impl.models.exact_context import SCORE
-from attnproof.impl.numbers.floats import Batch, Floats
+from attnproof.impl.numbers.floats import Arrays, Batch
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.terms import Real
 
@@ -17,7 +17,7 @@ Array: TypeAlias = Batch
 Sigma: TypeAlias = Callable[[Array], Array] | None  # None is softmax
 
 
-class FastFloats(Floats):
+class FastFloats(Arrays):
     """The same numbers, with SciPy's compiled erf."""
 
     def apply(self, function: str, *args: Array) -> Array:

@@ -14,7 +14,7 @@ from attnproof.impl.numbers.floats import Floats
 from attnproof.impl.search.effort import require_time
 from attnproof.impl.search.features import Array, Fit, features
 from attnproof.impl.search.samples import Samples
-from attnproof.spec.language.vectors import Vec
+from attnproof.spec.language.vectors import listing
 
 _SHARPNESS = (2.0, 3.0, 4.5)  # β·spacing²
 
@@ -34,9 +34,9 @@ class Grid:
 
     def fit(self) -> Fit:
         """Every token at once: each scalar is a batch with an entry for each centre."""
-        centres, values = Vec.of([Vec.of(self.centres.data.T)]), Vec.of([Vec.of(self.values.T)])
+        centres, values = listing([listing(self.centres.data.T)]), listing([listing(self.values.T)])
         context = gaussian_context(Floats(), centres, values, np.asarray(self.beta))
-        return Fit(None, np.column_stack(list(context.keys[0])), np.column_stack(list(context.values[0])))
+        return Fit(None, np.array(context.keys[0]).T, np.array(context.values[0]).T)
 
 
 def _trial(samples: Samples, across: int) -> tuple[float, Grid | None]:

@@ -96,9 +96,14 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     for variable, value in values.items():
         if variable.op != "var" or value.loose or not fits(value.sort, variable.sort):
             raise TypeError(f"{value} cannot stand for {variable}")
+    return replaced(term, values, rebuild)
+
+
+def replaced(term: Term, values: Mapping[Term, Term], rebuilt: Callable[[Term, tuple[Term, ...]], Term]) -> Term:
+    """As `substitute`, with each term above a variable `rebuilt` from its new arguments."""
     names = frozenset().union(*(variable.free for variable in values))
     by_variable = {variable.bare: value for variable, value in values.items()}
-    return _rewrite(term, lambda t, _: not names.isdisjoint(t.free), lambda leaf, _: by_variable[leaf.bare])
+    return _rewrite(term, lambda t, _: not names.isdisjoint(t.free), lambda leaf, _: by_variable[leaf.bare], rebuilt)
 
 
 def rebuild(term: Term, args: tuple[Term, ...]) -> Term:
@@ -120,7 +125,12 @@ def _shift(term: Term, by: int) -> Term:
     )
 
 
-def _rewrite(root: Term, affected: Callable[[Term, int], bool], leaf: Callable[[Term, int], Term]) -> Term:
+def _rewrite(
+    root: Term,
+    affected: Callable[[Term, int], bool],
+    leaf: Callable[[Term, int], Term],
+    rebuilt: Callable[[Term, tuple[Term, ...]], Term] = rebuild,
+) -> Term:
     """Replace the affected leaves; both callbacks learn under how many binders a subterm lies."""
     if not affected(root, 0):
         return root
@@ -133,7 +143,7 @@ def _rewrite(root: Term, affected: Callable[[Term, int], bool], leaf: Callable[[
             new = tuple(map(here.get, args, args))
             if term.op in BINDERS:
                 new = (done[depth + 1].get(args[0], args[0]), *new[1:])
-            here[term] = rebuild(term, new)
+            here[term] = rebuilt(term, new)
         elif term not in here and args:
             stack.append((term, depth, True))
             inside = depth + (term.op in BINDERS)  # a binder binds in its first argument alone

@@ -4,37 +4,57 @@ A definition is a term that holds its own body, and a recursion holds its own st
 before. So there is no way to write one that is circular or ill-founded.
 """
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
+from numbers import Number
 from typing import ParamSpec, TypeVar, cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, Terms
-from attnproof.spec.language.binders import bind, call, fresh, fresh_index, substitute
-from attnproof.spec.language.indices import Index, as_index, as_int, same_length
-from attnproof.spec.language.literals import Literal, literal
+from attnproof.spec.language.arrays.listed import Listed
+from attnproof.spec.language.arrays.reading import is_container, symbolic, taken
+from attnproof.spec.language.arrays.symbolic import SHORT
+from attnproof.spec.language.binders import bind, fresh, fresh_index, substitute
+from attnproof.spec.language.indices import Index, LengthMismatch, as_index, as_int, same_length, shape_text
+from attnproof.spec.language.known import known
 from attnproof.spec.language.sorts import Sort
-from attnproof.spec.language.terms import Term, make
-from attnproof.spec.language.vectors import LengthMismatch, Vec, as_term, shape_of, tabulated
+from attnproof.spec.language.terms import Real, Term, make
+from attnproof.spec.language.vectors import Vec, as_term, as_value, shape_of, value_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
 _BEING_DEFINED: ContextVar[tuple[object, ...]] = ContextVar("being defined", default=())
+_OPEN_SHORT_ONES: ContextVar[bool | None] = ContextVar("open short ones", default=None)
+_MOST_STEPS_WRITTEN_OUT = 1000
 
 
-def as_value(term: Term, shape: Sequence[Index]) -> object:
-    """The number, vector or matrix of this shape that a term stands for."""
-    if not shape:
-        return term
-    return tabulated(shape[0], lambda i: as_value(call(term, as_int(i)), shape[1:]))
+@contextmanager
+def _set(variable: ContextVar[R], value: R) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def exactly(value: object) -> object:
+    """An argument with its numbers made exact. A list stays a list, so that + still joins two."""
+    if isinstance(value, list):
+        return [exactly(item) for item in value]
+    if type(value) is tuple:
+        return tuple(map(exactly, value))
+    is_number = isinstance(value, Number) and not isinstance(value, bool)
+    return value_of(taken(value)) if is_number or is_container(value) else value
 
 
 def definition(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Decorate a function of numbers, vectors and matrices, so that its value is a term that prints by this name.
 
-    The prover opens it when it needs to. Given a number system other than `TERMS`, or vectors whose lengths are
-    all known, the function just runs.
+    The prover opens it when it needs to. Given a number system other than `TERMS`, the function just runs.
 
     >>> from attnproof.spec import dimension, total, vector
     >>> @definition("mean")
@@ -49,34 +69,54 @@ def definition(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         @wraps(function)
         def named(*args: P.args, **keywords: P.kwargs) -> R:
-            exact = {key: literal(value) for key, value in keywords.items()}
+            if any(map(_is_of_another_system, (*args, *keywords.values()))):
+                return function(*args, **keywords)
+            exact = {key: exactly(value) for key, value in keywords.items()}
 
             def body(*values: object) -> object:
                 return cast("Callable[..., object]", function)(*values, **exact)
 
             if function in _BEING_DEFINED.get():
                 raise InputError(f"the definition of {name} is circular; for a recursion on an integer use iterate()")
-            token = _BEING_DEFINED.set((*_BEING_DEFINED.get(), function))
-            try:
-                return cast("R", _applied(name, body, [literal(arg) for arg in args]))
-            finally:
-                _BEING_DEFINED.reset(token)
+            with _set(_BEING_DEFINED, (*_BEING_DEFINED.get(), function)):
+                return cast("R", _applied(name, body, [exactly(arg) for arg in args]))
 
         return named
 
     return decorate
 
 
+def _is_of_another_system(value: object) -> bool:
+    if isinstance(value, Vec):
+        return isinstance(value.content, Listed) and value.content.rows is None
+    return isinstance(value, Arithmetic) and not isinstance(value, Terms)
+
+
 def _applied(name: str, body: Callable[..., object], args: Sequence[object]) -> object:
-    if any(isinstance(arg, Arithmetic) and not isinstance(arg, Terms) for arg in args):
-        return body(*args)
+    args = [value_of(symbolic(arg)) if isinstance(arg, Vec) else arg for arg in args]
     lengths = [n for arg in args for n in shape_of(arg)]
-    if lengths and all(isinstance(n, int) for n in lengths):
+    known_lengths = [n for n in lengths if isinstance(n, int)]
+    if lengths and len(known_lengths) == len(lengths):
+        if max(known_lengths) <= SHORT and _OPEN_SHORT_ONES.get() is not False:
+            return _opened(name, body, args)
+        with suppress(TypeError):  # the body may compute with known entries in Python
+            return _abstracted(name, body, args, [])
         return body(*args)
     try:
         return _abstracted(name, body, args, [n for n in lengths if not isinstance(n, int)])
     except LengthMismatch:  # the body ties an argument's length to a variable of the claim
         return _abstracted(name, body, args, [])
+
+
+def _opened(name: str, body: Callable[..., object], args: Sequence[object]) -> object:
+    """On short arrays the value is the body itself. The outermost definition is still its notation."""
+    is_outermost = _OPEN_SHORT_ONES.get() is None
+    with _set(_OPEN_SHORT_ONES, True):
+        result = body(*args)
+    if is_outermost and isinstance(result, Vec | Real):
+        with _set(_OPEN_SHORT_ONES, False), suppress(TypeError, IndexError, KeyError, InputError):
+            return value_of(taken(result).typed_as_one("as", symbolic(_abstracted(name, body, args, []))))
+    return result
 
 
 def _abstracted(name: str, body: Callable[..., object], args: Sequence[object], general: Sequence[Index]) -> object:
@@ -90,14 +130,16 @@ def _abstracted(name: str, body: Callable[..., object], args: Sequence[object], 
     shapes: dict[Term, tuple[Term, ...]] = {}
     formal: list[object] = []
     for arg in args:
-        if isinstance(arg, Term | Vec | Literal):
+        if isinstance(arg, Term | Vec):
             shape = [next((size for other, size in sizes if same_length(n, other)), n) for n in shape_of(arg)]
             term = as_term(arg)
             variable = fresh("x", term.sort)
             actual[variable], shapes[variable] = term, tuple(map(as_int, shape))
             arg = as_value(variable, shape)
         formal.append(arg)
-    result = body(*formal)
+    result = exactly(body(*formal))
+    if isinstance(result, list | tuple):
+        raise TypeError(f"the definition of {name} must give one number or array; join several with stack([...])")
     function = as_term(result)
     for variable in reversed(actual):
         function = bind("lam", variable, function, shapes.get(variable, ()), "" if variable in shapes else "m")
@@ -114,18 +156,21 @@ def iterate(step: Callable[[Index, R], R], start: R, times: Index) -> R:
     >>> iterate(lambda k, t: t * t, real("x"), dimension("m"))
     iterate(k, t ↦ t*t; x; m)
     """
-    times, state = as_index(times), literal(start)
-    if isinstance(times, int):
+    times, state = as_index(times), cast("R", exactly(start))
+    if isinstance(times, int) and times <= _MOST_STEPS_WRITTEN_OUT:
         for layer in range(times):
-            state = literal(step(literal(layer), state))
+            state = cast("R", exactly(step(cast("Index", known(layer)), state)))
         return state
+    if isinstance(state, list | tuple):
+        raise InputError("the state of a recursion is one number or array; join several with stack([...])")
     shape, first = shape_of(state), as_term(state)
     k, before = fresh_index("k"), fresh("x", _real(first.sort))
     after = step(k, cast("R", as_value(before, shape)))
     if len(shape_of(after)) != len(shape) or not all(map(same_length, shape, shape_of(after))):
-        raise InputError(f"a step must keep the shape of its state, {shape}, and this one gives {shape_of(after)}")
+        shapes = f"{shape_text(shape)}, and this one gives {shape_text(shape_of(after))}"
+        raise InputError(f"a step must keep the shape of its state, {shapes}")
     function = bind("lam", k, bind("lam", before, as_term(after), tuple(map(as_int, shape))), name="k")
-    return cast("R", as_value(make("iterate", (function, first, times)), shape))
+    return cast("R", as_value(make("iterate", (function, first, as_int(times))), shape))
 
 
 def _real(sort: Sort) -> Sort:

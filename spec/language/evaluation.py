@@ -1,40 +1,44 @@
-"""A term without binders, run in any number system."""
+"""A term whose lengths are all known, run in any number system."""
 
 import operator
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S
+from attnproof.spec.language.arrays.symbolic import entries_of_fold
+from attnproof.spec.language.binders import call
+from attnproof.spec.language.limits import require_unrounded
 from attnproof.spec.language.sorts import FOLDS
-from attnproof.spec.language.terms import Term
+from attnproof.spec.language.terms import Real, Term, expect, subterms
+from attnproof.spec.language.vectors import listing
+
+_OPERATORS = {op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")} | {"div": operator.truediv}
 
 
 def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:
     """The value of a real term, where `point` gives each variable's."""
     known = dict(point)
-    operators: dict[str, Callable[..., S]] = {
-        "add": operator.add,
-        "sub": operator.sub,
-        "mul": operator.mul,
-        "div": operator.truediv,
-        "neg": operator.neg,
-    }
 
     def value(term: Term) -> S:
-        if term in known:
-            return known[term]
-        if term.op == "num":
-            result = xp.number(term.value)
-        elif term.op == "ite":
-            result = test(term.args[0], partial(value, term.args[1]), partial(value, term.args[2]))
-        elif term.op in ("var", "app", *FOLDS):
-            raise InputError(f"no value is given for {term}")
-        else:
-            function = operators.get(term.op) or partial(xp.apply, term.op)
-            result = function(*[value(arg) for arg in term.args])
-        known[term] = result
-        return result
+        if term not in known:
+            known[term] = computed(term)
+        return known[term]
+
+    def computed(term: Term) -> S:
+        op, args = term.op, term.args
+        if op == "num":
+            return xp.number(term.value)
+        if op == "ite":
+            return test(args[0], partial(value, args[1]), partial(value, args[2]))
+        if op == "guard":
+            return test(args[0], partial(value, args[1]), partial(xp.apply, "undefined"))
+        if op in FOLDS and (entries := entries_of_fold(term)) is not None:
+            return xp.fold(op, listing(map(value, entries)))
+        if op in ("var", "app", "definition", "iterate", *FOLDS):
+            return value(_meaning(term))
+        function: Callable[..., S] = _OPERATORS.get(op) or partial(xp.apply, op)
+        return function(*[value(arg) for arg in args])
 
     def test(condition: Term, yes: Callable[[], S], no: Callable[[], S]) -> S:
         args = condition.args
@@ -56,6 +60,32 @@ def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:
                 for part in reversed(args):
                     no = cache(partial(test, part, yes, no))
                 return no()
+            case "notation":
+                return yes()
+            case "guard":
+                return test(args[0], partial(test, args[1], yes, no), partial(xp.apply, "undefined"))
+            case "app" | "definition":
+                return test(_meaning(condition), yes, no)
         raise InputError(f"the condition {condition} cannot be evaluated at a point")
 
     return value(root)
+
+
+def _meaning(term: Term) -> Term:
+    """What a definition stands for, perhaps at some indices."""
+    if term.op == "definition":
+        return call(*term.args)
+    if term.op == "app" and term.args[0].op != "var":
+        return call(_meaning(term.args[0]), term.args[1])
+    if term.op == "var" and term.bare is not term:
+        return term.bare
+    raise InputError(f"no value is given for {term}")
+
+
+def without_arrays(term: Real) -> Real:
+    """The same number as a formula in its variables, with each array written out."""
+    parts = list(subterms(term))
+    if not any(t.op in ("guard", "definition", *FOLDS) for t in parts):
+        return term
+    require_unrounded(term)
+    return evaluate(term, TERMS, {t: expect(Real, t) for t in parts if t.op == "var" and isinstance(t, Real)})

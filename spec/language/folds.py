@@ -1,12 +1,30 @@
-"""Sums, products, extrema and norms of a vector, as terms."""
+"""Sums, products, extrema and norms of an array, as terms."""
 
-from typing import overload
+from typing import cast, overload
 
+from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS
+from attnproof.spec.language.arrays.products import dot_product
+from attnproof.spec.language.arrays.reading import symbolic
+from attnproof.spec.language.arrays.reductions import reduced
+from attnproof.spec.language.arrays.symbolic import single
 from attnproof.spec.language.definitions import definition
 from attnproof.spec.language.operators import sqrt
-from attnproof.spec.language.terms import Int, Prop, Real, where
-from attnproof.spec.language.vectors import Vec, expect_vector
+from attnproof.spec.language.terms import Int, Prop, Real
+from attnproof.spec.language.vectors import Vec, expect_vector, value_of, vec
+
+
+def _folded(name: str, v: Vec[object]) -> Real:
+    return cast("Real", reduced(name, symbolic(expect_vector(v))).at())
+
+
+def _vector(v: Vec[Real], what: str) -> Vec[Real]:
+    if expect_vector(v).ndim != 1:
+        raise InputError(
+            f"{what} of a matrix is ambiguous: write np.linalg.norm(A) for Frobenius's, np.linalg.norm(A, axis=1) "
+            "for each row's, or abs(A).max()"
+        )
+    return vec(symbolic(v))
 
 
 @overload
@@ -20,7 +38,7 @@ def total(v: Vec[Real]) -> Real:
     >>> total(vector("v", dimension("n")))
     Σ[i < n](v[i])
     """
-    return TERMS.sum(v)
+    return _folded("sum", v)
 
 
 def product(v: Vec[Real]) -> Real:
@@ -30,7 +48,7 @@ def product(v: Vec[Real]) -> Real:
     >>> product(vector("v", 2))
     v[0]*v[1]
     """
-    return TERMS.prod(v)
+    return _folded("prod", v)
 
 
 def greatest(v: Vec[Real]) -> Real:
@@ -40,7 +58,7 @@ def greatest(v: Vec[Real]) -> Real:
     >>> greatest(vector("v", dimension("n")))
     max[i < n](v[i])
     """
-    return TERMS.greatest(v)
+    return _folded("max", v)
 
 
 @definition("least")
@@ -51,26 +69,28 @@ def least(v: Vec[Real]) -> Real:
     >>> least(vector("v", dimension("n")))
     least(v)
     """
-    return -greatest(-v)
+    return -greatest(-expect_vector(v))
 
 
 def count(v: Vec[Prop]) -> Int:
     """How many of the propositions hold.
 
     >>> from attnproof.spec import dimension, vector
-    >>> count(vector("v", dimension("n")).map(lambda t: t > 0))
+    >>> count(vector("v", dimension("n")) > 0)
     Σ[i < n](1 if 0 < v[i] else 0)
     """
-    return total(expect_vector(v).map(lambda p: where(p, 1, 0)))
+    if not symbolic(expect_vector(v)).holds_truths:
+        raise TypeError("count takes truth values; for the entries that are not 0, write count(v != 0)")
+    return cast("Int", _folded("sum", v))
 
 
 def dot(u: Vec[Real], v: Vec[Real]) -> Real:
     """The inner product, which ``u @ v`` also gives.
 
     >>> dot(Vec.of([0.1, 2]), Vec.of([3, 4]))
-    0.1*3 + 2*4
+    [0.1, 2] @ [3, 4]
     """
-    return TERMS.dot(expect_vector(u), expect_vector(v))
+    return cast("Real", value_of(dot_product(symbolic(expect_vector(u)), symbolic(expect_vector(v)))))
 
 
 def norm(v: Vec[Real]) -> Real:
@@ -78,9 +98,10 @@ def norm(v: Vec[Real]) -> Real:
 
     >>> from attnproof.spec import vector
     >>> norm(vector("v", 2))
-    max(abs(v[0]), abs(v[1]))
+    ‖v‖∞
     """
-    return TERMS.norm(expect_vector(v))
+    v = _vector(v, "norm")
+    return cast("Real", single(TERMS.norm(v)).typed_as_one("norm ∞", v.content).at())
 
 
 @definition("‖·‖₁")
@@ -91,7 +112,7 @@ def norm1(v: Vec[Real]) -> Real:
     >>> norm1(vector("v", dimension("n")))
     ‖v‖₁
     """
-    return total(expect_vector(v).map(abs))
+    return total(abs(_vector(v, "norm1")))
 
 
 @definition("‖·‖₂")
@@ -102,13 +123,14 @@ def norm2(v: Vec[Real]) -> Real:
     >>> norm2(vector("v", dimension("n")))
     ‖v‖₂
     """
-    return sqrt(dot(v, v))
+    return sqrt(TERMS.dot(_vector(v, "norm2"), expect_vector(v)))
 
 
 def distance(u: Vec[Real], v: Vec[Real]) -> Real:
     """‖u − v‖ in the maximum norm.
 
     >>> distance(Vec.of([0.3]), Vec.of([0.1]))
-    abs(0.3 - 0.1)
+    ‖[0.3] - [0.1]‖∞
     """
-    return TERMS.distance(expect_vector(u), expect_vector(v))
+    u, v = _vector(u, "distance"), _vector(v, "distance")
+    return cast("Real", single(TERMS.distance(u, v)).typed_as_one("norm ∞", (u - v).content).at())

@@ -1,27 +1,49 @@
 """Indices and lengths: Python integers where they are known, and integer terms elsewhere."""
 
+from __future__ import annotations
+
 import numbers
 from collections import Counter
-from typing import TypeAlias
+from collections.abc import Sequence
+from itertools import product
+from typing import TypeAlias, cast
 
-from attnproof.spec.language.literals import native
-from attnproof.spec.language.terms import Int, Term, expect, number
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.terms import Int, Term, expect, make, number
 
 Index: TypeAlias = "Int | int"
+ANY_SIGN = "of any sign"  # the hint that tells an `integer` from a `dimension`
+LONGEST = 10**6  # the greatest known length
+
+
+class LengthMismatch(InputError):
+    """Two arrays do not have the lengths that an operation needs."""
 
 
 def as_int(index: Term | int) -> Int:
-    return expect(Int, index if isinstance(index, Term) else number(index))
+    return expect(Int, index if type(index) is Int else number(cast("int", index)))
 
 
 def as_index(index: Index) -> Index:
     """A Python int if the value is known, and otherwise an integer term."""
-    given: object = native(index)
+    given: object = index
     if isinstance(given, numbers.Integral) and not isinstance(given, bool):
         return int(given)
     if not isinstance(given, Int):
         raise TypeError(f"an index or a length must be an integer, not {given!r}")
     return int(given.value) if given.op == "num" else given
+
+
+def as_length(length: Index) -> Index:
+    length = as_index(length)
+    if isinstance(length, int) and not 0 <= length <= LONGEST:
+        advice = f"; past {LONGEST}, state the claim for a dimension()" if length > 0 else ""
+        raise InputError(f"an array cannot have the length {length}{advice}")
+    return length
+
+
+def shape_text(lengths: Sequence[Index]) -> str:
+    return " × ".join(map(str, lengths)) or "a single number"
 
 
 def plus(m: Index, n: Index) -> Index:
@@ -34,6 +56,58 @@ def minus(m: Index, n: Index) -> Index:
     if isinstance(m, Int) and m.op == "add" and m.args[1] is number(n):
         return expect(Int, m.args[0])
     return as_int(m) - n
+
+
+def times(m: Index, n: Index) -> Index:
+    if isinstance(m, int) and isinstance(n, int):
+        return m * n
+    return n if is_literal(m, 1) else m if is_literal(n, 1) else as_int(m) * n
+
+
+def is_literal(index: Index, value: int) -> bool:
+    return isinstance(index, int) and index == value
+
+
+def least_value(index: Index) -> int | None:
+    """A lower bound that the form shows, where a dimension is at least 1 and a bound index at least 0."""
+    least = 0
+    for monomial, coefficient in monomials(index).items():
+        if coefficient < 0 or any(t.op != "var" or t.hint == ANY_SIGN for t in monomial):
+            if monomial:
+                return None
+            least += coefficient
+        elif not any("#" in t.name for t in monomial):
+            least += coefficient
+    return least
+
+
+def is_evidently_at_least(index: Index, bound: int) -> bool:
+    least = least_value(index)
+    return least is not None and least >= bound
+
+
+def as_count(length: Index) -> Index:
+    """A length that is to be computed with. That of x[a:b] may be negative, and then it is undefined."""
+    if isinstance(length, int) or is_evidently_at_least(length, 0):
+        return length
+    return expect(Int, make("guard", (length >= 0, length)))
+
+
+def monomials(index: Index) -> dict[tuple[Term, ...], int]:
+    """The index multiplied out: the coefficient of each product of its other parts."""
+    found: Counter[tuple[Term, ...]] = Counter()
+    for term, coefficient in _coefficients(as_int(index)).items():
+        if term.op == "guard":
+            found.update({part: coefficient * c for part, c in monomials(as_int(term.args[1])).items()})
+        elif term.op == "neg":
+            found.update({part: -coefficient * c for part, c in monomials(as_int(term.args[0])).items()})
+        elif term.op == "mul":
+            left, right = (monomials(as_int(factor)).items() for factor in term.args)
+            for (s, a), (t, b) in product(left, right):
+                found[tuple(sorted(s + t, key=id))] += coefficient * a * b
+        else:
+            found[() if term.op == "num" else (term,)] += coefficient
+    return {monomial: coefficient for monomial, coefficient in found.items() if coefficient}
 
 
 def _coefficients(index: Term) -> Counter[Term]:
@@ -53,8 +127,10 @@ def _coefficients(index: Term) -> Counter[Term]:
 
 
 def same_length(m: Index, n: Index) -> bool:
-    """Whether two lengths are the same linear combination, as ℓ + ℓ and 2ℓ are."""
-    return not any(_coefficients((as_int(m) - n).bare).values())
+    """Whether two lengths are the same polynomial, as ℓ + ℓ and 2ℓ are."""
+    if isinstance(m, int) and isinstance(n, int):
+        return m == n
+    return m is n or not monomials((as_int(m) - n).bare)
 
 
 def collected(index: Index) -> Index:

@@ -4,12 +4,17 @@ A new function is a row here, and its numerics. Parsing, printing, definedness, 
 continuity and derivatives, the analysis of piecewise formulas and the export to Coq all read this table.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
+from typing import cast, overload
 
+from attnproof.spec.language.arrays import entrywise
 from attnproof.spec.language.sorts import SIGNATURES
 from attnproof.spec.language.terms import FALSE, TRUE, Number, Prop, Real, Term, all_of, apply, expect, implies, pi
+from attnproof.spec.language.vectors import E, Operand, Vec, value_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,16 +37,27 @@ class Elementary:
     def __post_init__(self) -> None:
         FUNCTIONS[self.name], SIGNATURES[self.name] = self, (("real",), "real")
         call = f">>> {self.name}(real('x') + 1)\n{self.name}(x + 1)"
-        object.__setattr__(self, "__doc__", f"{self.meaning}, as a term.\n\n{call}\n")
+        object.__setattr__(self, "__doc__", f"{self.meaning}, of a number or of each entry of an array.\n\n{call}\n")
 
-    def __call__(self, t: Number, /) -> Real:
-        return apply(self.name, t)
+    @overload
+    def __call__(self, t: Number, /) -> Real: ...
+    @overload
+    def __call__(self, t: Vec[E], /) -> Vec[E]: ...
+    def __call__(self, t: object, /) -> object:
+        return _on_each_entry(self.name, t)
 
     def __repr__(self) -> str:
         return self.name
 
 
 FUNCTIONS: dict[str, Elementary] = {}
+
+
+def _on_each_entry(name: str, *operands: object) -> object:
+    if all(isinstance(operand, Real | int) for operand in operands):
+        return apply(name, *cast("tuple[Real, ...]", operands))
+    symbol = {"max": "maximum", "min": "minimum"}.get(name, name)
+    return value_of(entrywise.function(symbol, partial(apply, name), *operands))
 
 
 def same_sign(s: Real, t: Real) -> Prop:
@@ -127,22 +143,34 @@ CLOSED_FORMS = {name: row.closed_form for name, row in FUNCTIONS.items() if row.
 ODD = frozenset(name for name, row in FUNCTIONS.items() if row.odd)
 
 
-def maximum(first: Number, second: Number, *others: Number) -> Real:
-    """The greatest of two or more numbers.
+@overload
+def maximum(first: Number, second: Number, *others: Number) -> Real: ...
+@overload
+def maximum(first: Vec[E], second: Operand, *others: Operand) -> Vec[E]: ...
+@overload
+def maximum(first: Number, second: Vec[E], *others: Operand) -> Vec[E]: ...
+def maximum(first: object, second: object, *others: object) -> object:
+    """The greatest of two or more numbers, or of arrays entry by entry.
 
     >>> maximum(real("x"), 0)
     max(x, 0)
     """
-    return reduce(partial(apply, "max"), others, apply("max", first, second))
+    return reduce(partial(_on_each_entry, "max"), [second, *others], first)
 
 
-def minimum(first: Number, second: Number, *others: Number) -> Real:
-    """The least of two or more numbers.
+@overload
+def minimum(first: Number, second: Number, *others: Number) -> Real: ...
+@overload
+def minimum(first: Vec[E], second: Operand, *others: Operand) -> Vec[E]: ...
+@overload
+def minimum(first: Number, second: Vec[E], *others: Operand) -> Vec[E]: ...
+def minimum(first: object, second: object, *others: object) -> object:
+    """The least of two or more numbers, or of arrays entry by entry.
 
     >>> minimum(real("x"), 1)
     min(x, 1)
     """
-    return reduce(partial(apply, "min"), others, apply("min", first, second))
+    return reduce(partial(_on_each_entry, "min"), [second, *others], first)
 
 
 def own_domain(term: Term) -> Prop:

@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.arrays.entrywise import comparison
+from attnproof.spec.language.arrays.reading import symbolic
+from attnproof.spec.language.arrays.reductions import quantified, reduced
 from attnproof.spec.language.binders import bind, call, fresh_index, opened, plain
-from attnproof.spec.language.indices import Index, as_int, same_length
+from attnproof.spec.language.indices import ANY_SIGN, Index, LengthMismatch, as_int, same_length, shape_text
 from attnproof.spec.language.sorts import BINDERS, VECTOR
 from attnproof.spec.language.terms import (
     TRUE,
@@ -18,15 +21,13 @@ from attnproof.spec.language.terms import (
     all_of,
     below,
     expect,
-    iff,
     implies,
     make,
-    prop,
     proposition,
     subterms,
 )
-from attnproof.spec.language.variables import ANY_SIGN, Array, Variable, as_vector, symbol_of
-from attnproof.spec.language.vectors import E, Vec, as_term, expect_vector
+from attnproof.spec.language.variables import ArrayVariable, Variable, as_vector, symbol_of
+from attnproof.spec.language.vectors import E, Vec, expect_vector
 
 
 def forall(variables: Sequence[Variable], body: Prop) -> Prop:
@@ -55,16 +56,27 @@ def _quantify(op: str, variables: Sequence[Variable], body: Prop) -> Prop:
     body = expect(Prop, body)
     for variable in reversed(variables):
         symbol = symbol_of(variable)
-        if not isinstance(variable, Term):
+        if isinstance(variable, Int):
+            _require_one_range(variable, body)
+        elif not isinstance(variable, Term):
             _require_one_shape(variable.occurrence, body)
-            _require_fixed_lengths(symbol, variable.shape, body)
+            _require_fixed_lengths(symbol, variable.lengths, body)
         if (limits := range_of(variable)) is not TRUE:
             body = implies(limits, body) if op == "forall" else limits & body
-        lengths: tuple[Term, ...] = () if isinstance(variable, Term) else variable.shape
+        lengths: tuple[Term, ...] = () if isinstance(variable, Term) else variable.lengths
         if isinstance(symbol.sort, tuple) and symbol.sort[0] == VECTOR:
             lengths = (_input_length(symbol, getattr(variable, "inputs", None), body), *lengths)
         body = expect(Prop, bind(op, symbol, body, lengths, plain(symbol.name)))
     return body
+
+
+def _require_one_range(declared: Int, body: Prop) -> None:
+    """A variable that was made as any integer must not be bound as a positive one."""
+    if declared.hint != ANY_SIGN and any(
+        term.op == "var" and term.bare is declared.bare and term.hint == ANY_SIGN
+        for term in subterms(body, enter=lambda t: declared.free <= t.free)
+    ):
+        raise InputError(f"an integer() and a dimension() are both called {declared}; give one another name")
 
 
 def _require_one_shape(declared: Term, body: Prop) -> None:
@@ -85,7 +97,7 @@ def range_of(variable: Variable) -> Prop:
     """What a variable's kind says beyond its sort: a dimension is positive, and a permutation is a bijection."""
     if isinstance(variable, Int) and variable.hint != ANY_SIGN:
         return variable >= 1
-    if isinstance(variable, Array) and variable.is_permutation:
+    if isinstance(variable, ArrayVariable) and variable.is_permutation:
         return is_permutation(as_vector(variable.symbol, variable.length))
     return TRUE
 
@@ -131,8 +143,7 @@ def every(n: Index, body: Callable[[Int], Prop]) -> Prop:
     >>> every(n, lambda i: vector("v", n)[i] > 0)
     ∀i < n. 0 < v[i]
     """
-    i = fresh_index()
-    return expect(Prop, bind("forall", i, implies(below(i, as_int(n)), body(i))))
+    return quantified("forall", n, lambda i: proposition(body(as_int(i))))
 
 
 def some(n: Index, body: Callable[[Int], Prop]) -> Prop:
@@ -141,27 +152,21 @@ def some(n: Index, body: Callable[[Int], Prop]) -> Prop:
     >>> some(10, lambda i: i * i == 49)
     ∃i < 10. i*i == 49
     """
-    i = fresh_index()
-    return expect(Prop, bind("exists", i, below(i, as_int(n)) & body(i)))
+    return quantified("exists", n, lambda i: proposition(body(as_int(i))))
 
 
 def equal(u: Vec[E], v: Vec[E]) -> Prop:
-    """Two vectors or matrices are equal, entry by entry.
+    """Two arrays of one shape are equal, entry by entry.
 
     >>> from attnproof.spec import dimension, vector
     >>> equal(vector("u", dimension("n")), vector("v", dimension("n")))
     ∀i < n. u[i] == v[i]
     """
-    entries = expect_vector(u).zip(v, _agree)
-    return every(entries.length, entries._at)
-
-
-def _agree(s: object, t: object) -> Prop:
-    if isinstance(s, Vec) and isinstance(t, Vec):
-        return equal(s, t)
-    if isinstance(s, Prop | bool) and isinstance(t, Prop | bool):
-        return iff(proposition(s), proposition(t))
-    return prop("eq", as_term(s), as_term(t))
+    a, b = (symbolic(expect_vector(side)) for side in (u, v))
+    if a.ndim != b.ndim or not all(map(same_length, a.lengths, b.lengths)):
+        shapes = f"{shape_text(a.lengths)} and {shape_text(b.lengths)}"
+        raise LengthMismatch(f"arrays of the shapes {shapes} are never equal; (u == v).all() would broadcast them")
+    return expect(Prop, reduced("all", comparison("eq", a, b)).at())
 
 
 def index_range(binder: Term) -> Term | None:

@@ -62,7 +62,7 @@ def sort_of(op: str, sorts: tuple[Sort, ...], data: Data) -> Sort:
         wanted, result = (), as_sort(data[1])
     elif op in ("and", "or") and data is None:
         wanted, result = _PROP * len(sorts), "prop"
-    elif op == "named":
+    elif op in ("named", "notation"):
         wanted, result = sorts, "prop"
     elif op == "lam":
         wanted, result = (sorts[0], *_INT * len(sorts[1:])), (as_sort(data), sorts[0])

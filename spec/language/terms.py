@@ -18,6 +18,7 @@ definition                     (function, *arguments): the function's value, und
 iterate                        (step, start, k): start if k ≤ 0, else step(k − 1)(iterate(step, start, k − 1))
 named                          a predicate such as "continuous", whose meaning named facts give
 guard                          (condition, value): the value, which is defined only under the condition
+notation                       in place of a guard's condition: how the value was typed, such as (A @ x)[i]
 =============================  ==========================================================================
 
 Guards, hints and the lengths that follow a binder's body are annotations. They say how a term prints and where
@@ -26,10 +27,8 @@ it is defined, and never what it equals. ``term.bare`` is the term without them,
 
 from __future__ import annotations
 
-import math
 import numbers
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -39,12 +38,30 @@ from typing import ClassVar, NoReturn, Self, TypeAlias, TypeVar, cast, overload
 from weakref import WeakValueDictionary
 
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.floats import binary_value, evident_value, lone_value
 from attnproof.spec.language.sorts import BINDERS, Data, Sort, sort_of
 
 Number: TypeAlias = "Real | Fraction | int | float"
+KNOWN = "known"  # the hint of a numeral that Python code may compute with
+ROUNDED = "rounded"  # the notation of a float that may run, but that no claim may hold
 
 
-class Term:
+class NumPyOperand:
+    """NumPy hands its functions over when they meet one of these. `syntax/numpy_functions.py` says what each does."""
+
+    __slots__ = ()
+    _numpy: ClassVar[list[Callable[[object, tuple[object, ...], dict[str, object]], object]]] = []
+
+    def __array_ufunc__(self, ufunc: object, method: str, *args: object, **keywords: object) -> object:
+        return self._numpy[0](ufunc if method == "__call__" else getattr(ufunc, method), args, keywords)
+
+    def __array_function__(
+        self, function: object, types: object, args: tuple[object, ...], keywords: dict[str, object]
+    ) -> object:
+        return self._numpy[0](function, args, keywords)
+
+
+class Term(NumPyOperand):
     """A node of the syntax graph. Build one with operators, the functions of this package, or `make`."""
 
     __slots__ = ("__weakref__", "_bare", "_is_bare", "args", "data", "free", "hint", "loose", "op", "sort")
@@ -54,7 +71,7 @@ class Term:
     sort: Sort
     free: frozenset[tuple[str, Sort]]  # the (name, sort) of each free variable
     loose: int  # one more than the largest de Bruijn index that points outside this term
-    hint: str  # a bound variable's name, an integer's range, or the line of a rounded float
+    hint: str  # a bound variable's name, an integer's range, or an array variable's shape
     _is_bare: bool
     _bare: Self  # set when it is first asked for
     _printer: ClassVar[list[Callable[[Term], str]]] = []  # the printers of text and of LaTeX enter themselves here
@@ -88,7 +105,7 @@ class Term:
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("terms are immutable")
 
-    def __bool__(self) -> NoReturn:
+    def __bool__(self) -> bool:
         raise TypeError(
             "a symbolic term has no truth value: write &, |, ~ for and, or, not; (a < x) & (x < b) for "
             "a < x < b; where() for if; and maximum(), minimum() for max, min"
@@ -105,12 +122,14 @@ class Term:
 
 
 class Identity:
-    """What ``==`` gives on propositions or vectors: whether they are one object. No statement accepts it."""
+    """What ``==`` gives on propositions: whether they are one object. Only attnproof's own code may ask that."""
 
     def __init__(self, answer: bool, advice: str) -> None:
         self.answer, self.advice = answer, advice
 
     def __bool__(self) -> bool:
+        if not sys._getframe(1).f_globals.get("__name__", "").startswith("attnproof."):
+            raise TypeError(self.advice)  # or else Python's "and" would drop it unseen
         return self.answer
 
     def __invert__(self) -> NoReturn:
@@ -120,16 +139,6 @@ class Identity:
         raise TypeError(self.advice)
 
     __or__ = __and__
-
-
-class Constant(ABC):
-    """A Python number that remembers its exact value."""
-
-    __slots__ = ()
-
-    @abstractmethod
-    def term(self) -> Real:
-        """The exact value."""
 
 
 class Prop(Term):
@@ -143,14 +152,20 @@ class Prop(Term):
     __slots__ = ()
     __hash__ = object.__hash__
 
+    def __bool__(self) -> bool:
+        """A comparison of known numbers has a truth value, and so have its combinations."""
+        if self.free or self.op not in ("and", "or", "not"):
+            return super().__bool__()
+        return not self.args[0] if self.op == "not" else (all if self.op == "and" else any)(self.args)
+
     def __and__(self, other: Prop | bool) -> Prop:
-        return prop("and", self, proposition(other))
+        return NotImplemented if _is_array(other) else prop("and", self, proposition(other))
 
     def __rand__(self, other: bool) -> Prop:
         return prop("and", proposition(other), self)
 
     def __or__(self, other: Prop | bool) -> Prop:
-        return prop("or", self, proposition(other))
+        return NotImplemented if _is_array(other) else prop("or", self, proposition(other))
 
     def __ror__(self, other: bool) -> Prop:
         return prop("or", proposition(other), self)
@@ -158,15 +173,26 @@ class Prop(Term):
     def __invert__(self) -> Prop:
         return prop("not", self)
 
+    def __mul__(self, other: Number) -> Real:
+        """Beside a number, a truth value is 1 or 0."""
+        return where(self, 1, 0) * other
+
+    def __rmul__(self, other: Number) -> Real:
+        return number(other) * where(self, 1, 0)
+
     def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Term | bool | int):
+            return NotImplemented
         return cast("bool", Identity(self is other, "for p == q on propositions, write iff(p, q)"))
 
     def __ne__(self, other: object) -> bool:
+        if not isinstance(other, Term | bool | int):
+            return NotImplemented
         return cast("bool", Identity(self is not other, "for p != q on propositions, write ~iff(p, q)"))
 
 
 class Real(Term):
-    """A real number. A Python float beside one stands for the decimal that it prints as.
+    """A real number. A Python number beside one is read as `number` reads it.
 
     >>> abs(real("x") - 0.1) ** 2
     abs(x - 0.1)^2
@@ -176,45 +202,46 @@ class Real(Term):
     __hash__ = object.__hash__
 
     def __add__(self, other: Number) -> Real:
-        return apply("add", self, other)
+        return NotImplemented if _is_array(other) else apply("add", self, other)
 
     def __radd__(self, other: Number) -> Real:
         return apply("add", other, self)
 
     def __sub__(self, other: Number) -> Real:
-        return apply("sub", self, other)
+        return NotImplemented if _is_array(other) else apply("sub", self, other)
 
     def __rsub__(self, other: Number) -> Real:
         return apply("sub", other, self)
 
     def __mul__(self, other: Number) -> Real:
-        if hasattr(other, "length"):  # a vector scales itself
-            return NotImplemented
-        return apply("mul", self, other)
+        return NotImplemented if _is_array(other) else apply("mul", self, other)
 
     def __rmul__(self, other: Number) -> Real:
         return apply("mul", other, self)
 
     def __truediv__(self, other: Number) -> Real:
-        return apply("div", self, other)
+        return NotImplemented if _is_array(other) else apply("div", self, other)
 
     def __rtruediv__(self, other: Number) -> Real:
         return apply("div", other, self)
 
     def __pow__(self, other: Number) -> Real:
-        return apply("pow", self, other)
+        return NotImplemented if _is_array(other) else apply("pow", self, other)
 
     def __rpow__(self, other: Number) -> Real:
+        caller = sys._getframe(1)
+        if caller.f_globals.get("__name__") == "fractions":  # Python 3.11 rounds a Fraction before it asks
+            other = caller.f_locals[caller.f_code.co_varnames[0]]
         return apply("pow", other, self)
 
     def __floordiv__(self, other: Number) -> Int:
-        return expect(Int, apply("floor", self / other))
+        return NotImplemented if _is_array(other) else expect(Int, apply("floor", self / other))
 
     def __rfloordiv__(self, other: Number) -> Int:
         return number(other) // self
 
     def __mod__(self, other: Number) -> Real:
-        return self - other * (self // other)
+        return NotImplemented if _is_array(other) else self - other * (self // other)
 
     def __rmod__(self, other: Number) -> Real:
         return number(other) % self
@@ -222,22 +249,36 @@ class Real(Term):
     def __neg__(self) -> Self:
         return cast("Self", apply("neg", self))
 
+    def __pos__(self) -> Self:
+        return self
+
+    def __floor__(self) -> Int:
+        return expect(Int, apply("floor", self))
+
+    def __ceil__(self) -> Int:
+        return -(-self).__floor__()
+
+    def __float__(self) -> float:
+        raise TypeError(f"{self} is no float: write the functions of attnproof.spec or NumPy, not those of math")
+
     def __abs__(self) -> Self:
         return cast("Self", apply("abs", self))
 
     def __lt__(self, other: Number) -> Prop:
-        return prop("lt", self, number(other))
+        return NotImplemented if _is_array(other) else prop("lt", self, number(other))
 
     def __le__(self, other: Number) -> Prop:
-        return prop("le", self, number(other))
+        return NotImplemented if _is_array(other) else prop("le", self, number(other))
 
     def __gt__(self, other: Number) -> Prop:
-        return prop("lt", number(other), self)
+        return NotImplemented if _is_array(other) else prop("lt", number(other), self)
 
     def __ge__(self, other: Number) -> Prop:
-        return prop("le", number(other), self)
+        return NotImplemented if _is_array(other) else prop("le", number(other), self)
 
     def __eq__(self, other: Number) -> Prop:  # type: ignore[override]
+        if _is_array(other):
+            return NotImplemented
         # Python asks an Int on the right first. Putting it back there keeps x == 0 from printing as 0 == x.
         swapped = isinstance(self, Int) and type(other) is Real
         return prop("eq", number(other), self) if swapped else prop("eq", self, number(other))
@@ -255,6 +296,12 @@ class Int(Real):
     """
 
     __slots__ = ()
+
+    def __index__(self) -> int:
+        raise TypeError(
+            f"{self} is not a known integer: index Vec.of(...) in place of a list, write every() or total() in place "
+            "of a loop, and take ones, zeros, eye and arange from attnproof.spec"
+        )
 
     @overload
     def __add__(self, other: Int | int) -> Int: ...
@@ -305,10 +352,17 @@ class Int(Real):
     def __mod__(self, other: Number) -> Real:
         return super().__mod__(other)
 
+    @overload
+    def __rmod__(self, other: Int | int) -> Int: ...
+    @overload
+    def __rmod__(self, other: Number) -> Real: ...
+    def __rmod__(self, other: Number) -> Real:
+        return super().__rmod__(other)
+
 
 _INTERNED: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
 _INTERNING = Lock()
-_CLASSES: dict[Sort, type[Term]] = {"real": Real, "int": Int, "prop": Prop}
+CLASSES: dict[tuple[Sort, bool], type[Term]] = {("real", False): Real, ("int", False): Int, ("prop", False): Prop}
 
 
 def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = "") -> Term:
@@ -335,7 +389,7 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
             free = frozenset({(name, sort)})
         case (int(index), _) if op == "bound":
             loose = index + 1
-    term, put = object.__new__(_CLASSES.get(sort, Term)), object.__setattr__
+    term, put = object.__new__(CLASSES.get((sort, op == "num" and hint == KNOWN), Term)), object.__setattr__
     put(term, "op", op)
     put(term, "args", args)
     put(term, "data", data)
@@ -367,31 +421,56 @@ def expect(kind: type[T], term: object) -> T:
     if isinstance(term, Identity):
         raise TypeError(term.advice)
     if not isinstance(term, kind):
+        if kind is Prop and hasattr(term, "all") and hasattr(term, "shape"):
+            raise TypeError(f"{term!r:.60} is an array and no proposition: write (...).all() or (...).any()")
         raise TypeError(f"expected a symbolic {kind.__name__}, not {type(term).__name__} {term!r}")
     return term
 
 
-def number(value: Number) -> Real:
-    """An exact constant. A float means the decimal that it prints as.
+def _is_array(value: object) -> bool:
+    """Whether an operator should leave the work to this operand."""
+    return type(value) not in (Real, Int, int) and (hasattr(value, "length") or getattr(value, "ndim", 0) > 0)
 
-    >>> number(0.1).value, number(1) / 3
-    (Fraction(1, 10), 1/3)
+
+def number(value: Number) -> Real:
+    """An exact constant. A float of up to 12 digits means that decimal, and one that Python has rounded is refused.
+
+    >>> number(0.1).value, number(1) / 3, number(2**-30) * 2**30
+    (Fraction(1, 10), 1/3, 9.31322574615478515625e-10*1.073741824e9)
     """
     if isinstance(value, Real):
-        return value
+        return value.bare if value.hint == KNOWN else value
     if type(value) is int:
         return _integer(value)
-    given: object = value
-    if isinstance(given, Constant):
-        return given.term()
+    return expect(Real, make("num", (), rational(value)))
+
+
+def weight(value: Number) -> Real:
+    """As `number`, for what may only ever run in floats. A rounded float is refused once it reaches a claim."""
+    if not isinstance(value, float) or evident_value(value) is not None:
+        return number(value)
+    binary = number(Fraction(value))
+    return expect(Real, make("guard", (make("notation", (binary,), ROUNDED), binary)))
+
+
+def rational(given: object, of_float: Callable[[float], Fraction] = lone_value) -> Fraction:
+    """The exact value of a number of Python or NumPy."""
+    if hasattr(given, "is_one_number"):
+        raise InputError(f"{given!r:.40} was computed in floats; for a matrix of weights, write Vec.of(np.array(rows))")
+    if isinstance(given, float):
+        return of_float(float(given))
     if isinstance(given, numbers.Rational) and not isinstance(given, bool):
-        return expect(Real, make("num", (), Fraction(int(given.numerator), int(given.denominator))))
-    if isinstance(given, float | Decimal):
-        if not math.isfinite(given):
-            raise InputError(f"{given} is not a finite number")
-        origin = origin_if_rounded(given) if isinstance(given, float) else ""
-        return expect(Real, make("num", (), Fraction(str(given)), origin))
-    raise TypeError(f"expected a number or a symbolic Real, not {type(given).__name__} {given!r}")
+        return Fraction(int(given.numerator), int(given.denominator))
+    if isinstance(given, Decimal):
+        return Fraction(given) if given.is_finite() else binary_value(float(given))
+    if type(given).__module__ == "numpy" and getattr(given, "shape", None) == () and hasattr(given, "item"):
+        item = given.item()
+        if type(item) in (int, float):
+            return rational(item, of_float)
+    if _is_array(given):
+        raise TypeError(f"expected one number, not the array {given!r:.60}: index it, or reduce it as with .sum()")
+    advice = "; where(p, 1, 0) makes one of a proposition" if isinstance(given, Prop | bool) else ""
+    raise TypeError(f"expected a number or a symbolic Real, not {type(given).__name__} {given!r:.60}{advice}")
 
 
 @lru_cache(maxsize=1 << 10)
@@ -399,19 +478,9 @@ def _integer(value: int) -> Real:
     return expect(Real, make("num", (), Fraction(value)))
 
 
-def origin_if_rounded(value: float) -> str:
-    """ "file:line: digits" for a float of 14 digits or more, which Python has probably rounded; else ""."""
-    if float(f"{value:.13g}") == value:
-        return ""
-    frame = sys._getframe()
-    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("attnproof."):
-        frame = frame.f_back
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}: {float(value)!r}"
-
-
 def proposition(value: Prop | bool) -> Prop:
-    """A proposition, or a truth value as one: comparing two known indices gives a bool."""
-    if isinstance(value, bool):
+    """A proposition, or a truth value of Python or NumPy as one."""
+    if type(value).__name__ == "bool":
         return TRUE if value else FALSE
     return expect(Prop, value)
 

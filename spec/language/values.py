@@ -2,16 +2,18 @@
 
 import numbers
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from typing import cast
 
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.arrays.reading import symbolic
 from attnproof.spec.language.binders import call, fresh
+from attnproof.spec.language.floats import weight_value
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.literals import literal
 from attnproof.spec.language.sorts import VECTOR, Sort, fits
-from attnproof.spec.language.terms import Constant, Prop, Term, proposition
-from attnproof.spec.language.variables import Array, Function, of_real, of_vector
-from attnproof.spec.language.vectors import Vec, as_term, shape_of
+from attnproof.spec.language.terms import Term, proposition
+from attnproof.spec.language.variables import ArrayVariable, Function, of_real, of_vector
+from attnproof.spec.language.vectors import Vec, as_term, shape_of, vec
 
 _KINDS: dict[Sort, str] = {"int": "an integer", "real": "a number", "prop": "True or False"}
 
@@ -24,8 +26,8 @@ def value_of(value: object, sort: Sort, shape: Sequence[Index] = ()) -> Term:
     """
     term: Term
     if isinstance(value, Term):
-        term = value
-    elif isinstance(value, Function) or (isinstance(value, Array) and not shape):
+        term = as_term(value)
+    elif isinstance(value, Function) or (isinstance(value, ArrayVariable) and not shape):
         term = value.symbol
     elif isinstance(sort, tuple) and sort[0] != "int":
         term = _function(value, sort, shape)
@@ -35,8 +37,8 @@ def value_of(value: object, sort: Sort, shape: Sequence[Index] = ()) -> Term:
         term = as_term(vector)
     elif isinstance(value, bool) or type(value).__name__ == "bool":
         term = proposition(bool(value))
-    elif isinstance(literal(value), Constant | numbers.Real):
-        term = as_term(literal(value))
+    elif isinstance(value, numbers.Real | Decimal):
+        term = symbolic(value, weight_value).term
     else:
         raise InputError(f"{value!r} is not {_KINDS[sort]}")
     if term.loose or not fits(term.sort, sort):
@@ -50,13 +52,7 @@ def as_entries(value: object) -> Vec[object]:
         return value
     if not isinstance(value, Iterable) or isinstance(value, str):
         raise InputError(f"{value!r} is not a list")
-    rows = [as_entries(row) if isinstance(row, Iterable) else _scalar(row) for row in value]
-    return Vec(len(rows), lambda i: rows[cast("int", i)])
-
-
-def _scalar(value: object) -> Term:
-    is_truth = isinstance(value, Prop) or type(value).__name__ == "bool"
-    return value_of(value, "prop" if is_truth else "real")
+    return vec(symbolic(value if isinstance(value, list) or hasattr(value, "ndim") else list(value), weight_value))
 
 
 def _require_shape(value: object, shape: Sequence[Index]) -> None:

@@ -7,59 +7,71 @@ from functools import partial
 from typing import Generic, TypeAlias, TypeVar, cast
 
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.arrays import entrywise
+from attnproof.spec.language.arrays.reading import symbolic
 from attnproof.spec.language.binders import bind, call, fresh
-from attnproof.spec.language.definitions import as_value
-from attnproof.spec.language.indices import Index, as_int, same_length
+from attnproof.spec.language.indices import ANY_SIGN, Index, LengthMismatch, as_int, as_length, same_length, shape_text
 from attnproof.spec.language.sorts import MATRIX, VECTOR, Sort
 from attnproof.spec.language.terms import Int, Number, Prop, Real, Term, expect, make, number, real
-from attnproof.spec.language.vectors import E_co, LengthMismatch, Vec, as_term, expect_vector, tabulated
+from attnproof.spec.language.vectors import E_co, Vec, as_term, as_value, expect_vector, shape_of, value_of
 
 A_contra = TypeVar("A_contra", contravariant=True)
-ANY_SIGN = "of any sign"  # the hint that tells an `integer` from a `dimension`
 
 
-class Array(Vec[E_co]):
-    """A variable that ranges over vectors or matrices. Each `occurrence` of it has its shape as a hint."""
+class ArrayVariable(Vec[E_co]):
+    """A variable that ranges over arrays. Each `occurrence` of it has its `lengths` as a hint."""
 
     def __init__(self, name: str, sort: Sort, *shape: Index, is_permutation: bool = False) -> None:
-        self.symbol, self.shape = _symbol(name, sort), tuple(map(as_int, shape))
+        self.symbol, self.lengths = _symbol(name, sort), tuple(as_int(as_length(n)) for n in shape)
         self.is_permutation = is_permutation
         self.occurrence = _symbol(name, sort, " × ".join(map(str, shape)))
-        self._hold(shape[0], lambda i: cast("E_co", as_value(call(self.occurrence, as_int(i)), shape[1:])))
+        self.content = cast("Vec[E_co]", as_value(self.occurrence, shape)).content
 
     def __reduce__(self) -> tuple[Callable[..., object], tuple[object, ...]]:
-        return partial(Array, is_permutation=self.is_permutation), (self.symbol.name, self.symbol.sort, *self.shape)
+        kind = partial(ArrayVariable, is_permutation=self.is_permutation)
+        return kind, (self.symbol.name, self.symbol.sort, *self.lengths)
+
+
+ArrayVariable.__name__ = "Vec"  # in Python's own messages
 
 
 class Function(Generic[A_contra, E_co]):
     """A variable that ranges over functions, or over sets as their membership tests.
 
-    `shape` holds the length of its values, if they are vectors.
+    `lengths` holds that of its values, if they are vectors.
     """
 
     def __init__(self, name: str, sort: Sort, inputs: Index | None = None, *shape: Index) -> None:
-        self.symbol, self.inputs, self.shape = _symbol(name, sort), inputs, tuple(map(as_int, shape))
+        self.symbol, self.inputs, self.lengths = _symbol(name, sort), inputs, tuple(map(as_int, shape))
         self.occurrence = _symbol(name, sort, " × ".join(map(str, shape)))
 
     def __call__(self, argument: A_contra) -> E_co:
         if self.symbol.sort == ("real", "real"):
-            return cast("E_co", call(self.symbol, number(cast("Number", argument))))
+            if isinstance(argument, Real):
+                return cast("E_co", call(self.symbol, number(argument)))
+            array = symbolic(argument)
+            values = entrywise.function("apply", partial(call, self.symbol), array)
+            return cast("E_co", value_of(values.typed_as("apply", self.symbol, array)))
         x = expect_vector(cast("Vec[Real]", argument))
+        if x.ndim != 1:
+            raise LengthMismatch(
+                f"{self.symbol} takes a vector, not {shape_text(shape_of(x))}; X.map(f) takes each row"
+            )
         if self.inputs is not None and not same_length(x.length, self.inputs):
             raise LengthMismatch(f"{self.symbol} takes vectors of length {self.inputs}, not {x.length}")
-        return cast("E_co", as_value(call(self.occurrence, as_argument(x)), self.shape))
+        return cast("E_co", as_value(call(self.occurrence, as_argument(x)), self.lengths))
 
 
-Variable: TypeAlias = "Real | Prop | Array[object] | Function[Number, Real] | Function[Vec[Real], object]"
+Variable: TypeAlias = "Real | Prop | ArrayVariable[object] | Function[Number, Real] | Function[Vec[Real], object]"
 
 
 def as_argument(x: Vec[Real]) -> Term:
     """A vector as a function sees it: with nothing past its end."""
-    return make("cut", (as_term(x.map(number)), as_int(x.length)))
+    return make("cut", (as_term(x * 1 if x.content.holds_truths else x), as_int(shape_of(x)[0])))
 
 
 def as_vector(function: Term, length: Index) -> Vec[Real]:
-    return tabulated(length, lambda i: expect(Real, call(function, as_int(i))))
+    return cast("Vec[Real]", as_value(function, [length]))
 
 
 def of_vector(length: Index, body: Callable[[Vec[Real]], object]) -> Term:
@@ -81,7 +93,7 @@ def _symbol(name: str, sort: Sort, hint: str = "") -> Term:
 
 
 def symbol_of(variable: Variable) -> Term:
-    if isinstance(variable, Array | Function):
+    if isinstance(variable, ArrayVariable | Function):
         return variable.symbol
     if isinstance(variable, Real | Prop) and variable.op == "var":
         return variable.bare
@@ -115,59 +127,75 @@ def integer(name: str) -> Int:
     return expect(Int, _symbol(name, "int", ANY_SIGN))
 
 
-def vector(name: str, length: Index) -> Array[Real]:
+def array(name: str, *shape: Index) -> ArrayVariable[object]:
+    """A variable that ranges over the real arrays of this shape.
+
+    >>> array("T", dimension("h"), dimension("n"), 2).shape
+    (h, n, 2)
+    """
+    if len(shape) == 1 and isinstance(given := cast("object", shape[0]), tuple | list):
+        return array(name, *given)
+    if not shape:
+        raise InputError(f"an array has at least one length; for a single number write real({name!r})")
+    sort: Sort = "real"
+    for _ in shape:
+        sort = ("int", sort)
+    return ArrayVariable(name, sort, *shape)
+
+
+def vector(name: str, length: Index) -> ArrayVariable[Real]:
     """A variable that ranges over ℝ^length.
 
     >>> vector("x", 2)
     Vec([x[0], x[1]])
     """
-    return Array(name, VECTOR, length)
+    return ArrayVariable(name, VECTOR, length)
 
 
-def integer_vector(name: str, length: Index) -> Array[Int]:
+def integer_vector(name: str, length: Index) -> ArrayVariable[Int]:
     """A variable that ranges over ℤ^length.
 
     >>> isinstance(integer_vector("w", 2)[0], Int)
     True
     """
-    return Array(name, ("int", "int"), length)
+    return ArrayVariable(name, ("int", "int"), length)
 
 
-def boolean_vector(name: str, length: Index) -> Array[Prop]:
+def boolean_vector(name: str, length: Index) -> ArrayVariable[Prop]:
     """A variable that ranges over the vectors of truth values.
 
     >>> b = boolean_vector("b", 2)
     >>> b[0] & ~b[1]
     b[0] and not b[1]
     """
-    return Array(name, ("int", "prop"), length)
+    return ArrayVariable(name, ("int", "prop"), length)
 
 
-def permutation(name: str, length: Index) -> Array[Int]:
+def permutation(name: str, length: Index) -> ArrayVariable[Int]:
     """A variable that ranges over the permutations of 0, …, length − 1.
 
     >>> vector("x", 3)[permutation("p", 3)[0]]
     x[p[0]]
     """
-    return Array(name, ("int", "int"), length, is_permutation=True)
+    return ArrayVariable(name, ("int", "int"), length, is_permutation=True)
 
 
-def matrix(name: str, rows: Index, columns: Index) -> Array[Vec[Real]]:
+def matrix(name: str, rows: Index, columns: Index) -> ArrayVariable[Vec[Real]]:
     """A variable that ranges over ℝ^(rows × columns).
 
     >>> (matrix("A", 2, 2) @ vector("x", 2))[1]
-    A[1, 0]*x[0] + A[1, 1]*x[1]
+    (A @ x)[1]
     """
-    return Array(name, MATRIX, rows, columns)
+    return ArrayVariable(name, MATRIX, rows, columns)
 
 
-def matrices(name: str, count: Index, rows: Index, columns: Index) -> Array[Vec[Vec[Real]]]:
+def matrices(name: str, count: Index, rows: Index, columns: Index) -> ArrayVariable[Vec[Vec[Real]]]:
     """A variable that ranges over lists of matrices, such as one for each layer.
 
     >>> matrices("W", dimension("L"), 2, 2)[0][1][1]
     W[0, 1, 1]
     """
-    return Array(name, ("int", MATRIX), count, rows, columns)
+    return ArrayVariable(name, ("int", MATRIX), count, rows, columns)
 
 
 def function(name: str) -> Function[Number, Real]:

@@ -1,31 +1,25 @@
-"""Vectors of known or unknown length. A matrix is a vector of rows. Indices start at 0."""
+"""`Vec`: arrays as users write them, with NumPy's operators and methods. Indices start at 0."""
 
 from __future__ import annotations
 
-import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fractions import Fraction
-from functools import reduce
-from typing import Generic, Protocol, Self, TypeAlias, TypeVar, cast, overload
+from types import EllipsisType
+from typing import Generic, NoReturn, Protocol, Self, TypeAlias, TypeVar, cast, overload
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.binders import bind, fresh_index
-from attnproof.spec.language.indices import Index, as_index, as_int, minus, plus, same_length
-from attnproof.spec.language.literals import Literal, literal, native
-from attnproof.spec.language.terms import (
-    Identity,
-    Int,
-    Number,
-    Prop,
-    Real,
-    Term,
-    below,
-    expect,
-    make,
-    number,
-    proposition,
-    where,
-)
+from attnproof.spec.language.arrays import entrywise, reductions, shapes
+from attnproof.spec.language.arrays.entries import Entries, choice
+from attnproof.spec.language.arrays.indexing import indexed
+from attnproof.spec.language.arrays.listed import Listed
+from attnproof.spec.language.arrays.products import dot_product, matrix_product
+from attnproof.spec.language.arrays.reading import Holder, alike, has_axes, of_rows, operands, stacked, symbolic, taken
+from attnproof.spec.language.arrays.reductions import Axes
+from attnproof.spec.language.arrays.symbolic import SHORT, Formula, notation, of_term
+from attnproof.spec.language.arrays.tabulating import at_a_symbol, at_each_index
+from attnproof.spec.language.indices import Index, LengthMismatch, as_count, as_length, minus, same_length, shape_text
+from attnproof.spec.language.known import handed_out, known
+from attnproof.spec.language.terms import Int, Prop, Real, Term
 
 
 class Scalar(Protocol):
@@ -46,167 +40,229 @@ E_co = TypeVar("E_co", covariant=True)
 E = TypeVar("E")
 F = TypeVar("F")
 S = TypeVar("S", bound=Scalar)
-_SHORT = 12  # longer chains become balanced trees, so that no term is deep
+Operand: TypeAlias = object  # a number, a term, a Vec, nested lists, or an array of NumPy or PyTorch
+_Key: TypeAlias = "Index | slice | Vec[Int] | Sequence[int] | EllipsisType | None"
+_MOST_CALLS = 10_000  # up to this length, a function that may compute with known numbers is called for each
 
 
-class LengthMismatch(InputError):
-    """Two vectors do not have one length."""
+class _Reduction(Protocol):
+    """The type of a method such as `sum`: a number, or along an axis an array of one axis less."""
+
+    @overload
+    def __call__(self, *, keepdims: bool = False) -> Real: ...
+    @overload
+    def __call__(self, axis: Axes, *, keepdims: bool = False) -> Vec[Real]: ...
 
 
-class Vec(Generic[E_co]):
-    """A vector, from its length and a function that gives the entry at an index.
+def _computed(op: str, left: object, right: object) -> Vec[E]:
+    return vec(entrywise.arithmetic(op, left, right))
 
-    An entry at a symbolic index is defined only where that index is in range.
 
-    >>> from attnproof.spec import dimension, vector
+def _reduction(name: str) -> _Reduction:
+    def method(self: Vec[object], axis: Axes = None, *, keepdims: bool = False) -> object:
+        return value_of(reductions.reduced(name, self.content, axis, keepdims))
+
+    method.__name__, method.__qualname__ = name, f"Vec.{name}"
+    return cast("_Reduction", method)
+
+
+class Vec(Holder, Generic[E_co]):
+    """An immutable array. ``Vec(n, f)`` has the rows f(0), …, f(n − 1), and a matrix is a vector of rows.
+
     >>> Vec(3, lambda i: i * i)
     Vec([0, 1, 4])
-    >>> x = vector("x", dimension("n"))
-    >>> (2 * x - x[::-1])[0]
-    2*x[0] - x[n - 1 - 0]
+    >>> n, d = dimension("n"), dimension("d")
+    >>> X = matrix("X", n, d)
+    >>> (X - X.mean(axis=0)) @ X.T
+    (X - mean(X, axis=0)) @ X.T
+    >>> (2 * X)[-1, 0], X[1:, None].shape
+    (2*X[n - 1, 0], (n - 1, 1, d))
     """
 
-    __array_ufunc__ = None  # so that a NumPy number scales a vector, and does not loop over it
     __hash__ = object.__hash__
-    length: Index
-    _entry: Callable[[Index], E_co]
-    _entries: tuple[E_co, ...]
-    _shape: tuple[Index, ...] = ()  # once `shape_of` has found it
 
     def __init__(self, length: Index, entry: Callable[[Index], E_co]) -> None:
-        length = as_index(length)
-        if isinstance(length, int):
-            listed = [_taken(entry(literal(i))) for i in range(length)]
-            self._hold(length, lambda i: _looked_up(listed, i))
-        else:
-            self._hold(length, lambda i: _symbolic(_taken(entry(as_int(i)))))
+        def row(i: Index) -> Entries:
+            return taken(entry(cast("Int", known(i)) if isinstance(i, int) else i))
 
-    def _hold(self, length: Index, entry: Callable[[Index], E_co]) -> None:
-        self.length, self._entry = as_index(length), entry
-        if isinstance(self.length, int) and self.length < 0:
-            raise InputError(f"a vector cannot have {self.length} entries")
-        self._entries = tuple(map(entry, range(self.length))) if isinstance(self.length, int) else ()
-
-    def _at(self, i: Index) -> E_co:
-        """The entry at an index that is in range by construction."""
-        if isinstance(self.length, int):
-            return self._entries[i] if isinstance(i, int) else _symbolic(self._entry(i))
-        return _symbolic(self._entry(as_int(i)))
+        n = as_length(length)
+        self.content = at_each_index(n, row) if isinstance(n, int) and 0 < n <= _MOST_CALLS else _at_once(n, row)
 
     @staticmethod
     def of(entries: Iterable[F]) -> Vec[F]:
-        """The vector of these entries. A list of lists is a matrix."""
-        listed = [_taken(entry) for entry in entries]
-        if not listed:
+        """The array of these entries, from nested lists or an array of NumPy or PyTorch."""
+        content = of_rows(entries)
+        if not content.ndim or same_length(content.lengths[0], 0):
             raise InputError("a vector needs at least one entry")
-        return tabulated(len(listed), lambda i: _looked_up(listed, i))
+        return vec(content)
 
     @staticmethod
     def repeat(length: Index, entry: F) -> Vec[F]:
-        """The vector whose entries are all the same."""
-        entry = _taken(entry)
-        return tabulated(length, lambda _: entry)
+        """The array whose rows are all the same."""
+        row = taken(entry)
+        return vec(row.like([as_length(length), *row.lengths], lambda _, *index: row.at(*index)))
+
+    @property
+    def length(self) -> Index:
+        """That of the first axis."""
+        n = self.content.lengths[0]
+        return as_count(n) if isinstance(n, Int) and n.op == "guard" else n
+
+    @property
+    def shape(self) -> tuple[Int, ...]:
+        """A known length is an exact numeral, so that ``np.sqrt(Q.shape[-1])`` does not round."""
+        return tuple(cast("Int", known(n) if isinstance(n, int) else as_count(n)) for n in self.content.lengths)
+
+    @property
+    def ndim(self) -> int:
+        return self.content.ndim
+
+    @property
+    def size(self) -> Int:
+        n = shapes.size_of(self.content.lengths)
+        return cast("Int", known(n) if isinstance(n, int) else n)
+
+    def _at(self, i: Index) -> E_co:
+        """The row at an index that is in range by construction."""
+        return cast("E_co", self.content.at(i) if self.ndim == 1 else vec(self.content.row(i)))
 
     @overload
-    def __getitem__(self, i: Index) -> E_co: ...
+    def __getitem__(self, key: Index) -> E_co: ...
     @overload
-    def __getitem__(self, i: slice) -> Vec[E_co]: ...
-    def __getitem__(self, i: Index | slice) -> E_co | Vec[E_co]:
-        if isinstance(i, slice):
-            return self._slice(i)
-        if type(cast("object", i)) is tuple:
-            raise TypeError("one index goes in each bracket: for X[i, j], write X[i][j]")
-        n, position = self.length, as_index(i)
-        if isinstance(position, int) and isinstance(n, int) and 0 <= position < n:
-            return self._entries[position]
-        if not isinstance(i, Term) and isinstance(position, int) and (position < 0 or isinstance(n, int)):
-            raise IndexError(f"index {i} is outside a vector of length {n}; indices start at 0")
-        return guarded(below(as_int(i), n), self._at(as_int(i)))
+    def __getitem__(self, key: slice | Vec[Int] | Sequence[int]) -> Vec[E_co]: ...
+    @overload
+    def __getitem__(self: Vec[Vec[E]], key: tuple[Index, Index]) -> E: ...
+    @overload
+    def __getitem__(self: Vec[Vec[E]], key: tuple[Index, slice] | tuple[slice, Index]) -> Vec[E]: ...
+    @overload
+    def __getitem__(self, key: tuple[slice, slice]) -> Vec[E_co]: ...
+    @overload
+    def __getitem__(self, key: tuple[slice, None] | tuple[None, slice] | None) -> Vec[Vec[E_co]]: ...
+    @overload
+    def __getitem__(self, key: tuple[_Key, ...]) -> object: ...
+    def __getitem__(self, key: object) -> object:
+        return value_of(indexed(self.content, key))
 
-    def _slice(self, part: slice) -> Vec[E_co]:
-        """As for a list, but an end past the vector's is an error and not a shorter slice."""
-        n = self.length
-        if part.step is not None:
-            if (part.start, part.stop, part.step) != (None, None, -1):
-                raise InputError("the one slice with a step is [::-1]; for others write Vec(length, lambda i: ...)")
-            return tabulated(n, lambda i: self._at(minus(minus(n, 1), i)))
-        start, stop = as_index(0 if part.start is None else part.start), as_index(n if part.stop is None else part.stop)
-        start, stop = (minus(n, -end) if isinstance(end, int) and end < 0 else end for end in (start, stop))
-        if isinstance(start, int) and start == 0:
-            return tabulated(stop, self.__getitem__)
-        return tabulated(minus(stop, start), lambda i: self[plus(i, start)])
+    def __setitem__(self, key: object, value: object) -> NoReturn:
+        raise TypeError("arrays are immutable: build a new one, as with where(condition, new, old)")
+
+    def __len__(self) -> int:
+        if not isinstance(self.length, int):
+            raise TypeError(
+                f"Python cannot count or loop over {self.length} entries; write .shape[0], .sum() or every()"
+            )
+        return self.length
 
     def __iter__(self) -> Iterator[E_co]:
-        if not isinstance(self.length, int):
-            raise TypeError(f"cannot loop over {self.length} entries; use map(), total() or every()")
-        return (native(entry) if isinstance(native(entry), Fraction) else entry for entry in self._entries)
+        return iter([cast("E_co", value_of(self.content.row(k))) for k in range(len(self))])
+
+    def __contains__(self, _: object) -> NoReturn:
+        raise TypeError("Python's in needs a truth value; write (x == t).any()")
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("an array has no truth value: write (...).all() or (...).any(), and &, |, ~ for and, or, not")
+
+    def __array__(self, dtype: object = None, copy: object = None) -> object:
+        if isinstance(self.content, Listed):
+            return sys.modules["numpy"].array(list(self), dtype)
+        raise TypeError(
+            "a Vec cannot become an array of NumPy: leave out np.array or np.asarray, join arrays with np.stack, "
+            "and index Vec.of(table) in place of the table"
+        )
 
     def __repr__(self) -> str:
-        return f"Vec({list(self._entries)})" if self._entries else f"Vec(length {self.length})"
+        content = self.content
+        is_short = all(isinstance(n, int) and n <= SHORT for n in content.lengths)
+        if isinstance(content, Formula) and not is_short:
+            return repr(content.term)
+        return f"Vec({[entry.bare if isinstance(entry, Term) else entry for entry in self]})"
 
-    def __eq__(self, other: object) -> bool:
-        return cast("bool", Identity(self is other, "for u == v on vectors, write equal(u, v)"))
+    def _repr_latex_(self) -> str | None:
+        return self.content.term._repr_latex_() if isinstance(self.content, Formula) else None
 
-    def __ne__(self, other: object) -> bool:
-        return cast("bool", Identity(self is not other, "for u != v on vectors, write ~equal(u, v)"))
+    def __add__(self, other: Operand) -> Vec[E_co]:
+        return _computed("add", self, other)
 
-    @property
-    def last(self) -> E_co:
-        return self[self.length - 1]
+    def __radd__(self, other: Operand) -> Vec[E_co]:
+        return _computed("add", other, self)
 
-    def map(self, function: Callable[[E_co], F]) -> Vec[F]:
-        """The function applied to each entry."""
-        return tabulated(self.length, lambda i: _result(function(self._at(i))))
+    def __sub__(self, other: Operand) -> Vec[E_co]:
+        return _computed("sub", self, other)
 
-    def zip(self, other: Vec[E], function: Callable[[E_co, E], F]) -> Vec[F]:
-        """The function applied to each pair of entries."""
-        if not same_length(self.length, expect_vector(other).length):
-            raise LengthMismatch(f"vectors of lengths {self.length} and {other.length} do not match")
-        return tabulated(self.length, lambda i: _result(function(self._at(i), other._at(i))))
+    def __rsub__(self, other: Operand) -> Vec[E_co]:
+        return _computed("sub", other, self)
 
-    def concat(self: Vec[E], other: Vec[E]) -> Vec[E]:
-        n, length = self.length, plus(_as_count(self.length), _as_count(other.length))
-        return tabulated(length, lambda i: choose(i < n, lambda: self[i], lambda: other[minus(i, n)]))
+    def __mul__(self, other: Operand) -> Vec[E_co]:
+        return _computed("mul", self, other)
 
-    def append(self: Vec[E], entry: E) -> Vec[E]:
-        n, entry = self.length, _taken(entry)
-        return tabulated(_as_count(n) + 1, lambda i: choose(i < n, lambda: self._at(i), lambda: entry))
+    def __rmul__(self, other: Operand) -> Vec[E_co]:
+        return _computed("mul", other, self)
 
-    def prepend(self: Vec[E], entry: E) -> Vec[E]:
-        entry, length = _taken(entry), _as_count(self.length) + 1
-        return tabulated(length, lambda i: choose(i == 0, lambda: entry, lambda: self._at(i - 1)))
+    def __truediv__(self, other: Operand) -> Vec[E_co]:
+        return _computed("div", self, other)
 
-    def without_last(self) -> Vec[E_co]:
-        return tabulated(minus(self.length, 1), self._at)
+    def __rtruediv__(self, other: Operand) -> Vec[E_co]:
+        return _computed("div", other, self)
 
-    def transpose(self: Vec[Vec[F]]) -> Vec[Vec[F]]:
-        return tabulated(shape_of(self)[1], lambda j: self.map(lambda row: row._at(j)))
+    def __floordiv__(self, other: Operand) -> Vec[E_co]:
+        return _computed("floordiv", self, other)
 
-    @property
-    def T(self: Vec[Vec[F]]) -> Vec[Vec[F]]:
-        """The transpose."""
-        return self.transpose()
+    def __rfloordiv__(self, other: Operand) -> Vec[E_co]:
+        return _computed("floordiv", other, self)
 
-    def __add__(self: Vec[E], other: Vec[E]) -> Vec[E]:
-        return self.zip(other, cast("Callable[[E, E], E]", _entrywise(operator.add)))
+    def __mod__(self, other: Operand) -> Vec[E_co]:
+        return _computed("mod", self, other)
 
-    def __sub__(self: Vec[E], other: Vec[E]) -> Vec[E]:
-        return self.zip(other, cast("Callable[[E, E], E]", _entrywise(operator.sub)))
+    def __rmod__(self, other: Operand) -> Vec[E_co]:
+        return _computed("mod", other, self)
+
+    def __pow__(self, other: Operand) -> Vec[E_co]:
+        return _computed("pow", self, other)
+
+    def __rpow__(self, other: Operand) -> Vec[E_co]:
+        return _computed("pow", other, self)
 
     def __neg__(self) -> Vec[E_co]:
-        return self.map(cast("Callable[[E_co], E_co]", operator.neg))
+        return vec(entrywise.arithmetic("neg", self))
 
-    def __mul__(self, factor: Scalar | Number) -> Vec[E_co]:
-        factor = _scalar(factor)
-        return self.map(lambda entry: operator.mul(_operand(entry), factor))
+    def __pos__(self) -> Vec[E_co]:
+        return self
 
-    def __rmul__(self, factor: Scalar | Number) -> Vec[E_co]:
-        factor = _scalar(factor)
-        return self.map(lambda entry: operator.mul(factor, _operand(entry)))
+    def __abs__(self) -> Vec[E_co]:
+        return self if self.content.holds_truths else vec(entrywise.function("abs", abs, self))
 
-    def __truediv__(self, divisor: Scalar | Number) -> Vec[E_co]:
-        divisor = _scalar(divisor)
-        return self.map(lambda entry: operator.truediv(entry, divisor))
+    def __lt__(self, other: Operand) -> Vec[Prop]:
+        return vec(entrywise.comparison("lt", self, other))
+
+    def __le__(self, other: Operand) -> Vec[Prop]:
+        return vec(entrywise.comparison("le", self, other))
+
+    def __gt__(self, other: Operand) -> Vec[Prop]:
+        return vec(entrywise.comparison("lt", other, self))
+
+    def __ge__(self, other: Operand) -> Vec[Prop]:
+        return vec(entrywise.comparison("le", other, self))
+
+    def __eq__(self, other: Operand) -> Vec[Prop]:  # type: ignore[override]
+        return vec(entrywise.comparison("eq", self, other))
+
+    def __ne__(self, other: Operand) -> Vec[Prop]:  # type: ignore[override]
+        return vec(entrywise.comparison("ne", self, other))
+
+    def __and__(self, other: Vec[object] | Prop) -> Vec[E_co]:
+        return vec(entrywise.logic("and", self, other))
+
+    def __or__(self, other: Vec[object] | Prop) -> Vec[E_co]:
+        return vec(entrywise.logic("or", self, other))
+
+    def __rand__(self, other: Prop) -> Vec[E_co]:
+        return vec(entrywise.logic("and", other, self))
+
+    def __ror__(self, other: Prop) -> Vec[E_co]:
+        return vec(entrywise.logic("or", other, self))
+
+    def __invert__(self) -> Vec[E_co]:
+        return vec(entrywise.logic("not", self))
 
     @overload
     def __matmul__(self: Vec[Vec[S]], other: Vec[Vec[S]]) -> Vec[Vec[S]]: ...
@@ -217,164 +273,190 @@ class Vec(Generic[E_co]):
     @overload
     def __matmul__(self: Vec[S], other: Vec[S]) -> S: ...
     def __matmul__(self, other: Vec[object]) -> object:
-        return _product(self, expect_vector(other))
+        return value_of(matrix_product(self, other))
+
+    def __rmatmul__(self, other: Sequence[object]) -> Vec[E_co]:
+        return cast("Vec[E_co]", value_of(matrix_product(other, self)))
+
+    def dot(self, other: Operand) -> object:
+        return value_of(dot_product(self, other))
+
+    sum, prod, max, min = map(_reduction, ("sum", "prod", "max", "min"))
+    argmax, argmin = map(_reduction, ("argmax", "argmin"))
+
+    @overload
+    def all(self) -> Prop: ...
+    @overload
+    def all(self, axis: Axes, *, keepdims: bool = False) -> Vec[Prop]: ...
+    def all(self, axis: Axes = None, *, keepdims: bool = False) -> object:
+        return value_of(reductions.reduced("all", self.content, axis, keepdims))
+
+    @overload
+    def any(self) -> Prop: ...
+    @overload
+    def any(self, axis: Axes, *, keepdims: bool = False) -> Vec[Prop]: ...
+    def any(self, axis: Axes = None, *, keepdims: bool = False) -> object:
+        return value_of(reductions.reduced("any", self.content, axis, keepdims))
+
+    @overload
+    def mean(self) -> Real: ...
+    @overload
+    def mean(self, axis: Axes, *, keepdims: bool = False) -> Vec[Real]: ...
+    def mean(self, axis: Axes = None, *, keepdims: bool = False) -> object:
+        return value_of(reductions.mean(self.content, axis, keepdims))
+
+    @overload
+    def var(self, *, ddof: int = 0) -> Real: ...
+    @overload
+    def var(self, axis: Axes, *, keepdims: bool = False, ddof: int = 0) -> Vec[Real]: ...
+    def var(self, axis: Axes = None, *, keepdims: bool = False, ddof: int = 0) -> object:
+        return value_of(reductions.variance(self.content, axis, keepdims, ddof))
+
+    def transpose(self, *axes: int | Sequence[int]) -> Vec[E_co]:
+        """With the axes in this order, or by default reversed."""
+        return vec(shapes.transposed(self.content, _spread(axes) or None))
+
+    @property
+    def T(self) -> Vec[E_co]:
+        return self.transpose()
+
+    def reshape(self, *shape: Index | Sequence[Index]) -> Vec[object]:
+        return cast("Vec[object]", value_of(shapes.reshaped(self.content, _spread(shape))))
+
+    def __getattr__(self, name: str) -> object:
+        """NumPy's other methods are its functions of the same name."""
+        if name in _NUMPY_METHODS:
+            return lambda *args, **keywords: self._numpy[0](name, (self, *args), keywords)
+        raise AttributeError(
+            f"a Vec has no {name!r}; docs/stating.md lists what it has, and Vec(n, f) builds any array"
+        )
+
+    @property
+    def last(self) -> E_co:
+        return self[self.length - 1]
+
+    def map(self, function: Callable[[E_co], F]) -> Vec[F]:
+        """The function applied to each row."""
+        return _mapped(function, [self.content])
+
+    def _each(self, function: Callable[[E_co], F]) -> Vec[F]:
+        """The library's own `map`: on terms it makes one call, whatever the length."""
+        if isinstance(self.content, Listed):
+            return self.map(function)
+        return tabulated(self.content.lengths[0], lambda i: function(self._at(i)))
+
+    def zip(self, other: Vec[E], function: Callable[[E_co, E], F]) -> Vec[F]:
+        """The function applied to each pair of rows."""
+        arrays = alike(self.content, expect_vector(other).content)
+        if not same_length(self.length, other.length):
+            raise LengthMismatch(f"vectors of lengths {self.length} and {other.length} do not match")
+        return _mapped(function, arrays)
+
+    def concat(self: Vec[E], other: Vec[E]) -> Vec[E]:
+        return vec(shapes.joined(self.content, taken(other)).typed_as("concat", self.content, taken(other)))
+
+    def append(self: Vec[E], entry: E) -> Vec[E]:
+        return vec(shapes.with_row(*operands(self, entry), first=False))
+
+    def prepend(self: Vec[E], entry: E) -> Vec[E]:
+        return vec(shapes.with_row(*operands(self, entry), first=True))
+
+    def without_last(self) -> Vec[E_co]:
+        content = self.content
+        shorter = content.like([as_length(minus(content.lengths[0], 1)), *content.lengths[1:]], content.at)
+        return vec(shorter.typed_as("[]", content, notation(":", "", -1)))
 
 
 Matrix: TypeAlias = Vec[Vec[E]]
+_NUMPY_METHODS = frozenset(
+    {"astype", "clip", "copy", "cumprod", "cumsum", "flatten", "ravel", "squeeze", "std", "swapaxes", "trace"}
+)
 
 
-def tabulated(length: Index, entry: Callable[[Index], E]) -> Vec[E]:
-    """The library's own constructor: `entry` must treat a Python int and a symbol alike."""
-    vector: Vec[E] = Vec.__new__(Vec)
-    vector._hold(length, entry)
-    return vector
+def vec(content: Entries) -> Vec[E]:
+    array: Vec[E] = Vec.__new__(Vec)
+    array.content = content
+    return array
+
+
+def value_of(content: Entries) -> object:
+    """An array as the user gets it: one without axes is its entry."""
+    return vec(content) if content.ndim else handed_out(content.at())
+
+
+def as_value(term: Term, lengths: Sequence[Index]) -> object:
+    """The number or array of this shape that a term stands for."""
+    if not lengths:
+        return term
+    array = of_term(term, lengths)
+    return vec(
+        array if term.op == "lam" else Formula(lengths, array.indices, array.entry, notation("whole", term, *lengths))
+    )
+
+
+def as_term(value: object) -> Term:
+    """A number or a proposition as a term, and an array as its map from indices."""
+    return value if isinstance(value, Term) and value.op != "num" else symbolic(value).term
+
+
+def shape_of(value: object) -> tuple[Index, ...]:
+    """The lengths, where those that are known are Python's integers."""
+    return value.content.lengths if isinstance(value, Vec) else ()
 
 
 def expect_vector(value: Vec[E]) -> Vec[E]:
     if not isinstance(value, Vec):
-        raise TypeError(f"expected a vector, not {type(value).__name__} {value!r}; Vec.of([...]) makes one of a list")
+        if not isinstance(cast("object", value), list | tuple) and not has_axes(value):
+            raise TypeError(f"expected a vector, not {type(value).__name__} {value!r}; Vec.of([...]) makes one")
+        return vec(taken(value))
     return value
 
 
-def shape_of(value: object) -> tuple[Index, ...]:
-    """The lengths of a vector, of its rows, and so on. Rows must have one length."""
-    if not isinstance(value, Vec):
-        return ()
-    if not value._shape:
-        value._shape = (value.length, *_shape_of_rows(value))
-    return value._shape
+def tabulated(length: Index, row: Callable[[Index], E]) -> Vec[E]:
+    """The library's own constructor of terms: one call, at a symbolic index, whatever the length."""
+    return vec(at_a_symbol(as_length(length), lambda i: taken(row(i))))
 
 
-def _shape_of_rows(value: Vec[object]) -> tuple[Index, ...]:
-    first = value._entries[0] if value._entries else value._at(fresh_index())
-    if not isinstance(first, Vec):
-        return ()
-    others = value._entries or (value._at(fresh_index()),)
-    if not all(isinstance(row, Vec) and same_length(row.length, first.length) for row in others):
-        raise LengthMismatch("the rows of this matrix do not have one length")
-    return shape_of(first)
-
-
-def as_term(value: object) -> Term:
-    """A number or a proposition as a term, and a vector or a matrix as its map from indices."""
-    if isinstance(value, Vec):
-        i = fresh_index()
-        return bind("lam", i, as_term(value._at(i)), (as_int(value.length),))
-    if isinstance(value, bool):
-        return proposition(value)
-    return value if isinstance(value, Term) else number(cast("Number", value))
+def listing(rows: Iterable[E]) -> Vec[E]:
+    """The library's own constructor for the other number systems: whatever is no `Vec` is one number."""
+    items = list(rows)
+    if items and isinstance(items[0], Vec):
+        return vec(stacked([taken(item) for item in items]))
+    return vec(Listed([len(items)], items))
 
 
 def choose(condition: Prop | bool, then: Callable[[], E], otherwise: Callable[[], E]) -> E:
-    """A branch on indices, between numbers, between propositions, or between vectors of one length."""
+    """A branch on indices, between numbers, between propositions, or between arrays of one shape."""
     if isinstance(condition, bool):
         return then() if condition else otherwise()
-    first: object = then()
-    second: object = otherwise()
-    if isinstance(first, Vec) and isinstance(second, Vec):
-        return cast("E", first.zip(second, lambda u, v: choose(condition, lambda: u, lambda: v)))
-    if isinstance(first, Prop | bool) and isinstance(second, Prop | bool):
-        return cast("E", (condition & first) | (~condition & second))
-    return cast("E", where(condition, cast("Number", first), cast("Number", second)))
+    a, b = symbolic(then()), symbolic(otherwise())
+    chosen = a.like(a.lengths, lambda *index: choice(condition, lambda: a.at(*index), lambda: b.at(*index)))
+    if a.ndim != b.ndim or not all(map(same_length, a.lengths, b.lengths)):
+        raise LengthMismatch(f"the shapes {shape_text(a.lengths)} and {shape_text(b.lengths)} do not match")
+    return cast("E", vec(chosen) if chosen.ndim else chosen.at())
 
 
-def guarded(condition: Prop, entry: E) -> E:
-    """The same entry, defined only where the condition holds."""
-    if isinstance(entry, Vec):
-        return cast("E", entry.map(lambda part: guarded(condition, part)))
-    if type(entry) is tuple:
-        return cast("E", tuple(guarded(condition, part) for part in cast("tuple[object, ...]", entry)))
-    return cast("E", make("guard", (condition, as_term(entry))))
+def _spread(given: Sequence[E | Sequence[E]]) -> list[E]:
+    """NumPy takes lengths and axes one by one, or as one tuple."""
+    return list(given[0] if len(given) == 1 and isinstance(given[0], Sequence) else cast("Sequence[E]", given))
 
 
-def fold(op: str, v: Vec[Real]) -> Real:
-    """A sum, product or maximum as a term, written out if the length is known."""
-    if not isinstance(expect_vector(v).length, int) or not v._entries:
-        return expect(Real, make(op, (as_term(v.map(number)), as_int(v.length))))
-    step = {"sum": "add", "prod": "mul", "greatest": "max"}[op]
-    return balanced(lambda s, t: expect(Real, make(step, (s, t))), [number(t) for t in v._entries])
+def _at_once(length: Index, row: Callable[[Index], Entries]) -> Formula:
+    """From a call at a symbolic index. At a known length, a second call shows whether the function has a state."""
+    array = at_a_symbol(length, row)
+    if isinstance(length, int) and at_a_symbol(length, row).term.bare is not array.term.bare:
+        raise InputError("the function gives another value at each call; write Vec.of([... for i in range(n)])")
+    return array
 
 
-def balanced(join: Callable[[E, E], E], items: Sequence[E]) -> E:
-    """The items joined from the left, or as a balanced tree if there are many."""
-    if len(items) <= _SHORT:
-        return reduce(join, items)
-    half = len(items) // 2
-    return join(balanced(join, items[:half]), balanced(join, items[half:]))
+def _mapped(function: Callable[..., F], arrays: Sequence[Entries]) -> Vec[F]:
+    def value(i: Index) -> F:
+        return function(*(value_of(array.row(i)) for array in arrays))
 
-
-def _looked_up(listed: Sequence[E], i: Index, start: int = 0) -> E:
-    """listed[i − start], by bisection if i is a symbol."""
-    if isinstance(i, int):
-        return listed[i]
-    if len(listed) <= 1:
-        return listed[0] if listed else cast("E", number(0))
-    half = 1 if len(listed) <= _SHORT else len(listed) // 2
-    return choose(
-        i == start if half == 1 else i < start + half,
-        lambda: _looked_up(listed[:half], i, start),
-        lambda: _looked_up(listed[half:], i, start + half),
-    )
-
-
-def _as_count(length: Index) -> Index:
-    """A length that is to be added to. That of x[2:] may be negative, and then the joined vector is undefined."""
-    if isinstance(length, int) or _is_natural(length):
-        return length
-    return guarded(length >= 0, length)
-
-
-def _is_natural(n: Term) -> bool:
-    if n.op in ("add", "mul"):
-        return all(map(_is_natural, n.args))
-    if n.op == "guard":
-        return n.args[0] is (expect(Int, n.args[1]) >= 0)
-    return n.value >= 0 if n.op == "num" else n.op == "var" and not n.hint
-
-
-def _taken(entry: E) -> E:
-    """An entry from a user. On a row that stayed a list, + would concatenate, and NumPy's integers would wrap."""
-    is_of_integers = getattr(entry, "ndim", 0) and getattr(getattr(entry, "dtype", None), "kind", "") in ("i", "u")
-    return cast("E", Vec.of(cast("list[object]", entry))) if type(entry) is list or is_of_integers else literal(entry)
-
-
-def _operand(entry: E) -> E:
-    if isinstance(entry, tuple):
-        raise TypeError("an entry is a tuple, which has no arithmetic; write a matrix's rows as lists")
-    return entry
-
-
-def _symbolic(entry: E) -> E:
-    entry = literal(entry)
-    return cast("E", entry.term()) if isinstance(entry, Literal) else entry
-
-
-def _result(entry: E) -> E:
-    """NumPy's own floats come from a run in floats, where nothing is exact."""
-    return entry if isinstance(entry, float) and type(entry) is not float else _taken(entry)
-
-
-def _scalar(factor: E) -> E:
-    if isinstance(factor, Vec):
-        raise TypeError("* and / take a vector and a number; write u @ v, or u.zip(v, lambda s, t: s * t)")
-    return literal(factor)
-
-
-def _entrywise(operation: Callable[[object, object], object]) -> Callable[[object, object], object]:
-    def checked(s: object, t: object) -> object:
-        if isinstance(s, Vec) != isinstance(t, Vec):
-            raise LengthMismatch("a matrix and a vector cannot be added; use map() to add a vector to each row")
-        return operation(_operand(s), _operand(t))
-
-    return checked
-
-
-def _product(left: Vec[object], right: Vec[object]) -> object:
-    if len(shape_of(left)) > 1:
-        return left.map(lambda row: _product(cast("Vec[object]", row), right))
-    if len(shape_of(right)) > 1:
-        return cast("Matrix[object]", right).T.map(lambda column: _product(left, column))
-    products = left.zip(right, operator.mul)
-    if products._entries and not any(isinstance(entry, Term | Literal) for entry in products._entries):
-        return reduce(operator.add, products)
-    return fold("sum", products)
+    n, formulas = arrays[0].lengths[0], [array for array in arrays if isinstance(array, Formula)]
+    if not formulas:
+        return listing(map(value, range(int(n))))
+    has_numbers = isinstance(n, int) and n <= _MOST_CALLS and not all(array.has_variables for array in formulas)
+    if isinstance(n, int) and n > 0 and (n <= SHORT or has_numbers):
+        return vec(at_each_index(n, lambda i: taken(value(i))))
+    return vec(_at_once(n, lambda i: taken(value(i))))

@@ -26,7 +26,7 @@ from attnproof.spec import (
     vector_field,
 )
 from attnproof.spec.language.analysis import Activation, Set, locally_bounded, piecewise_continuous, polynomial
-from attnproof.spec.language.variables import Array
+from attnproof.spec.language.variables import ArrayVariable
 
 d, d_out, n = dimension("d"), dimension("d'"), dimension("n")
 eps, K, f, x = real("ε"), subset("K", d), vector_field("f", d_out, d), vector("x", d)
@@ -49,7 +49,7 @@ def is_continuous_activation(sigma: Activation) -> list[Prop]:
     return [~polynomial(sigma), continuous(1, lambda t: sigma(t[0]))]
 
 
-def approximates(x: Array[Real], K: Set, f: Target, g: Vec[Real], eps: Real) -> Prop:
+def approximates(x: ArrayVariable[Real], K: Set, f: Target, g: Vec[Real], eps: Real) -> Prop:
     """‖f(x) − g‖ < ε for all x in K, where g speaks of x."""
     return forall([x], implies(K(x), distance(f(x), g) < eps))
 

@@ -6,13 +6,13 @@ from attnproof.spec.claim import Claim
 from attnproof.spec.language.folds import dot, norm2
 from attnproof.spec.language.quantifiers import every, some
 from attnproof.spec.language.terms import Int, Prop, Real, iff, implies, number, real, where
-from attnproof.spec.language.variables import Array, dimension, integer, integer_vector
+from attnproof.spec.language.variables import ArrayVariable, dimension, integer, integer_vector
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.model import Transformer
 
 n, ell, b = dimension("n"), dimension("ℓ"), dimension("b")
 t, a, sign, level = integer("t"), integer("a"), integer("σ"), real("t")
-V: Array[Vec[Real]] = Array("V", ("int", ("int", "int")), n, ell)
+V: ArrayVariable[Vec[Real]] = ArrayVariable("V", ("int", ("int", "int")), n, ell)
 u, v = integer_vector("u", ell), integer_vector("v", ell)
 Relation = Callable[[Vec[Real], Vec[Real]], Prop]
 

@@ -8,6 +8,7 @@ from copy import copy
 from itertools import count, permutations
 from typing import TypeAlias
 
+from attnproof.spec.language.arrays.reading import symbolic
 from attnproof.spec.language.binders import call, fresh, instance, plain, unused_name
 from attnproof.spec.language.indices import as_int, same_length
 from attnproof.spec.language.quantifiers import index_range, is_permutation
@@ -16,63 +17,36 @@ from attnproof.spec.language.terms import TRUE, Int, Real, Term, make, subterms
 from attnproof.spec.language.variables import as_vector
 from attnproof.spec.language.vectors import Matrix, Vec, as_term
 from attnproof.spec.numerals import numeral
-from attnproof.spec.syntax.abbreviations import parts_to_name
+from attnproof.spec.syntax.abbreviations import is_a_formula, parts_to_name, shared_parts
+from attnproof.spec.syntax.array_notation import array_form
+from attnproof.spec.syntax.forms import (
+    ADD,
+    AND,
+    ATOM,
+    BINDER,
+    FOLD,
+    FORMS,
+    IF,
+    MUL,
+    NEG,
+    NORMS,
+    OR,
+    POW,
+    SYMBOLS,
+    WORDS,
+)
 from attnproof.spec.syntax.names import TEX_SPECIALS, in_latex, in_text
 
 Notation: TypeAlias = "Mapping[str, Real | Vec[Real] | Matrix[Real]]"
-BINDER, IF, OR, AND, NOT, COMPARE, FOLD, ADD, MUL, NEG, POW, ATOM = range(12)
-
-# operator: (text, LaTeX, its precedence, the precedence that each argument needs)
-_FORMS: dict[str, tuple[str, str, int, tuple[int, ...]]] = {
-    "mul": ("{}*{}", r"{} \cdot {}", MUL, (MUL, NEG)),
-    "div": ("{}/{}", r"\frac{{{}}}{{{}}}", MUL, (MUL, POW)),
-    "neg": ("-{}", "-{}", NEG, (POW,)),
-    "pow": ("{}^{}", "{{{}}}^{{{}}}", POW, (ATOM, ATOM)),
-    "lt": ("{} < {}", "{} < {}", COMPARE, (FOLD, FOLD)),
-    "le": ("{} <= {}", r"{} \le {}", COMPARE, (FOLD, FOLD)),
-    "eq": ("{} == {}", "{} = {}", COMPARE, (FOLD, FOLD)),
-    "ne": ("{} != {}", r"{} \ne {}", COMPARE, (FOLD, FOLD)),
-    "not": ("not {}", r"\neg {}", NOT, (ATOM,)),
-    "implies": ("{} ⇒ {}", r"{} \Rightarrow {}", IF, (OR, BINDER)),
-    "iff": ("{} ⇔ {}", r"{} \Leftrightarrow {}", IF, (OR, OR)),
-    "floor": ("floor({})", r"\left\lfloor {}\right\rfloor ", ATOM, (BINDER,)),
-    "mod": ("mod({}, {})", r"\operatorname{{mod}}\left({}, {}\right)", ATOM, (BINDER, BINDER)),
-    "abs": ("abs({})", r"\left|{}\right|", ATOM, (BINDER,)),
-    "sqrt": ("sqrt({})", r"\sqrt{{{}}}", ATOM, (BINDER,)),
-    "pi": ("pi", r"\pi", ATOM, ()),
-    "undefined": ("undefined", r"\text{{undefined}}", ATOM, ()),
-    "ite": ("{1} if {0} else {2}", "", IF, (OR, ADD, IF)),
-}
-_WORDS = {
-    "and": (" and ", r" \land "),
-    "or": (" or ", r" \lor "),
-    "forall": ("∀", r"\forall "),
-    "exists": ("∃", r"\exists "),
-    "sum": ("Σ", r"\sum"),
-    "prod": ("Π", r"\prod"),
-    "greatest": ("max", r"\max"),
-}
-_SYMBOLS = {
-    "∈": r"\in",
-    "→": r"\to",
-    "↦": r"\mapsto",
-    "×": r"\times",
-    "⊆": r"\subseteq",
-    "ℝ": r"\mathbb{R}",
-    "ℤ": r"\mathbb{Z}",
-    "ℤ⁺": r"\mathbb{Z}^{+}",
-    "Bool": r"\text{Bool}",
-    "a permutation of": r"\text{ a permutation of }",
-}
-_NORMS = {"‖·‖₁": "1", "‖·‖₂": "2"}
 
 
 def text(term: Term, notation: Notation | None = None) -> str:
-    return Printer(False, term, notation).show(term)
+    printer = Printer(False, term, notation)
+    return printer.show(term) if is_a_formula(term) else printer.whole(term)
 
 
 def latex(term: Term, notation: Notation | None = None) -> str:
-    return Printer(True, term, notation).show(term)
+    return Printer(True, term, notation).whole(term)
 
 
 Term._printer.extend([text, latex])
@@ -82,13 +56,19 @@ class Printer:
     """Prints the parts of one term, with a name of its own for each variable and each definition."""
 
     def __init__(self, tex: bool, root: Term, notation: Notation | None = None) -> None:
-        self._tex = tex
+        self.tex = tex
         self._names: dict[Term, str] = {}  # of the variables in scope
         self._shapes: dict[Term, Sequence[Term]] = {}  # of the bound ones
         self._nameless: frozenset[Term] = frozenset()  # the bound ones that the author did not name
         self._indices: tuple[Term, ...] = ()
         self._defined: dict[Term, tuple[str, Term, Printer]] = {}  # by each definition's function
         self._notation = {name: as_term(meaning) for name, meaning in (notation or {}).items()}
+        self._named_arrays = {
+            form.bare: name
+            for name, meaning in (notation or {}).items()
+            if isinstance(meaning, Vec) and (form := symbolic(meaning).form) is not None and form.data != "whole"
+        }
+        self._shared: dict[Term, str] = {}  # the repeated parts of a large term
         self._short: dict[Term, tuple[str, Sequence[Term]]] = {}
         self._parts: dict[Term, tuple[str, Sequence[Term]]] = {}  # of the definition that is being shown
         self._all_names = {t.hint for t in subterms(root) if t.op in BINDERS} | set(self._notation) | set("ijklpqr")
@@ -97,14 +77,39 @@ class Printer:
         self._all_names.update(self._names.values())
         self._abbreviate()
 
+    def whole(self, term: Term, needs: int = BINDER) -> str:
+        """As `show`, but where that would be too long to read, the repeated parts get names and are shown once."""
+        parts = shared_parts(term, self._shared, self._short)
+        if not parts:
+            return self.show(term, needs)
+        taken = {*self._all_names, *self._names.values(), *self._shared.values()}
+        names = (name for k in count(1) if (name := f"t{k}") not in taken)
+        printer, meanings = copy(self), []
+        printer._shared = dict(self._shared)
+        for part, name in zip(parts, names, strict=False):
+            meanings.append(f"{self._name(name)} = {printer.show(part, FOLD)}")
+            printer._shared[part] = name
+        shown = printer.show(term, OR) + (r" \text{ with } " if self.tex else " with ") + ", ".join(reversed(meanings))
+        return shown if needs == BINDER else self.brackets(shown)
+
     def show(self, term: Term, needs: int = BINDER) -> str:
-        while term.op == "guard":
+        shown, precedence = self.form(term)
+        return shown if precedence >= needs else self.brackets(shown)
+
+    def form(self, term: Term) -> tuple[str, int]:
+        """The term, with its precedence."""
+        while term.op == "guard" and term.args[0].op != "notation" and term not in self._shared:
             term = term.args[1]
-        if term.bare in self._short:
+        if term in self._shared:
+            return self._name(self._shared[term]), ATOM
+        if self._short and term.bare in self._short:
             name, indices = self._short[term.bare]
-            return self._indexed(self._name(self._unused(name)), indices)
-        shown, precedence = self._form(term)
-        return shown if precedence >= needs else self._brackets(shown)
+            return self.indexed(self._name(self._unused(name)), indices), ATOM
+        if term.op == "notation" and self._named_arrays and self._named_arrays.get(term.bare) in self._notation:
+            return self._name(self._unused(self._named_arrays[term.bare])), ATOM
+        if term.op == "guard":
+            return self.form(term.args[0])
+        return array_form(self, term) if term.op == "notation" else self._operator(term)
 
     def declare(self, binder: Term, typed: bool = False) -> tuple[Printer, str, Term]:
         """A printer that knows the binder's variable, its declaration, and what the binder says of it."""
@@ -156,13 +161,13 @@ class Printer:
             indices.append(index)
         names = (name for k in count(1) if (name := f"u{k}") not in {*self._all_names, *printer._names.values()})
         parts = list(zip(parts_to_name(meaning, printer._short), names, strict=False))
-        lines = [f"{printer._indexed(head, indices)} = {printer._naming(parts).show(meaning, FOLD)}"]
+        lines = [f"{printer.indexed(head, indices)} = {printer._naming(parts).whole(meaning, FOLD)}"]
         if declarations:
-            lines[0] += (r" \quad\text{for } " if self._tex else "  for ") + ", ".join(declarations)
+            lines[0] += (r" \quad\text{for } " if self.tex else "  for ") + ", ".join(declarations)
         while parts:
             part, name = parts.pop()  # it may lie wholly within what a notation hides
             if any(re.search(rf"{re.escape(self._name(name))}(?!\d)", line) for line in lines):
-                lines.append(f"{self._name(name)} = {printer._naming(parts).show(part, FOLD)}")
+                lines.append(f"{self._name(name)} = {printer._naming(parts).whole(part, FOLD)}")
         return [("with" if k else "and", line) for k, line in enumerate(lines)]
 
     def _naming(self, parts: Sequence[tuple[Term, str]]) -> Printer:
@@ -190,25 +195,28 @@ class Printer:
                 if (entry := call(meaning.bare, *indices)).args:
                     self._short.setdefault(entry, (name, indices))
 
+    def _has_a_name(self, term: Term) -> bool:
+        return term in self._shared or term.bare in self._short
+
     def _unused(self, name: str) -> str:
         while name in self._names.values():
             name += "'"
         return name
 
     def _name(self, name: str) -> str:
-        return in_latex(name, self._all_names) if self._tex else in_text(name)
+        return in_latex(name, self._all_names) if self.tex else in_text(name)
 
     def _symbols(self, *symbols: str) -> str:
-        return " ".join(_SYMBOLS[symbol] if self._tex else symbol for symbol in symbols)
+        return " ".join(SYMBOLS[symbol] if self.tex else symbol for symbol in symbols)
 
-    def _indexed(self, base: str, indices: Sequence[Term]) -> str:
+    def indexed(self, base: str, indices: Sequence[Term]) -> str:
         if not indices:
             return base
         inside = ", ".join(self.show(index, FOLD) for index in indices)
-        return f"{{{base}}}_{{{inside}}}" if self._tex else f"{base}[{inside}]"
+        return f"{{{base}}}_{{{inside}}}" if self.tex else f"{base}[{inside}]"
 
-    def _brackets(self, inside: str) -> str:
-        return rf"\left({inside}\right)" if self._tex else f"({inside})"
+    def brackets(self, inside: str) -> str:
+        return rf"\left({inside}\right)" if self.tex else f"({inside})"
 
     def _open(self, binder: Term) -> tuple[Printer, Term, Term]:
         """Give the bound variable a name that no variable in scope has."""
@@ -227,7 +235,7 @@ class Printer:
             inner._abbreviate()
         return inner, variable, instance(binder, variable)
 
-    def _form(self, term: Term) -> tuple[str, int]:
+    def _operator(self, term: Term) -> tuple[str, int]:
         op, args = term.op, term.args
         if op == "not" and args[0].op == "eq":
             op, args = "ne", args[0].args
@@ -235,11 +243,11 @@ class Printer:
             op, args = "mod", (args[0], divisor)
         if op in ("add", "sub"):
             return self._sum(term), ADD
-        if op == "ite" and self._tex:
+        if op == "ite" and self.tex:
             return self._cases(term), FOLD
-        if op in _FORMS:
-            plain_form, tex_form, precedence, needs = _FORMS[op]
-            if self._tex and op in ("div", "pow"):
+        if op in FORMS:
+            plain_form, tex_form, precedence, needs = FORMS[op]
+            if self.tex and op in ("div", "pow"):
                 needs = (ATOM, BINDER) if op == "pow" else (BINDER,) * len(args)
                 precedence = POW
             if op == "implies" and args[1].op in BINDERS:
@@ -247,11 +255,11 @@ class Printer:
             if op == "implies" and args[1].op == "iff":
                 needs = (OR, OR)
             shown = [self.show(arg, need) for arg, need in zip(args, needs, strict=True)]
-            return (tex_form if self._tex else plain_form).format(*shown), precedence
+            return (tex_form if self.tex else plain_form).format(*shown), precedence
         if op == "num":
             digits = numeral(term.value)
             precedence = MUL if "/" in digits else NEG if term.value < 0 else ATOM
-            if self._tex and "e" in digits:
+            if self.tex and "e" in digits:
                 return re.sub(r"e(.*)", r" \\cdot 10^{\1}", digits), MUL
             return digits, precedence
         if op == "var":
@@ -260,16 +268,16 @@ class Printer:
             return f"·{term.loose - 1}", ATOM
         if op in ("and", "or"):
             if not args:
-                return self._word("True" if op == "and" else "False"), ATOM
+                return self.word("True" if op == "and" else "False"), ATOM
             level = AND if op == "and" else OR
-            return _WORDS[op][self._tex].join(self.show(arg, level) for arg in args), level
+            return WORDS[op][self.tex].join(self.show(arg, level) for arg in args), level
         if op in FOLDS:
             return self._fold(term)
         if op == "lam":
             return self._function(term)
         if op in BINDERS:
             inner, declaration, body = self.declare(term)
-            return _WORDS[op][self._tex] + declaration + (r".\; " if self._tex else ". ") + inner.show(body), BINDER
+            return WORDS[op][self.tex] + declaration + (r".\; " if self.tex else ". ") + inner.whole(body), BINDER
         if op == "cut":
             return self._function(make("lam", (self._as_lambda(args[0]).args[0], args[1]), "int"))
         return self._application(term), ATOM
@@ -277,7 +285,7 @@ class Printer:
     def _sum(self, term: Term) -> str:
         """A chain of + and −, without recursion."""
         tail: list[str] = []
-        while term.op in ("add", "sub") and (not tail or (term.bare not in self._short and _modulus(term) is None)):
+        while term.op in ("add", "sub") and (not tail or (not self._has_a_name(term) and _modulus(term) is None)):
             tail.append(
                 f" + {self.show(term.args[1], ADD)}" if term.op == "add" else f" - {self.show(term.args[1], MUL)}"
             )
@@ -286,22 +294,22 @@ class Printer:
 
     def _cases(self, term: Term) -> str:
         rows: list[str] = []
-        while term.op == "ite" and (not rows or term.bare not in self._short):
+        while term.op == "ite" and (not rows or not self._has_a_name(term)):
             word = r"\text{else if }" if rows else r"\text{if }"
             rows.append(f"{self.show(term.args[1])} & {word} {self.show(term.args[0])}")
             term = term.args[2]
         rows.append(rf"{self.show(term)} & \text{{otherwise}}")
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
 
-    def _word(self, word: str) -> str:
-        return r"\text{" + "".join(TEX_SPECIALS.get(c, c) for c in word) + "}" if self._tex else word
+    def word(self, word: str) -> str:
+        return r"\text{" + "".join(TEX_SPECIALS.get(c, c) for c in word) + "}" if self.tex else word
 
     def _called(self, name: str, arguments: Sequence[str]) -> str:
         inside, stem = ", ".join(arguments), name.rstrip("'")
-        if stem in _NORMS:
-            norm = rf"\left\|{inside}\right\|_{{{_NORMS[stem]}}}" if self._tex else stem.replace("·", inside)
+        if stem in NORMS:
+            norm = rf"\left\|{inside}\right\|_{{{NORMS[stem]}}}" if self.tex else stem.replace("·", inside)
             return norm + name[len(stem) :]
-        return self._word(name) + self._brackets(inside)
+        return self.word(name) + self.brackets(inside)
 
     def _application(self, term: Term) -> str:
         op, args = term.op, term.args
@@ -311,38 +319,40 @@ class Printer:
                 indices.insert(0, term.args[1])
                 term = term.args[0]
             if indices:
-                return self._indexed(self.show(term, ATOM), indices)
-            return self.show(args[0], ATOM) + self._brackets(self.show(args[1]))
+                return self.indexed(self.show(term, ATOM), indices)
+            return self.show(args[0], ATOM) + self.brackets(self.show(args[1]))
         if op == "definition":
             if args[0].bare not in self._defined:
                 name = term.name
                 while name in (other for other, _, _ in self._defined.values()) or name in self._names.values():
                     name += "'"
-                name = name if name in _NORMS or name.rstrip("'") in _NORMS else in_text(name)
+                name = name if name in NORMS or name.rstrip("'") in NORMS else in_text(name)
                 self._defined[args[0].bare] = (name, term, self._for_definition(args[0]))
             return self._called(self._defined[args[0].bare][0], [self.show(a) for a in args[1 + _hidden(term) :]])
         if op == "iterate" and args[0].op == args[0].args[0].op == "lam":
             outer, k, step = self._open(args[0])
             inner, state, after = outer._open(step)
-            head = f"{inner.show(k)}, {inner.show(state)} {self._symbols('↦')} {inner.show(after, IF)}"
-            return self._word(op) + self._brackets("; ".join([head, *map(self.show, args[1:])]))
+            head = f"{inner.show(k)}, {inner.show(state)} {self._symbols('↦')} {inner.whole(after, IF)}"
+            return self.word(op) + self.brackets("; ".join([head, *map(self.show, args[1:])]))
         if op == "named" and term.name == "continuous" and args[1].op == "lam" and args[1].args[0] is TRUE:
             args = (args[0], args[2])
-        head = self._word(term.name) if op == "named" else rf"\operatorname{{{op}}}" if self._tex else op
-        return head + self._brackets(", ".join(map(self.show, args)))
+        head = self.word(term.name) if op == "named" else rf"\operatorname{{{op}}}" if self.tex else op
+        return head + self.brackets(", ".join(map(self.show, args)))
 
     def _as_lambda(self, vector: Term) -> Term:
         return vector if vector.op == "lam" else make("lam", (call(vector, make("bound", (), (0, "int"))),), "int")
 
     def _fold(self, term: Term) -> tuple[str, int]:
-        word, n = _WORDS[term.op][self._tex], self.show(term.args[1], FOLD)
+        word, n = WORDS[term.op][self.tex], self.show(term.args[1], FOLD)
         inner, i, body = self._open(self._as_lambda(term.args[0]))
-        if self._tex:
-            return rf"{word}_{{{inner.show(i)} < {n}}} {inner.show(body, MUL)}", FOLD
-        return f"{word}[{inner.show(i)} < {n}]({inner.show(body)})", ATOM
+        if self.tex:
+            return rf"{word}_{{{inner.show(i)} < {n}}} {inner.whole(body, MUL)}", FOLD
+        return f"{word}[{inner.show(i)} < {n}]({inner.whole(body)})", ATOM
 
     def _function(self, term: Term) -> tuple[str, int]:
         """i ↦ v[i] is shown as v, and as v[:k] if it is known to stop at another length than v."""
+        if (typed := _typed_array(term)) is not None and not self._names_array(term):
+            return self.form(typed)
         inner, variable, body = self._open(term)
         lengths = term.args[1:] if variable.sort == "int" else ()
         whole = _without_argument(body, variable)
@@ -353,11 +363,18 @@ class Printer:
                 return self.show(whole), ATOM
             if all(agree[1:]):
                 return f"{self.show(whole, ATOM)}[:{self.show(lengths[0])}]", ATOM
+        if name := self._names_array(term):
+            return self._name(self._unused(name)), ATOM
+        head = inner.show(variable) + "".join(f" < {self.show(n, FOLD)}" for n in lengths)
+        return f"{head} {self._symbols('↦')} {inner.whole(body)}", BINDER
+
+    def _names_array(self, term: Term) -> str:
+        """Its name in the claim's notation, or ""."""
+        lengths = term.args[1:] if term.data == "int" else ()
         for name, meaning in self._notation.items():
             if meaning.bare is term.bare and all(same_length(as_int(n), as_int(meaning.args[1])) for n in lengths):
-                return self._name(self._unused(name)), ATOM
-        head = inner.show(variable) + "".join(f" < {self.show(n, FOLD)}" for n in lengths)
-        return f"{head} {self._symbols('↦')} {inner.show(body)}", BINDER
+                return name
+        return ""
 
     def _shape(self, vector: Term) -> Sequence[Term | str]:
         """Its lengths, as far as they are known. A free variable has them only as text."""
@@ -387,7 +404,7 @@ class Printer:
             rank, sort = rank + 1, sort[1]
         base = self._symbols({"real": "ℝ", "int": "ℤ", "prop": "Bool"}[sort])
         inside = f" {self._symbols('×')} ".join(sizes or [self._symbols("ℤ")] * rank)
-        if not rank or self._tex:
+        if not rank or self.tex:
             return f"{base}^{{{inside}}}" if rank else base
         return f"{base}^{inside}" if rank == 1 and "*" not in inside else f"{base}^({inside})"
 
@@ -407,6 +424,23 @@ def _modulus(term: Term) -> Term | None:
         b = product.args[0]
         return b if product.args[1].args[0] is make("div", (a, b)) else None
     return None
+
+
+def _typed_array(function: Term) -> Term | None:
+    """The notation of the array whose entries the function gives, if it gives them all and in order."""
+    indices, lengths, body = [], [], function
+    while body.op == "lam" and body.data == "int" and body.args[1:]:
+        indices.append(fresh("i", "int"))
+        lengths.append(body.args[1])
+        body = instance(body, indices[-1])
+    if body.op != "guard" or body.args[0].data != "entry":
+        return None
+    form, shape, *place = body.args[0].args
+    is_whole = len(place) == len(indices) and all(
+        i is k and not i.free <= form.free and same_length(as_int(m), as_int(n))
+        for i, k, m, n in zip(indices, place, lengths, shape.args, strict=True)
+    )
+    return form if is_whole else None
 
 
 def _without_argument(body: Term, variable: Term) -> Term | None:

@@ -6,6 +6,7 @@ from functools import cache, partial, reduce
 from typing import TypeVar, cast
 
 from attnproof.spec.language import operators
+from attnproof.spec.language.arrays.entries import balanced
 from attnproof.spec.language.binders import rebuild, transformed
 from attnproof.spec.language.operators import (
     acos,
@@ -44,7 +45,6 @@ from attnproof.spec.language.terms import (
     pi,
     where,
 )
-from attnproof.spec.language.vectors import balanced
 
 E = TypeVar("E")
 _SHORT = 12  # longer chains become balanced trees, so that no term is deep merely for being long

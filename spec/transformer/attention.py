@@ -9,10 +9,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, cast, overload
 
-from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S
+from attnproof.spec.errors import InputError
+from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
+from attnproof.spec.language.arrays.reading import symbolic
+from attnproof.spec.language.arrays.reductions import on_vectors
 from attnproof.spec.language.definitions import definition
+from attnproof.spec.language.indices import LengthMismatch, same_length
+from attnproof.spec.language.systems import constant_matrix, constant_vector, construction
 from attnproof.spec.language.terms import Real
-from attnproof.spec.language.vectors import Matrix, Vec, expect_vector
+from attnproof.spec.language.vectors import E, Matrix, Vec, expect_vector, vec
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,10 @@ class Affine(Generic[S]):
     bias: Vec[S]
 
     def __call__(self, xp: Arithmetic[S], v: Vec[S]) -> Vec[S]:
-        return self.weight.zip(self.bias, lambda row, bias: xp.dot(row, v) + bias)
+        weight, bias = constant_matrix(xp, self.weight), constant_vector(xp, self.bias)
+        if not same_length(weight.length, bias.length):
+            raise LengthMismatch(f"weights with {weight.length} rows need as many biases, not {bias.length}")
+        return weight @ constant_vector(xp, v) + bias
 
 
 @dataclass(frozen=True)
@@ -73,13 +81,14 @@ class Projections(Generic[S]):
 
 def mix(xp: Arithmetic[S], weights: Vec[S], rows: Matrix[S]) -> Vec[S]:
     """Σᵢ weightsᵢ · rowsᵢ."""
-    return rows.transpose().map(lambda column: xp.dot(weights, column))
+    return weights @ rows
 
 
 def preactivations(xp: Arithmetic[S], net: Network[S], x: Vec[S]) -> Vec[S]:
     return Affine(net.a, net.b)(xp, x)
 
 
+@construction
 def network(xp: Arithmetic[S], sigma: Callable[[S], S], net: Network[S], x: Vec[S]) -> Vec[S]:
     """Σᵢ σ(aᵢ·x + bᵢ) cᵢ.
 
@@ -88,9 +97,10 @@ def network(xp: Arithmetic[S], sigma: Callable[[S], S], net: Network[S], x: Vec[
     >>> network(TERMS, exp, net, Vec.of([real("x")]))
     Vec([exp(2*x + 1)*3])
     """
-    return mix(xp, preactivations(xp, net, x).map(sigma), net.c)
+    return mix(xp, preactivations(xp, net, x)._each(sigma), net.c)
 
 
+@construction
 def relu_network(xp: Arithmetic[S], layers: list[Affine[S]], x: Vec[S]) -> Vec[S]:
     """Affine layers with a ReLU after each but the last.
 
@@ -100,10 +110,11 @@ def relu_network(xp: Arithmetic[S], layers: list[Affine[S]], x: Vec[S]) -> Vec[S
     Vec([2*max(2*x + 1, 0) + 1])
     """
     for layer in layers[:-1]:
-        x = layer(xp, x).map(xp.relu)
+        x = layer(xp, x)._each(xp.relu)
     return layers[-1](xp, x)
 
 
+@construction
 def query(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
     """(x, 1).
 
@@ -115,32 +126,39 @@ def query(xp: Arithmetic[S], x: Vec[S]) -> Vec[S]:
 
 
 def scores(xp: Arithmetic[S], keys: Matrix[S], q: Vec[S]) -> Vec[S]:
-    return keys.map(lambda key: xp.dot(key, q))
+    return keys @ q
 
 
 @overload
-def softmax(xp: Vec[Real]) -> Vec[Real]: ...
+def softmax(xp: Vec[E], *, axis: int = -1) -> Vec[E]: ...
 @overload
 def softmax(xp: Arithmetic[S], s: Vec[S]) -> Vec[S]: ...
-def softmax(xp: Arithmetic[S] | Vec[Real], s: Vec[S] | None = None) -> Vec[S] | Vec[Real]:
-    """exp(sᵢ) / Σⱼ exp(sⱼ). In a statement, write ``softmax(s)``; in a construction, ``softmax(xp, s)``.
+def softmax(xp: Arithmetic[S] | Vec[object], s: Vec[S] | None = None, *, axis: int = -1) -> Vec[object]:
+    """exp(sᵢ) / Σⱼ exp(sⱼ), along the last axis or another. In a construction, write ``softmax(xp, s)``.
 
-    >>> from attnproof.spec import dimension, vector
-    >>> softmax(vector("s", dimension("n")))[0]
-    softmax(s)[0]
+    >>> Q, K, V = (matrix(name, dimension("n"), dimension("d")) for name in "QKV")
+    >>> softmax(Q @ K.T / sqrt(dimension("d"))) @ V
+    softmax(Q @ K.T/sqrt(d)) @ V
     """
-    if isinstance(xp, Arithmetic) and s is not None:
-        return _softmax(xp, s)
-    return _softmax(TERMS, expect_vector(cast("Vec[Real]", xp)))
+    if isinstance(xp, Arithmetic) and not isinstance(xp, Terms):
+        scores = constant_vector(xp, s)
+        if scores.ndim != 1 or axis not in (0, -1):
+            raise InputError("in a construction, softmax takes one vector; for a matrix write S.map(...)")
+        return _softmax(xp, scores)
+    if s is not None and not isinstance(xp, Terms):
+        raise InputError("softmax has no second argument: write softmax(beta * s) to scale, or softmax(S, axis=0)")
+    array = symbolic(expect_vector(cast("Vec[Real]", s if isinstance(xp, Terms) else xp)))
+    result = on_vectors(lambda row: symbolic(_softmax(TERMS, vec(row))), array, axis)
+    return vec(result if array.ndim == 1 else result.typed_as_one("softmax", array, *[f"axis={axis}"] * (axis != -1)))
 
 
 @definition("softmax")
 def _softmax(xp: Arithmetic[S], s: Vec[S]) -> Vec[S]:
-    weights = s.map(xp.exp)
-    normaliser = xp.sum(weights)
-    return weights.map(lambda w: w / normaliser)
+    weights = s._each(xp.exp)
+    return weights / xp.sum(weights)
 
 
+@construction
 def t_sigma(xp: Arithmetic[S], sigma: Callable[[S], S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
     """Σᵢ σ(keyᵢ·q) valueᵢ.
 
@@ -149,9 +167,10 @@ def t_sigma(xp: Arithmetic[S], sigma: Callable[[S], S], context: Tokens[S], q: V
     >>> t_sigma(TERMS, exp, tokens, Vec.of([real("x"), 1]))
     Vec([exp(2*x + 1*1)*3])
     """
-    return mix(xp, scores(xp, context.keys, q).map(sigma), context.values)
+    return mix(xp, scores(xp, context.keys, q)._each(sigma), context.values)
 
 
+@construction
 def t_softmax(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
     """The mean of the values, weighted by the softmax of keyᵢ·q.
 
@@ -165,5 +184,5 @@ def t_softmax(xp: Arithmetic[S], context: Tokens[S], q: Vec[S]) -> Vec[S]:
 
 def head(xp: Arithmetic[S], w: Projections[S], prompt: Matrix[S], u: Vec[S]) -> Vec[S]:
     """What a head with weights writes at the token u when it attends to the prompt."""
-    s = scores(xp, prompt.map(lambda z: w.key(xp, z)), w.query(xp, u)).map(lambda t: w.scale * t)
-    return w.output(xp, mix(xp, softmax(xp, s), prompt.map(lambda z: w.value(xp, z))))
+    s = scores(xp, prompt._each(lambda z: w.key(xp, z)), w.query(xp, u))._each(lambda t: w.scale * t)
+    return w.output(xp, mix(xp, softmax(xp, s), prompt._each(lambda z: w.value(xp, z))))

@@ -1,69 +1,45 @@
-"""Weights are exact: numbers or terms. They enter a number system only when a transformer runs in it."""
+"""What the parts of a transformer are given: exact weights, sizes, and functions, which are called at once."""
 
-from collections.abc import Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Integral
 from typing import cast
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.arithmetic import Arithmetic, S, Terms
-from attnproof.spec.language.binders import substitute
-from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.indices import Index
-from attnproof.spec.language.literals import Literal
-from attnproof.spec.language.terms import Constant, Int, Number, Real, Term, number
-from attnproof.spec.language.vectors import Matrix, Vec, shape_of
-
-
-def constant(xp: Arithmetic[S], value: object) -> S:
-    """A Python number or a term as a number of the system. One that is in the system already stays as it is."""
-    if isinstance(value, Literal) and isinstance(value.exact, Fraction) and not isinstance(xp, Terms):
-        return xp.number(value.exact)
-    if isinstance(xp, Terms) or isinstance(value, Real | Constant | Fraction | int | float):
-        return evaluated(xp, number(cast("Number", value)), {})
-    return cast("S", value)
-
-
-def evaluated(xp: Arithmetic[S], term: Real, point: Mapping[Term, S]) -> S:
-    """A formula at a point. Among terms its other variables stay free, and elsewhere it may have no others."""
-    if isinstance(xp, Terms):
-        return cast("S", substitute(term, cast("Mapping[Term, Term]", point)) if point else term)
-    return xp.number(term.value) if term.op == "num" else evaluate(term, xp, point)
-
-
-def constant_vector(xp: Arithmetic[S], v: Vec[object]) -> Vec[S]:
-    return v.map(lambda entry: constant(xp, entry))
-
-
-def constant_matrix(xp: Arithmetic[S], rows: Matrix[object]) -> Matrix[S]:
-    return rows.map(lambda row: constant_vector(xp, row))
+from attnproof.spec.language.arrays.listed import Listed
+from attnproof.spec.language.arrays.reading import taken
+from attnproof.spec.language.binders import bind, call, fresh
+from attnproof.spec.language.floats import weight_value
+from attnproof.spec.language.indices import Index, LengthMismatch, same_length, shape_text
+from attnproof.spec.language.sorts import Sort
+from attnproof.spec.language.terms import Int, Number, Term, number
+from attnproof.spec.language.vectors import E, Matrix, Vec, as_term, shape_of, vec
 
 
 def as_vec(value: object) -> Vec[object]:
-    """Nested lists or an array as a vector."""
-    if isinstance(value, Vec):
-        return value
-    listed = value.tolist() if hasattr(value, "tolist") else value
-    if not isinstance(listed, Iterable) or isinstance(listed, str):
+    """Weights or tokens, in nested lists or an array."""
+    array = taken(value, weight_value) if not isinstance(value, str) else None
+    if array is None or not array.ndim:
         raise InputError(f"expected a vector, a list or an array, not {value!r:.40}")
-    return Vec.of(as_vec(entry) if _has_entries(entry) else _checked(entry) for entry in listed)
-
-
-def _checked(entry: object) -> object:
-    if entry is None or isinstance(entry, str | bytes | complex):
-        raise InputError(f"expected a real number, not {entry!r:.40}")
-    return entry
-
-
-def _has_entries(value: object) -> bool:
-    return isinstance(value, Vec | list | tuple) or bool(getattr(type(value), "ndim", 0) and getattr(value, "ndim", 0))
+    if 0 in [n for n in array.lengths if isinstance(n, int)]:
+        raise InputError("a vector needs at least one entry")
+    return vec(array)
 
 
 def as_matrix(value: object, what: str) -> Matrix[object]:
     rows = as_vec(value)
-    if len(shape_of(rows)) != 2:
-        raise InputError(f"{what} must be a matrix, and this has the shape {shape_of(rows)}")
+    if isinstance(rows.content, Listed) and rows.content.rows is not None:
+        rows = as_vec(rows.content.rows)
+    if rows.ndim != 2:
+        raise InputError(f"{what} must be a matrix, and this has the shape {shape_text(shape_of(rows))}")
     return cast("Matrix[object]", rows)
+
+
+def of_length(v: Vec[E], length: Index, what: str) -> Vec[E]:
+    """The vector itself. Unlike NumPy, a transformer does not stretch one of length 1."""
+    if v.ndim != 1 or not same_length(v.length, length):
+        raise LengthMismatch(f"{what} must have the length {length}, not {shape_text(shape_of(v))}")
+    return v
 
 
 def require_sizes(**sizes: Index) -> None:
@@ -71,3 +47,21 @@ def require_sizes(**sizes: Index) -> None:
     for name, size in sizes.items():
         if not isinstance(size, Int | Integral) or (isinstance(size, Integral) and int(size) < 1):
             raise InputError(f"{name} must be a positive integer, not {size!r:.40}")
+
+
+@dataclass(frozen=True, eq=False)
+class Traced:
+    """A user's function of numbers as a term. It no longer depends on the Python variables that the function read."""
+
+    function: Term
+
+    @staticmethod
+    def of(function: Callable[..., object], *sorts: Sort) -> "Traced":
+        variables = [fresh("t", sort) for sort in sorts]
+        term = as_term(function(*variables))
+        for variable in reversed(variables):
+            term = bind("lam", variable, term)
+        return Traced(term)
+
+    def __call__(self, *arguments: Number) -> Term:
+        return call(self.function, *map(number, arguments))

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import reduce
 from typing import cast, overload
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
-from attnproof.spec.language.binders import fresh
+from attnproof.spec.language.arrays.reading import symbolic
+from attnproof.spec.language.binders import fresh, fresh_index
 from attnproof.spec.language.definitions import definition, iterate
 from attnproof.spec.language.indices import Index, as_index
-from attnproof.spec.language.operators import relu
-from attnproof.spec.language.terms import Number, Real, expect, number
-from attnproof.spec.language.vectors import Matrix, Vec, expect_vector
-from attnproof.spec.transformer.constants import as_vec, constant, constant_vector, evaluated
+from attnproof.spec.language.known import known
+from attnproof.spec.language.operators import Elementary, relu
+from attnproof.spec.language.systems import constant, constant_vector, evaluated
+from attnproof.spec.language.terms import Int, Number, Real, expect, number
+from attnproof.spec.language.vectors import Matrix, Vec, expect_vector, vec
+from attnproof.spec.transformer.constants import Traced, as_vec, of_length
 from attnproof.spec.transformer.parts import Map, Part, checked, linear
 from attnproof.spec.transformer.self_attention import Attention
 
@@ -24,8 +27,7 @@ from attnproof.spec.transformer.self_attention import Attention
 @definition("LN")
 def _layer_norm(xp: Arithmetic[S], x: Vec[S], eps: S) -> Vec[S]:
     d = constant(xp, x.length)
-    mean = xp.sum(x) / d
-    centred = x.map(lambda t: t - mean)
+    centred = x - xp.sum(x) / d
     return centred / xp.apply("sqrt", xp.dot(centred, centred) / d + eps)
 
 
@@ -34,13 +36,17 @@ def layer_norm(x: Vec[Real], eps: Number = 0) -> Vec[Real]: ...
 @overload
 def layer_norm(x: Vec[S], eps: Number, xp: Arithmetic[S]) -> Vec[S]: ...
 def layer_norm(x: Vec[object], eps: Number = 0, xp: Arithmetic[S] | Terms = TERMS) -> Vec[object]:
-    """(x − μ)/√(σ² + ε), where μ is the mean of the entries and σ² the mean of (xᵢ − μ)².
+    """(x − μ)/√(σ² + ε), where μ is the mean of the entries and σ² the mean of (xᵢ − μ)², along the last axis.
 
     >>> layer_norm(vector("x", dimension("d")), real("ε"))[0]
     LN(x, ε)[0]
     """
     system = cast("Arithmetic[S]", xp)
-    return _layer_norm(system, cast("Vec[S]", expect_vector(x)), constant(system, eps))
+    v = constant_vector(system, expect_vector(x))
+    if v.ndim == 1:
+        return _layer_norm(system, v, constant(system, eps))
+    rows = v._each(lambda row: layer_norm(cast("Vec[S]", row), eps, system))
+    return vec(rows.content.typed_as("layer_norm", v.content, number(eps))) if isinstance(xp, Terms) else rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +76,8 @@ class LayerNorm(Part):
     def formula(self, xp: Arithmetic[S], rows: Matrix[S]) -> Matrix[S]:
         def normed(_: S, x: Vec[S]) -> Vec[S]:
             y = layer_norm(x, self.eps, xp)
-            y = y if self.gain is None else constant_vector(xp, self.gain).zip(y, operator.mul)
-            return y if self.bias is None else y + constant_vector(xp, self.bias)
+            y = y if self.gain is None else of_length(constant_vector(xp, self.gain), y.length, "the gain") * y
+            return y if self.bias is None else y + of_length(constant_vector(xp, self.bias), y.length, "the bias")
 
         return xp.rows(rows, normed)
 
@@ -81,7 +87,7 @@ class FeedForward(Part):
     """x ↦ output(activation(hidden(x))) on each row. Each map is a matrix or an `Affine`.
 
     >>> FeedForward([[1, -1]], [[2]])([reals("x y")])[0][0]
-    2*relu(1*x + -1*y)
+    FFN([[x, y]])[0, 0]
     """
 
     hidden: Map
@@ -91,6 +97,8 @@ class FeedForward(Part):
     def __post_init__(self) -> None:
         for role in ("hidden", "output"):
             object.__setattr__(self, role, checked(getattr(self, role), f"the {role} weights"))
+        if not isinstance(self.activation, Elementary | Traced):
+            object.__setattr__(self, "activation", Traced.of(self.activation, "real"))
 
     @property
     def name(self) -> str:
@@ -99,7 +107,7 @@ class FeedForward(Part):
     def formula(self, xp: Arithmetic[S], rows: Matrix[S]) -> Matrix[S]:
         hidden, output, t = linear(xp, self.hidden), linear(xp, self.output), expect(Real, fresh("t", "real"))
         unit = number(self.activation(t))
-        return xp.rows(rows, lambda _, x: output(hidden(x).map(lambda z: evaluated(xp, unit, {t: constant(xp, z)}))))
+        return xp.rows(rows, lambda _, x: output(hidden(x)._each(lambda z: evaluated(xp, unit, {t: constant(xp, z)}))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +128,10 @@ class Sublayer(Part):
 
     def formula(self, xp: Arithmetic[S], rows: Matrix[S]) -> Matrix[S]:
         seen = self.seen(xp, rows)
-        result = reduce(operator.add, [part.apply(xp, seen) for part in self.parts], rows)
+        writes = [part.apply(xp, seen) for part in self.parts]
+        for written in writes:
+            of_length(written._at(0), rows._at(0).length, "what is added to the residual stream")
+        result = reduce(operator.add, writes, rows)
         return self.norm.apply(xp, result) if self.norm is not None and not self.norm_first else result
 
 
@@ -151,6 +162,12 @@ class Layer(Part):
         norms = tuple(self.norm) if isinstance(self.norm, Sequence) else (self.norm, self.norm)
         if len(norms) != 2 or not all(isinstance(norm, LayerNorm | None) for norm in norms):
             raise InputError("a layer's norm is a LayerNorm, or a pair of them")
+        if not heads and self.feed_forward is None and any(norms):
+            raise InputError("a layer's norm goes with its heads or its feed-forward layer; use a LayerNorm by itself")
+        if norms[0] is not norms[1] and ((norms[0] and not heads) or (norms[1] and self.feed_forward is None)):
+            raise InputError("a pair of norms is one for the heads and one for the feed-forward layer; give just one")
+        if self.norm_first and not any(norms):
+            raise InputError("norm_first says where the norm goes, so give the layer a norm too")
         object.__setattr__(self, "heads", heads)
         object.__setattr__(self, "norm", norms)
 
@@ -185,6 +202,15 @@ class Stack(Part):
 
     depth: Index
     layer: Callable[[Index], Part]
+    _index: Int = field(init=False, default_factory=fresh_index)
+    _layers: tuple[Part, ...] = field(init=False)  # each of them, or at an unknown depth the one at that index
+
+    def __post_init__(self) -> None:
+        depth = as_index(self.depth)
+        places = [cast("Int", known(k)) for k in range(depth)] if isinstance(depth, int) else [self._index]
+        object.__setattr__(self, "_layers", tuple(map(self.layer, places)))
+        if not all(isinstance(layer, Part) for layer in self._layers):
+            raise InputError("a stack's second argument is a function from k to a layer")
 
     @property
     def name(self) -> str:
@@ -193,17 +219,17 @@ class Stack(Part):
     @property
     def layers(self) -> list[Part]:
         """At a known depth."""
-        if not isinstance(depth := as_index(self.depth), int):
+        if not isinstance(as_index(self.depth), int):
             raise InputError(f"a stack runs only at a known depth, not {self.depth}")
-        return [self.layer(k) for k in range(depth)]
+        return list(self._layers)
 
     def apply(self, xp: Arithmetic[S], rows: Matrix[S]) -> Matrix[S]:
         return self.formula(xp, rows)
 
     def formula(self, xp: Arithmetic[S], rows: Matrix[S]) -> Matrix[S]:
-        def step(state: Matrix[S], layer: Part) -> Matrix[S]:
-            return layer.apply(xp, state)
+        def step(k: Index, state: Matrix[S]) -> Matrix[S]:
+            return vec(symbolic(self._layers[0].apply(xp, state)).substituted({self._index: number(k)}))
 
-        if isinstance(xp, Terms):
-            return iterate(lambda k, state: step(state, self.layer(k)), rows, self.depth)
-        return reduce(step, self.layers, rows)
+        if isinstance(xp, Terms) and not isinstance(as_index(self.depth), int):
+            return iterate(step, rows, self.depth)
+        return reduce(lambda state, layer: layer.apply(xp, state), self.layers, rows)

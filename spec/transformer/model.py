@@ -11,13 +11,13 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
 from attnproof.spec.language.binders import fresh_index
 from attnproof.spec.language.definitions import definition
-from attnproof.spec.language.indices import Index, as_index, as_int, same_length
-from attnproof.spec.language.literals import native
-from attnproof.spec.language.terms import Int, Real, number
-from attnproof.spec.language.vectors import LengthMismatch, Matrix, Vec, shape_of
-from attnproof.spec.transformer.constants import as_matrix, as_vec, constant_matrix, constant_vector, evaluated
-from attnproof.spec.transformer.parts import Part
-from attnproof.spec.transformer.positions import Positions
+from attnproof.spec.language.indices import Index, LengthMismatch, as_index, as_int, same_length
+from attnproof.spec.language.systems import constant_matrix, constant_vector, evaluated
+from attnproof.spec.language.terms import Int, Real
+from attnproof.spec.language.vectors import Matrix, Vec, shape_of
+from attnproof.spec.transformer.constants import as_matrix, as_vec, of_length
+from attnproof.spec.transformer.parts import Part, sequence
+from attnproof.spec.transformer.positions import Encoding, Positions
 
 Answer_co = TypeVar("Answer_co", covariant=True)
 
@@ -72,6 +72,8 @@ class Transformer(Generic[Answer_co]):
                 object.__setattr__(self, role, as_vec(getattr(self, role)))
         if self.embedding is not None and not callable(self.embedding):
             object.__setattr__(self, "embedding", as_matrix(self.embedding, "a table of embeddings"))
+        if self.positions is not None and not isinstance(self.positions, Encoding):
+            object.__setattr__(self, "positions", Encoding.of(self.positions))
 
     def __repr__(self) -> str:
         return f"<Transformer {self.name}, of depth {len(self.layers)}>"
@@ -81,7 +83,8 @@ class Transformer(Generic[Answer_co]):
     @overload
     def __call__(self, tokens: object, xp: Arithmetic[S]) -> S | Vec[S] | Matrix[S]: ...
     def __call__(self, tokens: object, xp: Arithmetic[S] | Terms = TERMS) -> object:
-        system, tokens = cast("Arithmetic[S]", xp), as_vec(tokens)
+        system = cast("Arithmetic[S]", xp)
+        tokens = as_vec(sequence(system, tokens) if isinstance(tokens, Vec) and tokens.ndim > 2 else tokens)
         self.require_length(tokens.length)
 
         def answer(given: Vec[object]) -> object:
@@ -111,7 +114,7 @@ class Transformer(Generic[Answer_co]):
         tokens = tokens if self.start is None else tokens.prepend(self.start)
         tokens = tokens if self.end is None else tokens.append(self.end)
         if isinstance(self.embedding, Vec):
-            rows = constant_matrix(xp, tokens.map(self._looked_up))
+            rows = self._looked_up(xp, tokens)
         else:
             rows = constant_matrix(xp, as_matrix(tokens, "the input"))
             if self.embedding is not None:
@@ -121,14 +124,24 @@ class Transformer(Generic[Answer_co]):
             return rows
         i = fresh_index()
         encoding = self.positions(i, as_int(rows.length))
-        return xp.rows(rows, lambda j, x: x + encoding.map(lambda t: evaluated(xp, number(t), {i: j})))
 
-    def _looked_up(self, token: object) -> Vec[Real]:
-        table, given = cast("Matrix[Real]", self.embedding), native(token)
-        given = as_index(given) if isinstance(given, Int) else given
-        if not isinstance(given, Int | int):
-            raise InputError(f"each token of {self.name} is an integer, not {given!r:.40}")
-        size = as_index(table.length)
-        if isinstance(given, int) and (given < 0 or (isinstance(size, int) and given >= size)):
-            raise InputError(f"{self.name} has the tokens 0 to {size - 1}, and no token {given}")
-        return table[int(given) if isinstance(given, int) else given]
+        def placed(j: S, x: Vec[S]) -> Vec[S]:
+            entries = of_length(encoding, x.length, "a positional encoding").content
+            return x + xp.vector(x.length, lambda k: evaluated(xp, entries.number(k), {i: j}))
+
+        return xp.rows(rows, placed)
+
+    def _looked_up(self, xp: Arithmetic[S], tokens: Vec[object]) -> Matrix[S]:
+        table = constant_matrix(xp, self.embedding)
+
+        def row(token: object) -> Vec[S]:
+            if not isinstance(token, Int):
+                raise InputError(f"each token of {self.name} is an integer, not {token!r:.40}")
+            given, size = as_index(token), table.length
+            if isinstance(given, int) and (given < 0 or (isinstance(size, int) and given >= size)):
+                raise InputError(f"{self.name} has the tokens 0 to {size - 1}, and no token {given}")
+            return table[given]
+
+        if isinstance(xp, Terms):
+            return tokens.map(row)
+        return xp.of([row(token) for token in tokens])

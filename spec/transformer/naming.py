@@ -8,11 +8,11 @@ from copy import copy
 from dataclasses import fields, is_dataclass
 from typing import TypeVar, cast
 
-from attnproof.spec.language.definitions import as_value, definition
+from attnproof.spec.language.definitions import definition
 from attnproof.spec.language.indices import Index
 from attnproof.spec.language.operators import Elementary
 from attnproof.spec.language.terms import Term, make
-from attnproof.spec.language.vectors import Vec, as_term, shape_of
+from attnproof.spec.language.vectors import Vec, as_term, as_value, shape_of
 from attnproof.spec.transformer.slots import Sparse
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ def named(name: str, part: T, formula: Callable[[T, A], R], argument: A) -> R:
     if any(not isinstance(n, int) for value in arguments for n in shape_of(value)):
         use = as_term(result)
         while use.op != "definition":
-            use = use.args[0]
+            use = use.args[use.op == "guard"]
         if len(_LATEST) >= _REMEMBERED:
             _LATEST.clear()
         _LATEST[key] = use, shape_of(result)

@@ -8,10 +8,11 @@ from functools import partial
 from typing import TypeAlias, cast, overload
 
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
+from attnproof.spec.language.systems import constant_matrix, constant_vector
 from attnproof.spec.language.terms import Real
 from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.transformer.attention import Affine
-from attnproof.spec.transformer.constants import as_matrix, as_vec, constant_matrix, constant_vector
+from attnproof.spec.transformer.constants import as_matrix, as_vec
 from attnproof.spec.transformer.naming import named
 from attnproof.spec.transformer.slots import Sparse
 
@@ -37,7 +38,13 @@ def linear(xp: Arithmetic[S], weights: Map) -> Callable[[Vec[S]], Vec[S]]:
     if isinstance(weights, Affine):
         return partial(Affine(constant_matrix(xp, weights.weight), constant_vector(xp, weights.bias)), xp)
     rows = constant_matrix(xp, weights)
-    return lambda x: rows.map(lambda row: xp.dot(row, x))
+    return lambda x: rows @ x
+
+
+def sequence(xp: Arithmetic[S], rows: object) -> Matrix[S]:
+    """A matrix in a number system."""
+    given = xp.of_rank(constant_vector(xp, rows), 2) if isinstance(rows, Vec) and rows.ndim > 2 else rows
+    return constant_matrix(xp, as_matrix(given, "a sequence"))
 
 
 class Part(ABC):
@@ -64,4 +71,4 @@ class Part(ABC):
     def __call__(self, rows: object, xp: Arithmetic[S]) -> Matrix[S]: ...
     def __call__(self, rows: object, xp: Arithmetic[S] | Terms = TERMS) -> object:
         system = cast("Arithmetic[S]", xp)
-        return self.apply(system, constant_matrix(system, as_matrix(rows, "a sequence")))
+        return self.apply(system, sequence(system, rows))

@@ -1,30 +1,52 @@
 """Positional encodings: one to add to the embeddings, and one that rotates queries and keys."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeAlias, cast, overload
 
+from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
-from attnproof.spec.language.indices import Index, as_int, same_length
+from attnproof.spec.language.arrays.reading import symbolic
+from attnproof.spec.language.arrays.symbolic import Formula
+from attnproof.spec.language.binders import fresh_index
+from attnproof.spec.language.indices import Index, LengthMismatch, as_int, same_length
 from attnproof.spec.language.operators import cos, sin
-from attnproof.spec.language.terms import Int, Number, Real, number, where
-from attnproof.spec.language.vectors import LengthMismatch, Vec, expect_vector, tabulated
-from attnproof.spec.transformer.constants import constant, constant_vector
+from attnproof.spec.language.systems import constant, constant_vector
+from attnproof.spec.language.terms import Int, Number, Real, weight, where
+from attnproof.spec.language.vectors import Vec, expect_vector, tabulated, vec
 
 Positions: TypeAlias = Callable[[Int, Int], Vec[Real]]
 """(i, n) ↦ the vector that is added at position i of n."""
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """A user's function of i and n, called once."""
+
+    i: Int
+    n: Int
+    vector: Formula
+
+    @staticmethod
+    def of(positions: Positions) -> "Encoding":
+        if not callable(positions):
+            raise InputError("positions is a function of i and n; for a table P, write lambda i, n: Vec.of(P)[i]")
+        i, n = fresh_index(), fresh_index("n")
+        return Encoding(i, n, symbolic(expect_vector(positions(i, n))))
+
+    def __call__(self, i: Int, n: Int) -> Vec[Real]:
+        return vec(self.vector.substituted({self.i: as_int(i), self.n: as_int(n)}))
 
 
 def sinusoidal(width: Index, base: Number = 10_000) -> Positions:
     """Coordinates 2t and 2t + 1 at position i are the sine and cosine of i / base^(2t/width).
 
     >>> sinusoidal(4)(integer("i"), dimension("n"))[3]
-    cos(i/10000^(2/4))
+    cos(i/10000^0.5)
     """
 
     def entry(i: Int, k: Index) -> Real:
-        angle = i / number(base) ** (as_int(k - k % 2) / width)
-        if isinstance(k, int):
-            return cos(angle) if k % 2 else sin(angle)
+        angle = i / weight(base) ** (as_int(k - k % 2) / width)
         return where(k % 2 == 0, sin(angle), cos(angle))
 
     return lambda i, _: tabulated(width, lambda k: entry(i, k))
@@ -43,8 +65,7 @@ def rotate(x: Vec[object], position: object, angles: Vec[Real], xp: Arithmetic[S
     system, h = cast("Arithmetic[S]", xp), expect_vector(angles).length
     if not same_length(expect_vector(x).length, h + h):
         raise LengthMismatch(f"{h} angles turn a vector of length {h + h}, not {x.length}")
-    m, v = constant(system, position), cast("Vec[S]", x)
-    turns = constant_vector(system, angles).map(lambda angle: m * angle)
-    c, s = turns.map(lambda t: system.apply("cos", t)), turns.map(lambda t: system.apply("sin", t))
-    first = tabulated(h, lambda t: v._at(t) * c._at(t) - v._at(h + t) * s._at(t))
-    return first.concat(tabulated(h, lambda t: v._at(t) * s._at(t) + v._at(h + t) * c._at(t)))
+    v, turns = constant_vector(system, x), constant_vector(system, angles).__rmul__(constant(system, position))
+    c, s = turns._each(lambda t: system.apply("cos", t)), turns._each(lambda t: system.apply("sin", t))
+    first = system.vector(h, lambda t: v._at(t) * c._at(t) - v._at(h + t) * s._at(t))
+    return first.concat(system.vector(h, lambda t: v._at(t) * s._at(t) + v._at(h + t) * c._at(t)))

@@ -10,12 +10,13 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
 from attnproof.spec.language.binders import fresh, fresh_index
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.terms import Int, Number, Prop, Real, expect, where
-from attnproof.spec.language.vectors import Matrix, Vec, tabulated
+from attnproof.spec.language.systems import constant, evaluated
+from attnproof.spec.language.terms import Int, Number, Prop, Real, expect, proposition, where
+from attnproof.spec.language.vectors import Matrix, Vec
 from attnproof.spec.transformer.attention import mix, scores, softmax
-from attnproof.spec.transformer.constants import as_matrix, as_vec, constant, constant_matrix, evaluated
+from attnproof.spec.transformer.constants import Traced, as_vec
 from attnproof.spec.transformer.naming import named
-from attnproof.spec.transformer.parts import Map, Part, checked, linear
+from attnproof.spec.transformer.parts import Map, Part, checked, linear, sequence
 from attnproof.spec.transformer.positions import rotate
 
 Mask: TypeAlias = Callable[[Int, Int], Prop]
@@ -65,6 +66,8 @@ class Attention(Part):
             raise InputError(f"attention is of the kind {', '.join(KINDS)}, not {self.kind!r}")
         if not (self.mask is None or callable(self.mask) or (isinstance(self.mask, str) and self.mask in MASKS)):
             raise InputError(f"a mask is {', '.join(MASKS)} or a function of i and j, not {self.mask!r:.40}")
+        if callable(mask := self.mask) and not isinstance(mask, Traced):
+            object.__setattr__(self, "mask", Traced.of(lambda i, j: proposition(mask(i, j)), "int", "int"))
 
     @property
     def name(self) -> str:
@@ -87,7 +90,7 @@ class Attention(Part):
     def weights(self, rows: object, xp: Arithmetic[S] | Terms = TERMS) -> object:
         """The matrix of the pᵢⱼ."""
         system = cast("Arithmetic[S]", xp)
-        given = constant_matrix(system, as_matrix(rows, "a sequence"))
+        given = sequence(system, rows)
 
         def pattern(head: Attention, x: Matrix[S]) -> Matrix[S]:
             return system.rows(x, head._weights(system, x))
@@ -117,11 +120,11 @@ class Attention(Part):
             # Taking off the greatest visible score changes no weight, and keeps exp from overflowing.
             s = s if self.sees is None else self._masked(xp, i, s, -xp.greatest(-s))
             top = xp.greatest(s)
-            s = s.map(lambda t: t - top)
+            s = s - top
         if self.kind == "softmax" and self.sees is None:
             return softmax(xp, s)
         mass = xp.exp if self.kind == "softmax" else lambda t: xp.branch(t, "eq", zero, lambda: one, lambda: zero)
-        masses = self._masked(xp, i, s.map(mass), zero)
+        masses = self._masked(xp, i, s._each(mass), zero)
         return masses / xp.sum(masses)
 
     def _masked(self, xp: Arithmetic[S], i: S, v: Vec[S], otherwise: S) -> Vec[S]:
@@ -134,4 +137,4 @@ class Attention(Part):
         def entry(j: Index) -> S:
             return evaluated(xp, choice, {here: i, there: xp.number(cast("int", j)), seen: v._at(j), unseen: otherwise})
 
-        return tabulated(v.length, entry)
+        return xp.vector(v.length, entry)

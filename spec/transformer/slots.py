@@ -10,12 +10,13 @@ from typing import TypeAlias, cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.arrays.listed import Listed
 from attnproof.spec.language.binders import fresh_index
-from attnproof.spec.language.indices import Index, as_index, collected, minus, plus, same_length
-from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import E, LengthMismatch, Vec, choose, tabulated
+from attnproof.spec.language.indices import Index, LengthMismatch, as_index, collected, minus, plus, same_length
+from attnproof.spec.language.systems import constant
+from attnproof.spec.language.terms import Number, Real, Term, number, weight
+from attnproof.spec.language.vectors import E, Vec, choose, listing, tabulated, vec
 from attnproof.spec.transformer.attention import Affine
-from attnproof.spec.transformer.constants import constant
 
 _FEW = 12  # more cases than this are found by bisection
 
@@ -26,11 +27,13 @@ class Slot:
 
     start: Index
     width: Index
+    name: str = ""
 
     def of(self, x: Vec[E]) -> Vec[E]:
-        return tabulated(
-            self.width, lambda r: x._at(r if same_length(self.start, 0) else collected(plus(r, self.start)))
-        )
+        def entry(r: Index) -> Term:
+            return x.content.at(r if same_length(self.start, 0) else collected(plus(r, self.start)))
+
+        return vec(x.content.like([self.width], entry))
 
 
 def laid_out(widths: Sequence[Index]) -> tuple[list[Slot], Index]:
@@ -47,7 +50,8 @@ def joined(pieces: Sequence[Vec[E]]) -> Vec[E]:
     """The vectors, one after the other."""
     slots, width = laid_out([piece.length for piece in pieces])
     if isinstance(width, int):
-        return _listed([entry for piece in pieces for entry in piece])
+        entries = [piece._at(k) for piece in pieces for k in range(len(piece))]
+        return listing(entries) if isinstance(pieces[0].content, Listed) else _listed(entries)
     is_zero = [piece._at(fresh_index()) is number(0) for piece in pieces]
 
     def entry(k: Index, first: int = 0) -> E:
@@ -69,9 +73,10 @@ def _listed(entries: Sequence[E]) -> Vec[E]:
     vector, zero = Vec.of(entries), cast("E", number(0))
     others = [(place, value) for place, value in enumerate(entries) if value is not zero]
 
+    if len(others) == len(entries) or len(others) > _FEW:
+        return vector
+
     def entry(k: Index, first: int = 0) -> E:
-        if isinstance(k, int) or len(others) == len(entries) or len(others) > _FEW:
-            return vector._at(k)
         if first == len(others):
             return zero
         return choose(k == others[first][0], lambda: others[first][1], lambda: entry(k, first + 1))
@@ -116,18 +121,19 @@ class Form:
 
     def __add__(self, other: Form | Number) -> Form:
         if not isinstance(other, Form):
-            other = Form(self.width, bias=number(other))
+            other = Form(self.width, bias=weight(other))
         if not same_length(self.width, other.width):
             raise LengthMismatch(f"slots of widths {self.width} and {other.width} cannot be added")
         biases = [bias for bias in (self.bias, other.bias) if bias is not None]
         return Form(self.width, self.blocks + other.blocks, reduce(operator.add, biases) if biases else None)
 
     def __mul__(self, factor: Number) -> Form:
-        c = number(factor)
+        c = weight(factor)
         blocks = tuple(replace(block, factor=_times(c, block.factor)) for block in self.blocks)
         return Form(self.width, blocks, None if self.bias is None else _times(c, self.bias))
 
     __radd__, __rmul__ = __add__, __mul__
+    __array_ufunc__ = None
 
     def __neg__(self) -> Form:
         return self * -1
@@ -139,7 +145,7 @@ class Form:
         return -self + other
 
     def __truediv__(self, divisor: Number) -> Form:
-        return self * (1 / number(divisor))
+        return self * (1 / weight(divisor))
 
     @property
     def length(self) -> Index:
@@ -166,10 +172,10 @@ class Form:
         total = None
         for block in self.blocks:
             read = block.columns.of(x)
-            total = _with(xp, total, block.factor, Vec.repeat(self.width, xp.sum(read)) if block.full else read)
+            total = _with(xp, total, block.factor, xp.repeat(self.width, xp.sum(read)) if block.full else read)
         if self.bias is not None and total is not None and _is_negative(self.bias):
-            return total - Vec.repeat(self.width, constant(xp, -self.bias.value))
-        bias = Vec.repeat(self.width, constant(xp, self.bias if self.bias is not None else 0))
+            return total - xp.repeat(self.width, constant(xp, -self.bias.value))
+        bias = xp.repeat(self.width, constant(xp, self.bias if self.bias is not None else 0))
         return bias if total is None else total if self.bias is None else total + bias
 
 
@@ -220,7 +226,7 @@ class Sparse:
             parts = [tabulated(self.inputs, partial(block.entry, r)) for block in row.blocks]
             return reduce(operator.add, parts) if parts else Vec.repeat(self.inputs, number(0))
 
-        weight = joined([tabulated(row.width, partial(entries, row)) for row in self.rows])
+        matrix = joined([tabulated(row.width, partial(entries, row)) for row in self.rows])
         return Affine(
-            weight, joined([Vec.repeat(row.width, number(0) if row.bias is None else row.bias) for row in self.rows])
+            matrix, joined([Vec.repeat(row.width, number(0) if row.bias is None else row.bias) for row in self.rows])
         )

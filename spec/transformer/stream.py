@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, cast
 
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.indices import Index, collected, same_length
-from attnproof.spec.language.terms import Number, Real, number
-from attnproof.spec.language.vectors import E, LengthMismatch, Matrix, Vec, choose, tabulated
+from attnproof.spec.language.arrays.reading import has_axes
+from attnproof.spec.language.indices import Index, LengthMismatch, collected, same_length
+from attnproof.spec.language.terms import Number, Real, number, weight
+from attnproof.spec.language.vectors import E, Matrix, Vec, choose, expect_vector, tabulated
 from attnproof.spec.transformer.layers import FeedForward
 from attnproof.spec.transformer.self_attention import Attention, Mask
 from attnproof.spec.transformer.slots import Block, Form, Forms, Slot, Sparse, joined, laid_out
@@ -18,14 +19,14 @@ class Stream:
 
     >>> s = Stream(x=1, y=1, larger=1)
     >>> layer = Layer(feed_forward=s.feed_forward(larger=s.x.relu() - (-s.x).relu() + (s.y - s.x).relu()))
-    >>> s.read("larger", layer([s.vector(x=real("a"), y=real("b"))])[0])[0]
-    0 + relu(a) - relu(-a) + relu(b - a)
+    >>> float(s.read("larger", layer([s.vector(x=-2, y=3)], ap.impl.Floats())[0])[0])
+    3.0
     """
 
     def __init__(self, **widths: Index) -> None:
         slots, width = laid_out(list(widths.values()))
         self.width = collected(width)
-        self.slots = dict(zip(widths, slots, strict=True))
+        self.slots = {name: replace(slot, name=name) for name, slot in zip(widths, slots, strict=True)}
         for name, slot in self.slots.items():
             if name in vars(self) or hasattr(Stream, name):
                 raise InputError(f"a slot cannot be called {name}, which a stream uses itself")
@@ -39,6 +40,7 @@ class Stream:
 
     def vector(self, **contents: Number | Vec[Real]) -> Vec[Real]:
         """The row with these contents, and 0 in the other slots. A number fills its slot."""
+        contents = {name: _as_content(content) for name, content in contents.items()}
         given = {name: c.length for name, c in contents.items() if isinstance(c, Vec)}
         self._require({name: self._slot(name).width for name in contents} | given)
         pieces = [(contents.get(name, 0), slot.width) for name, slot in self.slots.items()]
@@ -54,7 +56,7 @@ class Stream:
     def column(self, name: str, rows: Matrix[E]) -> Vec[E]:
         """What a slot of width 1 holds at each position."""
         self._require({name: 1})
-        return rows.map(lambda row: self.read(name, row)[0])
+        return rows._each(lambda row: self.read(name, row)._at(0))
 
     def head(
         self,
@@ -69,6 +71,7 @@ class Stream:
         slots, width = laid_out([value.width for value in writes.values()])
         output = self._writing(width, dict(zip(writes, map(_reading, slots), strict=True)))
         q, k, v = (Sparse.of(self.width, rows) for rows in (query, key, list(writes.values())))
+        self._require_own(q, k, v)
         return Attention(q, k, v, output, mask=mask, kind=kind)
 
     def feed_forward(self, **writes: Form) -> FeedForward:
@@ -83,7 +86,15 @@ class Stream:
             name: replace(form, blocks=tuple(replace(block, source=places[block.source]) for block in form.blocks))
             for name, form in writes.items()
         }
-        return FeedForward(Sparse.of(self.width, units), self._writing(width, rows))
+        hidden = Sparse.of(self.width, units)
+        self._require_own(hidden)
+        return FeedForward(hidden, self._writing(width, rows))
+
+    def _require_own(self, *maps: Sparse) -> None:
+        for slot in (block.columns for weights in maps for row in weights.rows for block in row.blocks):
+            own = self.slots.get(slot.name)
+            if own is None or not (same_length(own.start, slot.start) and same_length(own.width, slot.width)):
+                raise InputError(f"the slot {slot.name} is one of another stream; read it from the stream that writes")
 
     def _writing(self, inputs: Index, rows: Mapping[str, Form]) -> Sparse:
         self._require({name: row.width for name, row in rows.items()})
@@ -103,6 +114,11 @@ class Stream:
 def one_hot(length: Index, k: Index) -> Vec[Real]:
     """The vector with 1 at the index k, and 0 elsewhere."""
     return tabulated(length, lambda r: choose(r == k, lambda: number(1), lambda: number(0)))
+
+
+def _as_content(given: object) -> Real | Vec[Real]:
+    is_array = isinstance(given, list | tuple) or has_axes(given)
+    return expect_vector(cast("Vec[Real]", given)) if is_array else weight(cast("Number", given))
 
 
 def _reading(slot: Slot) -> Form:

@@ -12,9 +12,10 @@ from sympy.codegen.cfunctions import Cbrt
 import attnproof as ap
 from attnproof import spec
 from attnproof.api.continuity_checks import read_question
-from attnproof.formulas import read_formula, tracing
+from attnproof.formulas import read_formula
 from attnproof.impl import Floats
 from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.syntax import numpy_functions
 
 COUNTER = itertools.count()
 
@@ -35,9 +36,9 @@ def forgiving(x):
         (lambda x: x - np.mean(x), "mean"),
         (lambda x: np.emath.sqrt(x), "sqrt is not among"),
         (lambda x: np.fmod(x, 2), "fmod"),
-        (lambda x: np.sin(x, where=False), "keywords"),
-        (lambda x: np.sin(x, dtype=np.float16), "keywords"),
-        (lambda x: np.frompyfunc(lambda t: 1, 1, 1)(x), "not among"),
+        (lambda x: np.sin(x, where=False), "keyword"),
+        (lambda x: np.sin(x, dtype=np.float16), "keyword"),
+        (lambda x: np.frompyfunc(lambda t: 1, 1, 1)(x), "not understood"),
         (forgiving, "branches"),
         (lambda x: 2 * x if isinstance(x, float) else x, "unlike its trace"),
         (lambda x: x + next(COUNTER), "unlike its trace"),
@@ -67,7 +68,13 @@ def test_what_is_understood_is_traced(function, text):
     assert read_formula(function, ["x", "y"]) is read_formula(text)
 
 
-@pytest.mark.parametrize(("library", "name"), [(m, n) for m, names in tracing._UNDERSTOOD.items() for n in names])
+OPERATORS = """add subtract multiply divide floor_divide mod power negative positive reciprocal clip where
+    less less_equal greater greater_equal equal not_equal logical_and logical_or logical_not"""
+TRACED = [("numpy", name) for name in f"{OPERATORS} {numpy_functions._ELEMENTWISE}".split()]
+TRACED += [("scipy.special", name) for name in numpy_functions._OF_SCIPY]
+
+
+@pytest.mark.parametrize(("library", "name"), TRACED)
 def test_each_listed_function_means_what_its_library_computes(library, name):
     f = getattr({"numpy": np, "scipy.special": scipy.special}[library], name)
 

@@ -253,7 +253,7 @@ def test_bad_ranges(on, said):
 
 
 def test_tolerances():
-    assert read_positive(1e-6) == read_positive("10^-6") == read_positive(np.float32(1e-6)) == Fraction(1, 10**6)
+    assert read_positive(1e-6) == read_positive("10^-6") == read_positive(np.float64(1e-6)) == Fraction(1, 10**6)
     for bad in (0, "-1e-3", math.nan, "x", True):
         with pytest.raises(InputError, match="eps"):
             read_positive(bad)

@@ -139,7 +139,7 @@ def test_vectors_of_different_lengths_do_not_mix():
 def test_mypy_rejects_a_vector_where_a_scalar_belongs(tmp_path):
     pytest.importorskip("mypy")
     (tmp_path / "slip.py").write_text(
-        "from attnproof.spec import exp, vector\nexp(vector('v', 2)[0])\nexp(vector('v', 2))\n"
+        "from attnproof.spec import exp, number, vector\nnumber(exp(vector('v', 2))[0])\nnumber(exp(vector('v', 2)))\n"
     )
     command = [
         sys.executable,

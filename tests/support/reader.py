@@ -9,12 +9,16 @@ import operator
 import re
 from fractions import Fraction
 
+import numpy as np
+
 _LATEX = {
     r"\left(": "(", r"\right)": ")", r"\left|": "abs(", r"\right|": ")", r"\left\lfloor": "floor(",
     r"\right\rfloor": ")", r"\operatorname": "", r"\cdot": "*", r"\leftarrow": "?", r"\le ": "<= ", r"\ne ": "!= ",
     " = ": " == ", r"\neg": "not", r"\land": "and", r"\lor": "or", r"\Rightarrow": "⇒", r"\Leftrightarrow": "⇔",
     r"\forall": "∀", r"\exists": "∃", r"\;": "", r"\text{else if }": " when ", r"\text{if }": " when ",
     r"\text{otherwise}": " otherwise ", r"\begin{cases}": " cases ", r"\end{cases}": " end ", "&": "", r"\\": ";",
+    r"\mapsto": "↦", r"\,": "@", r"\left[": "[", r"\right]": "]", r"^{\top}": "",
+    r"\left\|": "⟦", r"\right\|_{\infty}": "⟧", r"\odot": "*",
     r"\text{True}": "True", r"\text{False}": "False",
 }  # fmt: skip
 _TOKEN = r"\d+(?:\.\d+)?(?:e-?\d+)?|`[^`]*`'*|\\?[^\W\d_][^\W_]*'*|<=|==|!=|\S"
@@ -22,17 +26,24 @@ _BINARY = {
     "⇔": (1, operator.eq), "⇒": (2, None), "or": (3, None), "and": (4, None),
     "<": (6, operator.lt), "<=": (6, operator.le), "==": (6, operator.eq), "!=": (6, operator.ne),
     "+": (7, operator.add), "-": (7, operator.sub), "*": (8, operator.mul), "/": (8, operator.truediv),
-    "^": (10, operator.pow),
+    "@": (8, lambda u, v: sum(u * v)), "^": (10, operator.pow),
 }  # fmt: skip
 _CALLS = {"abs": abs, "max": max, "min": min, "mod": operator.mod, "floor": lambda t: Fraction(math.floor(t))}
+_CALLS |= {"append": lambda v, t: _vector([*v, t]), "prepend": lambda v, t: _vector([t, *v])}
+_CALLS |= {"concat": lambda u, v: _vector([*u, *v])}
 _FOLDS = {"Σ": sum, "Π": math.prod, "max": max, r"\sum": sum, r"\prod": math.prod, r"\max": max, "∀": all, "∃": any}
+
+
+def _vector(entries):
+    return np.array(list(entries), dtype=object)
 
 
 def read(printed, tex=False):
     if tex:
         for old, new in _LATEX.items():
             printed = printed.replace(old, new)
-        printed = re.sub(r"\{(min|max|mod)\}\(", r"\1(", printed)
+        printed = re.sub(r"\{(min|max|mod|append|prepend|concat)\}\(", r"\1(", printed).replace(r"\text", "")
+    printed = re.sub(r"‖(?!∞)", "⟦", printed).replace("‖∞", "⟧")
     reader = _Reader(re.findall(_TOKEN, printed))
     meaning = reader.expression(0)
     assert not reader.tokens, printed
@@ -99,14 +110,45 @@ class _Reader:
             arguments = [self.expression(0)]
             arguments += [self.expression(0)] if self.take(",") else []
             assert self.take(")")
-            return lambda e: _CALLS[token](*(argument(e) for argument in arguments))
+            return self.indexed(lambda e: _CALLS[token](*(argument(e) for argument in arguments)))
         if token[0].isdigit() or token in ("True", "False"):
             return lambda _: Fraction(token) if token[0].isdigit() else token == "True"
-        base = self.closed_by(")" if token == "(" else "}") if token in "({" else lambda e: e[token]
-        if self.take("[") or self.take("_"):
-            index = self.operand() if self.tokens[0] == "{" else self.closed_by("]")
-            return lambda e: base(e)[int(index(e))]
-        return base
+        if token == "⟦":
+            inside = self.closed_by("⟧")
+            return lambda e: max(abs(inside(e)))
+        return self.indexed(self.base(token))
+
+    def base(self, token):
+        if token == "[":
+            entries = [self.expression(0)]
+            while self.take(","):
+                entries.append(self.expression(0))
+            assert self.take("]")
+            return lambda e: _vector(entry(e) for entry in entries)
+        if token == "(" and self.tokens[1:2] == ["<"] and "↦" in self.tokens[2:6]:
+            inside = self.ranging(_vector, "↦", 0)
+            assert self.take(")")
+            return inside
+        if token in "({":
+            return self.closed_by(")" if token == "(" else "}")
+        return lambda e: _vector(e[token]) if isinstance(e[token], list) else e[token]
+
+    def indexed(self, base):
+        closing = "]" if self.take("[") else "}" if self.take("_") and self.take("{") else None
+        if closing is None:
+            return base
+        ends = [None]
+        while not self.take(closing):
+            if self.take(":"):
+                ends.append(None)
+            else:
+                ends[-1] = self.expression(0)
+
+        def part(e):
+            values = [end and int(end(e)) for end in ends]
+            return base(e)[slice(*values) if ends[1:] else values[0]]
+
+        return self.indexed(part)
 
 
 def _branch(test, then, otherwise):

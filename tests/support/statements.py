@@ -164,7 +164,7 @@ class Statements:
                 s(),
                 s(),
             ),
-            *[lambda: lifted(operator.getitem, entry, v(), self.index(bound))] * 2,
+            *[lambda: lifted(lambda v, i: v[spec.number(i)], entry, v(), self.index(bound))] * 2,
             *[lambda: lifted(spec.total, strict(total), v())] * 2,
             lambda: lifted(spec.greatest, strict(max), v()),
             lambda: lifted(spec.product, strict(math.prod), v()),

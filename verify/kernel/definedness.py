@@ -3,7 +3,8 @@
 The kernel's logic gives 1/0 some unspecified value, so a theorem about a quotient is worth nothing until its
 divisor is shown to be nonzero. `defined` collects every such condition, and every guard on an index, each under
 what leads to it: branches, premises, the range of a vector, and the set on which a function is said to be
-continuous. A function's arguments must be defined whether or not it looks at them.
+continuous. A number that is given to a function must be defined whether or not the function looks at it. Of an
+array, only the entries that are read must be.
 """
 
 from collections.abc import Sequence
@@ -11,25 +12,35 @@ from functools import lru_cache
 
 from attnproof.spec.language.binders import bind, call, fresh, fresh_index, opened, substitute
 from attnproof.spec.language.operators import own_domain
-from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR
+from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR, as_sort
 from attnproof.spec.language.terms import TRUE, Int, Prop, Term, all_of, below, expect, implies, make, subterms
+
+_DEEPEST = 6  # single entries are followed through so many nested arrays with definitions, as two layers have
 
 
 @lru_cache(maxsize=64)
 def defined(root: Term, any_order: bool = False) -> Prop:
-    """The proposition that `root` is defined; it is `TRUE` itself if there is nothing to show.
+    """A condition under which `root` is defined; it is `TRUE` itself if there is nothing to show.
 
-    "And" and "or" are read from the left, and only as far as needed. With `any_order` they are Kleene's: a part
-    may be undefined where another, wherever it stands, settles the matter. The first reading implies the second.
+    "And" and "or" are read from the left, and only as far as needed, and an array with a definition must be defined
+    as a whole. With `any_order` they are Kleene's: a part may be undefined where another, wherever it stands, settles
+    the matter. Then only the entries that are read count, as far as they are followed. The first implies the second.
     """
     return _Definedness(any_order).of(root)
 
 
+@lru_cache(maxsize=64)
+def needed(root: Term) -> Prop:
+    """A condition without which `root` is undefined: the second, less the arrays whose entries are not followed."""
+    return _Definedness(any_order=True, is_necessary=True).of(root)
+
+
 class _Definedness:
-    def __init__(self, any_order: bool) -> None:
-        self._any_order = any_order
+    def __init__(self, any_order: bool, is_necessary: bool = False) -> None:
+        self._any_order, self._is_necessary = any_order, is_necessary
         self._done: dict[Term, Prop] = {}
-        self._bodies: dict[Term, tuple[list[Term], Prop]] = {}
+        self._bodies: dict[tuple[int, int], tuple[Term, list[Term], Prop]] = {}
+        self._depths: dict[Term, int] = {}
 
     def of(self, root: Term) -> Prop:
         """Arithmetic is visited from the inside, so that a long sum needs no deep recursion."""
@@ -40,6 +51,8 @@ class _Definedness:
 
     def _conditions(self, term: Term) -> Prop:
         op, args = term.op, term.args
+        if op == "guard" and args[0].op == "notation":
+            return self.of(args[1])
         if op == "guard":
             condition = expect(Prop, args[0])
             return _both(self.of(condition), condition, self.of(args[1]))
@@ -61,6 +74,8 @@ class _Definedness:
         if op in BINDERS:
             variable, body = opened(term)
             return _both(*map(self.of, args[1:]), _for_all(variable, self.of(body), args[1:], term.hint))
+        if self._any_order and op in ("app", "definition") and (entry := self._entry(term)) is not None:
+            return entry
         if op == "definition":
             return _both(*map(self.of, args[1:]), self._applied(args[0], args[1:]))
         if op == "iterate":
@@ -74,6 +89,32 @@ class _Definedness:
             size = TRUE if d.op == "num" and d.value >= 0 else d >= 0
             return _both(self.of(d), size, _for_all(x, _both(self.of(inside), *values), (d,), "x"))
         return _both(*map(self.of, args), own_domain(term))
+
+    def _entry(self, term: Term) -> Prop | None:
+        """For a definition or a recursion at some indices, or None if its arrays are to be defined as a whole."""
+        head, indices = term, list[Term]()
+        while head.op == "app":
+            head, indices = head.args[0], [head.args[1], *indices]
+        if head.op not in ("definition", "iterate") or isinstance(term.sort, tuple):
+            return None
+        numbers = [self.of(t) for t in (*head.args[1:], *indices) if not isinstance(t.sort, tuple)]
+        if head.op == "definition" and self._depth(head) <= _DEEPEST:
+            return _both(*numbers, self._applied(call(*head.args), indices))
+        if not self._is_necessary:
+            return None
+        if head.op == "definition":
+            return _both(*numbers, self._applied(head.args[0], [*head.args[1:], *indices]))
+        step, start, times = head.args[0], head.args[1], expect(Int, head.args[2])
+        last = self._applied(step, [times - 1, make("iterate", (step, start, times - 1)), *indices])
+        return _both(*numbers, _given(times >= 1, last))
+
+    def _depth(self, root: Term) -> int:
+        """How many arrays with definitions lie one within another."""
+        for term in subterms(root.bare, enter=lambda t: t not in self._depths):
+            if term not in self._depths:
+                is_array = term.op in ("definition", "iterate") and isinstance(term.sort, tuple)
+                self._depths[term] = is_array + max((self._depths[arg] for arg in term.args), default=0)
+        return self._depths[root.bare]
 
     def _junction(self, parts: Sequence[Prop]) -> Prop:
         """Each part must be defined unless another is false, or with the left-to-right reading an earlier one."""
@@ -92,13 +133,14 @@ class _Definedness:
 
     def _applied(self, function: Term, arguments: Sequence[Term]) -> Prop:
         """That the function's body is defined at the arguments, found once for each function."""
-        if function not in self._bodies:
+        key = (id(function), len(arguments))
+        if key not in self._bodies:
             parameters, body = [], function
             for _ in arguments:
-                parameter, body = opened(body)
-                parameters.append(parameter)
-            self._bodies[function] = parameters, self.of(body)
-        parameters, condition = self._bodies[function]
+                parameters.append(fresh("x", as_sort(body.sort[0])))
+                body = call(body, parameters[-1])
+            self._bodies[key] = function, parameters, self.of(body)
+        _, parameters, condition = self._bodies[key]
         return substitute(condition, dict(zip(parameters, arguments, strict=True)))
 
 

@@ -8,11 +8,12 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
+from attnproof.spec.language.arrays.symbolic import written_out
 from attnproof.spec.language.binders import bind, call, instance, opened, rebuild
 from attnproof.spec.language.quantifiers import index_range
 from attnproof.spec.language.sorts import FOLDS
 from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, expect, make, number, subterms
-from attnproof.spec.language.vectors import Vec, fold
+from attnproof.spec.numerals import is_writable_power
 
 _LONGEST = 10_000
 _EXACT: dict[str, Callable[..., Fraction | int | bool]] = {
@@ -65,7 +66,7 @@ class _Unrolling:
             return term
         if op in FOLDS and (indices := self._indices(args[1])) is not None and (indices or op != "greatest"):
             entries = [expect(Real, self.of(call(args[0], k))) for k in indices]
-            return self.of(fold(op, Vec.of(entries))) if entries else number(0 if op == "sum" else 1)
+            return self.of(written_out(op, entries)) if entries else number(0 if op == "sum" else 1)
         if op in ("forall", "exists"):
             if (indices := self._indices(index_range(term))) is not None:
                 cases = tuple(instance(term, k).args[1] for k in indices)
@@ -77,8 +78,33 @@ class _Unrolling:
         if op == "implies" and (test := self.of(args[0])) in {TRUE, FALSE}:
             return self.of(args[1]) if test is TRUE else TRUE
         term = rebuild(term, tuple(map(self.of, args)))
+        if op == "app" and not isinstance(term.sort, tuple) and (entry := self._table_entry(term)) is not None:
+            return self.of(entry)
         meaning = expansion(term) if not isinstance(term.sort, tuple) else None
         return _evaluated(term) if meaning is None else self.of(meaning)
+
+    def _table_entry(self, term: Term) -> Term | None:
+        """An entry of a definition without arguments. Its branches are followed first, so that few are copied."""
+        indices: list[Term] = []
+        while term.op == "app":
+            term, indices = term.args[0], [term.args[1], *indices]
+        if term.op != "definition" or term.args[1:]:
+            return None
+        binders, body = [], term.args[0]
+        while body.op == "lam":
+            binders.append(body)
+            body = body.args[0]
+        if len(binders) != len(indices):
+            return None
+
+        def at_the_indices(part: Term) -> Term:
+            for binder in reversed(binders):
+                part = make("lam", (part,), binder.data)
+            return call(part, *indices)
+
+        while body.op == "ite" and (test := self.of(at_the_indices(body.args[0]))) in {TRUE, FALSE}:
+            body = body.args[1] if test is TRUE else body.args[2]
+        return at_the_indices(body)
 
 
 def _evaluated(term: Term) -> Term:
@@ -95,7 +121,7 @@ def _evaluated(term: Term) -> Term:
     values = [arg.value for arg in args]
     if op == "div" and values[1] == 0:
         return term
-    if op == "pow" and (values[1].denominator != 1 or abs(values[1]) > 400 or (values[0] == 0 and values[1] < 0)):
+    if op == "pow" and (abs(values[1]) > 400 or not is_writable_power(*values)):
         return term
     result = _EXACT[op](*values)
     if isinstance(result, bool):

@@ -46,7 +46,7 @@ measured, divided, blended = vector("h", 2 * ell + 2), vector("h'", 2 * ell + 1)
 
 
 def _holds(h: Vec[Real], size: Real, ramp: Real) -> Prop:
-    return all_of(equal(built.differences(ell, h), x), h[2 * ell] == size - rho, h[2 * ell + 1] == ramp)
+    return all_of(equal(built.differences(TERMS, ell, h), x), h[2 * ell] == size - rho, h[2 * ell + 1] == ramp)
 
 
 splitting, adding = built.measuring_layers(TERMS, ell, rho, tau)
@@ -154,7 +154,7 @@ def keeps(p: Proof) -> Theorem:
 blending = built.blending(TERMS, ell, m)
 squares = through(built.comb_layers(TERMS, *blending, m), divided)
 output = built.output_layer(TERMS, ell)
-shares = built.differences(ell, divided)
+shares = built.differences(TERMS, ell, divided)
 low, high = shares.append(number(1)), shares.prepend(number(0.5))
 reads = Claim(
     "the output layer",
@@ -313,8 +313,8 @@ def _proof(p: Proof) -> Theorem:
             lambda j: (
                 y[j]
                 == _read(
-                    built.differences(ell, later).append(number(1))[j],
-                    built.differences(ell, later).prepend(number(0.5))[j],
+                    built.differences(TERMS, ell, later).append(number(1))[j],
+                    built.differences(TERMS, ell, later).prepend(number(0.5))[j],
                     later[2 * ell],
                 )
             ),
@@ -345,7 +345,7 @@ def _divided(p: Vec[Real]) -> Prop:
         "the dividing stage",
         [ell, n, rho, x, measured, s, r],
         hypotheses=[rho > 0, s >= rho, r >= 0, _holds(measured, s, r), every(ell, lambda j: abs(x[j]) <= s)],
-        conclusion=(quotients[2 * ell] == r) & _divided(built.differences(ell, quotients)),
+        conclusion=(quotients[2 * ell] == r) & _divided(built.differences(TERMS, ell, quotients)),
     )
 )
 def stage(p: Proof) -> Theorem:

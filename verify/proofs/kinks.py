@@ -23,7 +23,7 @@ from attnproof.spec import (
 )
 from attnproof.spec.language.binders import substitute
 from attnproof.spec.language.indices import Index, as_int
-from attnproof.spec.language.variables import Array
+from attnproof.spec.language.variables import ArrayVariable
 from attnproof.spec.lemmas import kinks as stated
 from attnproof.spec.lemmas.kinks import biases, gains, has_pieces, offset, w, weights
 from attnproof.spec.lemmas.pieces import at, eps, x
@@ -123,7 +123,7 @@ def narrow(p: Proof) -> Theorem:
 k = integer("k")
 
 
-def _lines(j: Index) -> list[Array[Real]]:
+def _lines(j: Index) -> list[ArrayVariable[Real]]:
     """Names for j cuts, and for the slopes and intercepts of j + 1 pieces."""
     return [vector("t", j), vector("p", j + 1), vector("q", j + 1)]
 

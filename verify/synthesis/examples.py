@@ -9,12 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from attnproof.impl.numbers.floats import Floats
+from attnproof.impl.numbers.floats import Arrays
 from attnproof.impl.search import three_tokens
 from attnproof.impl.search.proposals import Search
 from attnproof.impl.search.saved_weights import network_of
 from attnproof.spec.language.arithmetic import TERMS
-from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.evaluation import evaluate, without_arrays
 from attnproof.spec.language.operators import cos, exp, sin
 from attnproof.spec.language.terms import Real, number, pi, real
 from attnproof.spec.language.vectors import Vec
@@ -63,7 +63,7 @@ def by_the_note(task: Task) -> Outcome:
     if net.context is None or total.context is None:
         return total
     formulas = network(TERMS, exp, network_of(TERMS, net.context), Vec.of(task.domain.variables))
-    link = replace(task, target=tuple(formulas), eps=task.eps / 2).certify(total.context)
+    link = replace(task, target=tuple(map(without_arrays, formulas)), eps=task.eps / 2).certify(total.context)
     for name, found in (("the network", net.found), ("the anchored context", link)):
         if found.verdict != Verdict.CERTIFIED:
             reason = f"{name} is not certified to ε/2"
@@ -75,7 +75,7 @@ def by_the_note(task: Task) -> Outcome:
 def by_positions(task: Task, length: int = 512, gain: Fraction = Fraction(1, 8)) -> Outcome:
     """The head, the vocabulary and the positions are fixed. The target, on [−1, 1], decides only the tokens."""
     points = np.linspace(-1, 1, 201)
-    words = three_tokens.chosen_words(points, evaluate(task.target[0], Floats(), {_x: points}), length, gain)
+    words = three_tokens.chosen_words(points, evaluate(task.target[0], Arrays(), {_x: points}), length, gain)
     context = three_tokens.spelt(words, gain)
     found = task.certify(context)
     steps = (

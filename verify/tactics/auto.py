@@ -9,15 +9,28 @@ from attnproof.spec.claim import Claim
 from attnproof.spec.language.variables import symbol_of
 from attnproof.verify.kernel.definedness import defined
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.tactics import citing, closure, domains, finishing, induction, plausibility, reshaping, termwise
+from attnproof.verify.tactics import (
+    citing,
+    closure,
+    domains,
+    finishing,
+    induction,
+    outlines,
+    plausibility,
+    reshaping,
+    termwise,
+    writing_out,
+)
 from attnproof.verify.tactics.analysis import tactics as analysis
 from attnproof.verify.tactics.prover import Effort, Prover, Tactic
 
 TACTICS = (
     Tactic("continuity", Effort.SIDE, closure.by_closure),
+    Tactic("outline", Effort.SIDE, outlines.by_outline),
     Tactic("normalisers", Effort.SIDE, domains.by_form),
     Tactic("indices", Effort.SIDE, domains.by_indices_alone),
     Tactic("plain hypotheses", Effort.QUICK, domains.by_plain_hypotheses),
+    Tactic("tables", Effort.QUICK, writing_out.by_writing_out_tables),
     Tactic("instances", Effort.SIDE, finishing.by_instances),
     Tactic("same predicate", Effort.SIDE, closure.by_same_predicate),
     Tactic("normal form", Effort.QUICK, finishing.by_normal_form),
@@ -39,6 +52,7 @@ TACTICS = (
     Tactic("squares", Effort.MORE, reshaping.by_squares, share=0.6),
     Tactic("two inequalities", Effort.MORE, reshaping.by_two_inequalities),
     Tactic("strict inequality", Effort.SOME, reshaping.by_a_strict_inequality, share=0.7),
+    Tactic("writing out", Effort.SOME, writing_out.by_writing_out, share=0.9),
     Tactic("calculus of unknowns", Effort.SOME, analysis.by_calculus_of_unknowns),
     Tactic("constants", Effort.SOME, analysis.by_constants),
     Tactic("induction", Effort.SOME, induction.by_induction, share=0.7),

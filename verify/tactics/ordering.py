@@ -5,8 +5,8 @@ from functools import lru_cache, reduce
 from operator import add, mul
 from zlib import crc32
 
+from attnproof.spec.language.arrays.entries import balanced
 from attnproof.spec.language.terms import Real, Term, expect, make, number
-from attnproof.spec.language.vectors import balanced
 from attnproof.verify.kernel.polynomials import ONE, Monomial, Polynomial, multiplied
 
 Key = tuple[int, tuple[int, ...]]

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 
 import attnproof as ap
@@ -29,15 +30,9 @@ n = dimension("n")
 v = vector("v", n)
 
 
-@pytest.mark.parametrize(
-    ("value", "advice"),
-    [(1 / 3, "number(1) / 3"), (0.1 + 0.2, "number(3) / 10"), (-math.pi, "-pi"), (math.sqrt(2), "sqrt(number(2) / 1)")],
-)
-def test_a_rounded_float_is_named_with_its_line(value, advice):
-    for term in (x * value, total(Vec.of([x, value])), total(v * value)):
-        (warning,) = rounded_floats(Claim("c", [n, v, x], conclusion=term == term))
-        assert warning.startswith(f"{__file__}:")
-        assert advice in warning
+def test_a_weight_that_rounds_a_simple_constant_is_named():
+    (warning,) = rounded_floats(Claim("c", [x], conclusion=total(Vec.of(np.array([1, 1.5]) / 3) * x) > 0))
+    assert "number(1) / 3" in warning
 
 
 def test_a_decimal_as_typed_gets_no_warning():
@@ -65,7 +60,9 @@ def test_a_premise_that_never_holds_is_named_at_any_depth(conclusion, is_empty):
 
 
 def test_warnings_reach_the_text_and_the_json():
-    (finding,) = ap.verify_claims(Claim("c", [x], conclusion=(x + 1 / 3 > x) & ((x == x) | implies(x < x, x == 1))))
+    (finding,) = ap.verify_claims(
+        Claim("c", [x], conclusion=(x + Vec.of(np.array([1 / 3]))[0] > x) & ((x == x) | implies(x < x, x == 1)))
+    )
     assert finding.verdict == "proved"
     assert len(finding.to_json()["warnings"]) == repr(finding).count("warning") == 2
 

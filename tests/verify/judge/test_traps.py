@@ -11,7 +11,8 @@ from flint import ctx
 import attnproof as ap
 from attnproof.cli import run
 
-TRAPS = json.loads((Path(__file__).parents[2] / "cases" / "traps.json").read_text("utf-8"))
+CASES = Path(__file__).parents[2] / "cases"
+TRAPS = [row for name in ("traps", "meaning") for row in json.loads((CASES / f"{name}.json").read_text("utf-8"))]
 HEADER = ["from attnproof.spec import *", "from attnproof.verify import *"]
 PRELUDE = [
     "import numpy as np",
@@ -31,7 +32,7 @@ OURS = {  # the claim, and the answers that are right
     "decimals": ("claim([], total(Vec.of([Decimal(1)]) / Decimal(3)) * 3 == 1)", "proved"),
     "a NumPy factor": ("claim([], total(Vec(2, lambda i: np.float64(0.1) * (3 * i))) == 0.3)", "proved"),
     "a NumPy factor that wraps": ("claim([], total(np.int8(100) * Vec.of([2])) == 200)", "proved"),
-    "single precision": ("claim([], total(Vec.of(np.float32([0.1]))) == 0.1)", "refused"),
+    "single precision": ("claim([], total(Vec.of(np.float32([0.1]))) == exact(np.float32(0.1)))", "proved"),
     "a length that is bound again": ("claim([n, x], forall([n], total(x) == n * x[0]), n == 1)", "refused"),
     "a slice that starts past the end": ("claim([n, x], total(x[2:].append(1)) == total(x[2:]) + 1)", "undefined"),
     "a negative length, joined": ("claim([n, k, x], total(Vec.repeat(k, 0).concat(x)) == total(x))", "undefined"),

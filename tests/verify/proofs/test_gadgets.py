@@ -14,10 +14,11 @@ from attnproof import impl, layers, transformers
 from attnproof.impl.constructions import division, gadgets, pieces, prompts
 from attnproof.impl.search import three_tokens
 from attnproof.spec import Affine, FeedForward, Layer, Tokens, Vec, query, relu_network, t_softmax
+from attnproof.spec.language.systems import constant_matrix, constant_vector
 from attnproof.spec.lemmas import kinks, positions
 from attnproof.spec.lemmas import pieces as bounds
 from attnproof.spec.transformer.attention import Projections, head
-from attnproof.spec.transformer.constants import as_vec, constant_matrix, constant_vector
+from attnproof.spec.transformer.constants import as_vec
 from attnproof.verify import catalogue, holds
 from attnproof.verify.derivations import Derivations
 from attnproof.verify.kernel.rules import Unproved

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import attnproof as ap
-from attnproof.spec import Claim, Vec, dimension, exp, iterate, log, norm2, reals, sqrt, total, vector, where
+from attnproof.spec import Claim, Vec, dimension, exp, iterate, log, norm2, reals, sqrt, total, vector
 from attnproof.verify import proves, upto
 
 n = dimension("n")
@@ -81,12 +81,12 @@ def test_an_equation_matches_either_way_round():
         assert decided([n, u, v], total(v) == total(u), script, [hypothesis]).verdict == "proved"
 
 
-@pytest.mark.parametrize(("build", "advice"), [(lambda: u == v, "equal"), (lambda: (x > 0) == (y > 0), "iff")])
+@pytest.mark.parametrize(("build", "advice"), [(lambda: u == v, r"\.all\(\)"), (lambda: (x > 0) == (y > 0), "iff")])
 def test_equality_of_vectors_or_propositions_says_what_to_write(build, advice):
     with pytest.raises(ap.InputError, match=advice):
         Claim("c", [n, u, v, x, y], conclusion=build())
     with pytest.raises(TypeError, match=advice):
-        where(build(), 1, 0)
+        ap.spec.implies(build(), x > 0)
 
 
 def test_a_script_for_the_first_release_still_works():

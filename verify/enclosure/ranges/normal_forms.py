@@ -18,8 +18,8 @@ from typing import TypeAlias
 
 from flint import fmpz
 
+from attnproof.spec.language.arrays.entries import balanced
 from attnproof.spec.language.terms import Real, Term, apply, expect, number, pi, subterms
-from attnproof.spec.language.vectors import balanced
 
 Monomial: TypeAlias = frozenset[tuple[Term, int]]
 Form: TypeAlias = Mapping[Monomial, Fraction]

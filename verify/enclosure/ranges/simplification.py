@@ -7,8 +7,8 @@ pieces would cost n on each of n boxes.
 from fractions import Fraction
 from functools import lru_cache, partial
 
+from attnproof.spec.language.arrays.entries import balanced
 from attnproof.spec.language.terms import FALSE, TRUE, Prop, Real, Term, apply, expect, make, number, prop, subterms
-from attnproof.spec.language.vectors import balanced
 from attnproof.verify.enclosure.arithmetic import intervals
 from attnproof.verify.enclosure.ranges.scope import Scope
 from attnproof.verify.enclosure.ranges.signs import RELATIONS, PossiblyUndefined, difference
