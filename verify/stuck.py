@@ -12,13 +12,13 @@ _MOST_HYPOTHESES = 12
 def described(step: Stuck, deadline: float) -> str:
     """Its goal, the hypotheses in force, the part that failed, and values at which the step is false."""
     printer = Printer(False, all_of(step.goal, *step.hypotheses))
-    goal, cause = printer.show(step.goal), str(step.cause)
+    goal, cause = printer.whole(step.goal), str(step.cause)
     lines = [f"could not show {goal}"]
     if step.part:
         lines.append(f"in {step.part}")
-    if cause != f"could not show {step.goal.bare}" and cause != lines[0]:
+    if cause != f"could not show {step.goal}" and cause != lines[0]:
         lines.append(f"since it {cause}" if cause.startswith("could not") else cause)
-    lines += [f"given {shortened(printer.show(p))}" for p in step.hypotheses[-_MOST_HYPOTHESES:]]
+    lines += [f"given {shortened(printer.whole(p))}" for p in step.hypotheses[-_MOST_HYPOTHESES:]]
     if len(step.hypotheses) > _MOST_HYPOTHESES:
         lines.append(f"and {len(step.hypotheses) - _MOST_HYPOTHESES} earlier hypotheses")
     if (values := to_step(step.hypotheses, step.goal, deadline)) is not None:

@@ -9,7 +9,7 @@ from attnproof.spec.language.quantifiers import index_range
 from attnproof.spec.language.sorts import BINDERS, as_sort
 from attnproof.spec.language.terms import Prop, Term, all_of, expect, make, subterms
 from attnproof.spec.language.values import value_of
-from attnproof.verify.kernel.definedness import defined
+from attnproof.verify.kernel.definedness import defined, needed
 from attnproof.verify.kernel.unrolling import unrolled
 
 
@@ -58,7 +58,7 @@ def cases_of_definedness(statement: Prop) -> list[Case]:
     """The cases whose failure leaves the statement without a value. One that is sought may avoid the gaps."""
     if any(t.op == "exists" and index_range(t) is None for t in subterms(statement)):
         return []
-    return list(cases(defined(statement, any_order=True)))
+    return list(cases(needed(statement)))
 
 
 def possibility(case: Case) -> Prop:

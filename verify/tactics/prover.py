@@ -198,7 +198,11 @@ class Prover:
                 variable, body = named, instance(goal, named)
             inner = self.about(variable) if variable is not named and self.effort < Effort.FULL else self
             return kernel.generalize(variable, inner.prove(expect(Prop, body)))
-        return self.search(goal.bare)
+        try:
+            return self.search(goal.bare)
+        except Unproved as failure:  # the message has the goal as it was typed
+            failure.args = tuple(goal if part is goal.bare else part for part in failure.args)
+            raise
 
     def search(self, goal: Prop) -> Theorem:
         """Prove a goal that does not come apart."""

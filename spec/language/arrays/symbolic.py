@@ -82,7 +82,7 @@ class Formula(Entries):
         form, own = notation(symbol, *parts), frozenset().union(*(i.free for i in self.indices))
         varying = subterms(self.entry, enter=lambda t: not own.isdisjoint(t.free))
         is_large = next(islice(varying, _LARGE, None), None) is not None
-        array = of_term(_referred_to("array", self.term, self), self.lengths) if is_large else self
+        array = of_term(_reference_to("array", self.term, self), self.lengths) if is_large else self
         return Formula(self.lengths, array.indices, array._noted(form), form)
 
     def _noted(self, form: Term) -> Term:
@@ -124,7 +124,8 @@ class Table(Formula):
         return any(isinstance(entry, Term) and entry.free for entry in self.entries)
 
     def at(self, *index: Index) -> Term:
-        if len(self.entries) > _LARGE and not all(isinstance(i, int) for i in index):
+        is_large = len(self.entries) > _LARGE or max(self.sizes) > SHORT
+        if is_large and self.entries and not all(isinstance(i, int) for i in index):
             return call(self._reference, *map(as_int, index))
         return self._searched(index) if self.entries else number(0)
 
@@ -140,7 +141,7 @@ class Table(Formula):
         term = self._searched([as_int(make("bound", (), (k, "int"))) for k in reversed(range(self.ndim))])
         for size in reversed(self.sizes):
             term = make("lam", (term, number(size)), "int")
-        return _referred_to("table", term, Table(self.sizes, self.entries))
+        return _reference_to("table", term, Table(self.sizes, self.entries))
 
     @cached_property
     def entry(self) -> Term:  # type: ignore[override]
@@ -202,11 +203,18 @@ def _form(part: Part) -> Term:
 _REFERRED_TO: WeakKeyDictionary[Term, Formula] = WeakKeyDictionary()
 
 
-def _referred_to(name: str, function: Term, array: Formula) -> Term:
+def referred_to(reference: Term) -> Formula | None:
+    """The array of known shape that a definition without arguments was made for."""
+    return _REFERRED_TO.get(reference)
+
+
+def _reference_to(name: str, function: Term, array: Formula) -> Term:
     """A definition without arguments. Reading it at new indices copies nothing."""
     reference = make("definition", (function,), (name, 0))
     if all(isinstance(n, int) for n in array.lengths):
         _REFERRED_TO[reference] = array
+        if name == "table":
+            _REFERRED_TO[reference.bare] = array
     return reference
 
 

@@ -9,11 +9,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from typing import TypeAlias
 
 import numpy as np
 
+from attnproof.spec.language.arrays.symbolic import Table as KnownTable
+from attnproof.spec.language.arrays.symbolic import referred_to
 from attnproof.spec.language.binders import call
 from attnproof.spec.language.operators import FUNCTIONS
 from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR, Sort
@@ -176,6 +179,8 @@ class Batch:
         op, args = term.op, term.args
         if op in ("add", "sub", "mul", "div", "pow", "min", "max"):
             return rounded.binary(op, self.number(args[0], scope), self.number(args[1], scope))
+        if op == "definition" and (numbers := _table_of_numbers(term)) is not None:
+            return Table(term.sort, numbers)
         if op in ("app", "definition"):
             return reduce(self.applied, [self.of(arg, scope) for arg in args])
         if op in ("lt", "le", "eq"):
@@ -328,6 +333,16 @@ def _number(value: Value) -> Rounded:
     if not isinstance(value, Rounded):
         raise CannotEvaluate("not a number")
     return value
+
+
+@lru_cache(maxsize=100)
+def _table_of_numbers(definition: Term) -> Rounded | None:
+    """Known weights as one array, since searching their formula would take an operation for each."""
+    table = referred_to(definition)
+    entries = [entry for entry in table.entries if isinstance(entry, Fraction)] if isinstance(table, KnownTable) else []
+    if not isinstance(table, KnownTable) or len(entries) < len(table.entries) or max(map(abs, entries)) > 1e300:
+        return None
+    return _whole(rounded.given(np.array(entries, dtype=float).reshape(*table.sizes, 1)))
 
 
 @lru_cache(maxsize=2000)
