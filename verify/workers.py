@@ -16,7 +16,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
@@ -67,9 +67,8 @@ class Stopped(Exception):
 
 def process_pool(jobs: int) -> Executor:
     """For a worker that shares out its work. These processes are watched with it, and end with it."""
-    return ProcessPoolExecutor(
-        min(jobs, 61) if sys.platform == "win32" else jobs, _CONTEXT
-    )  # Windows waits for no more
+    most = 61 if sys.platform == "win32" else jobs  # Windows can wait for no more
+    return ProcessPoolExecutor(min(jobs, most), _CONTEXT)
 
 
 def supervised(
@@ -83,39 +82,36 @@ def supervised(
     The services are functions, which run here when the worker calls them. What the worker prints goes to standard
     error. Several times a second, `place` tells from the worker's innermost frame where it is.
     """
-    with _FORKING:
-        (ours, theirs), (watched, lifeline) = _CONTEXT.Pipe(), _CONTEXT.Pipe(duplex=False)
-        _OUR_ENDS.update((ours, lifeline))
-        watch = _Watch(ours, limits, cast("Sequence[Callable[..., object]]", services))
-        caller = multiprocessing.current_process()
-        is_daemon, caller.daemon = caller.daemon, False  # a pool's or Dask's worker may have workers too
-        future = _in_process(Portable(partial(_serve, work, len(services), place)), context=_CONTEXT)(theirs, watched)
-        caller.daemon = is_daemon
-        theirs.close()
-    try:
-        while not future.done():
-            try:
-                watch.look()
-            except _Silent:
-                wait([future], _TICK)
-        return cast("R", pickle.loads(future.result()))
-    except pebble.ProcessExpired as death:
-        raise Stopped(f"the worker crashed, with status {death.exitcode}") from None
-    except MemoryError:
-        raise Stopped(f"the memory limit of {limits.gigabytes:g} GB was reached") from None
-    finally:
-        if watch.worker is not None and not future.done():
-            _kill(watch.worker)
-            wait([future], 1)
-        future.cancel()
+    with ExitStack() as ending:
         with _FORKING:
-            _OUR_ENDS.difference_update((ours, lifeline))
-            for end in (ours, lifeline, watched):
-                end.close()
+            (ours, theirs), (watched, lifeline) = _CONTEXT.Pipe(), _CONTEXT.Pipe(duplex=False)
+            _OUR_ENDS.update((ours, lifeline))
+            ending.callback(_close, ours, lifeline, watched)
+            watch = _Watch(ours, limits, cast("Sequence[Callable[..., object]]", services))
+            caller = multiprocessing.current_process()
+            is_daemon, caller.daemon = caller.daemon, False  # a pool's or Dask's worker may have workers too
+            start = _in_process(Portable(partial(_serve, work, len(services), place)), context=_CONTEXT)
+            future = start(theirs, watched)
+            caller.daemon = is_daemon
+            theirs.close()
+        ending.callback(watch.stop, future)
+        try:
+            while not future.done():
+                if watch.has_ended():
+                    _close(lifeline)  # its children hold its pipes, for which pebble waits
+                watch.look(future)
+            return cast("R", pickle.loads(future.result()))
+        except pebble.ProcessExpired as death:
+            raise Stopped(f"the worker crashed, with status {death.exitcode}") from None
+        except MemoryError:
+            raise Stopped(f"the memory limit of {limits.gigabytes:g} GB was reached") from None
 
 
-class _Silent(Exception):
-    """The worker has closed its pipe, as it does when it ends."""
+def _close(*ends: Connection) -> None:
+    with _FORKING:
+        _OUR_ENDS.difference_update(ends)
+        for end in ends:
+            end.close()
 
 
 class _Watch:
@@ -127,7 +123,7 @@ class _Watch:
         self._descendants: list[psutil.Process] = []
         self.worker: psutil.Process | None = None
 
-    def look(self) -> None:
+    def look(self, future: Future[bytes]) -> None:
         """Check the limits, and wait a moment for a message."""
         if time.monotonic() > self._limits.deadline or self._limits.is_cancelled:
             raise Stopped(LATE)
@@ -142,10 +138,23 @@ class _Watch:
             if not self._pipe.poll(_TICK):
                 return
             message = self._pipe.recv_bytes()
-        except (EOFError, OSError):
-            raise _Silent from None
-        method, args = pickle.loads(message)
-        method(self, *args)
+        except (EOFError, OSError):  # it is ending
+            wait([future], _TICK)
+        else:
+            method, args = pickle.loads(message)
+            method(self, *args)
+
+    def stop(self, future: Future[bytes]) -> None:
+        if self.worker is not None and not future.done():
+            _kill(self.worker)
+            wait([future], 0.5)  # pebble collects it
+        future.cancel()
+
+    def has_ended(self) -> bool:
+        try:
+            return self.worker is not None and self.worker.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
 
     def started(self, pid: int) -> None:
         with suppress(psutil.Error):

@@ -22,6 +22,8 @@ from attnproof.cli import run
 from attnproof.spec import Claim, real
 from attnproof.spec.language import terms
 from attnproof.verify import proves, workers
+from attnproof.verify.enclosure.cover.cells import Cover
+from attnproof.verify.enclosure.search.best_first import BestFirst
 from attnproof.verify.kernel.polynomials import TooLarge
 from attnproof.verify.kernel.smt import Answer
 from attnproof.verify.pickling import dumps
@@ -288,3 +290,36 @@ def test_a_worker_that_is_not_forked_gets_its_closure(monkeypatch):
 def test_a_deep_term_is_sent_without_recursion():
     deep = reduce(lambda term, _: terms.make("neg", (term,)), range(30_000), x)
     assert pickle.loads(dumps([deep.args[0], deep]))[1] is deep
+
+
+@linux
+@pytest.mark.parametrize(("end", "answer"), [(lambda: "done", "done"), (crash, "the worker crashed")])
+def test_a_workers_children_do_not_hold_up_its_end(end, answer):
+    def work():
+        workers.process_pool(2).submit(time.sleep, 100)
+        return end()
+
+    try:
+        found = workers.supervised(work, workers.Limits(time.monotonic() + 2.9))  # pebble would wait for 3 s
+    except workers.Stopped as stop:
+        found = str(stop)
+    assert found.startswith(answer)
+
+
+@linux
+def test_a_shared_search_keeps_its_bounds_when_time_ends_in_the_middle_of_a_cut(monkeypatch):
+    def bound(cover, *args, real=Cover.bound):
+        if not hasattr(cover, "is_whole") and cover.boxes == 5:
+            time.sleep(max(cover.deadline - time.monotonic(), 0))
+            raise TimeoutError
+        return real(cover, *args)
+
+    def start(search, real=BestFirst.start):
+        search.cover.is_whole = True
+        real(search)
+
+    monkeypatch.setattr(Cover, "bound", bound)
+    monkeypatch.setattr(BestFirst, "start", start)
+    monkeypatch.setattr("attnproof.verify.enclosure.search.refining._ROUND", 8)
+    result = ap.bound("sin(1e9*x*y)^2 + cos(1e9*x*y)^2", ["x=0:1", "y=0:1"], timeout=1, jobs=2)
+    assert (result.verdict, result.upper < 3) == ("undecided", True)

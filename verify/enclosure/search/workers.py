@@ -33,7 +33,8 @@ def _work(batch: _Batch, goal: Goal, steps: int, left: float) -> _Batch:
     search.add(batch.waiting)
     with suppress(TimeoutError):
         search.run(steps)
-    return _Batch(batch.cover.portable(), [entry[-1] for entry in search.waiting], search.stuck)
+    waiting = [node for *_, node in search.waiting if node.cell in batch.cover.open]  # time may end during a cut
+    return _Batch(batch.cover.portable(), waiting, search.stuck)
 
 
 def share(search: BestFirst, executor: Executor, steps: int) -> None:
