@@ -2,8 +2,9 @@
 
 from attnproof.impl.constructions import threshold
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.functions import eye
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.systems import construction
+from attnproof.spec.language.systems import constant_matrix, construction
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Affine
 
@@ -13,7 +14,7 @@ def blend(xp: Arithmetic[S], t: S, v: Vec[S], tau: S | None = None) -> Vec[S]:
     """g·(v, 1) + (1 − g)·(0, v), where g falls from 1 at t = 1 to 0 at t = τ. The default τ is 2."""
     zero, one = xp.number(0), xp.number(1)
     g = 1 - threshold.ramp(xp, t, one, xp.number(2) if tau is None else tau)
-    return v.append(one).__rmul__(g) + v.prepend(zero).__rmul__(1 - g)
+    return g * v.append(one) + (1 - g) * v.prepend(zero)
 
 
 @construction
@@ -44,11 +45,8 @@ def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None
     tau = xp.number(2) if tau is None else tau
     big = xp.max(radius, one)
     gain = 2 * big / (tau - 1)
-    identity, nothing, wide = (
-        threshold.identity_matrix(xp, ell),
-        xp.repeat(ell, zero),
-        threshold.identity_matrix(xp, ell + 1),
-    )
+    identity, wide = (constant_matrix(xp, eye(n)) for n in (ell, ell + 1))
+    nothing = xp.repeat(ell, zero)
     low = identity.append(nothing).map(lambda row: row.append(-gain).append(gain))
     high = identity.prepend(nothing).map(lambda row: row.append(gain).append(-gain))
     return [

@@ -14,4 +14,4 @@ def gaussian_context(xp: Arithmetic[S], centres: Matrix[S], values: Matrix[S], b
     >>> gaussian_context(TERMS, Vec.of([Vec.of([real("c")])]), Vec.of([Vec.of([0])]), real("β")).keys
     Vec([Vec([2*β*c, -β*(c*c)])])
     """
-    return Tokens(centres.map(lambda c: c.map(lambda t: 2 * beta * t).append(-beta * xp.dot(c, c))), values)
+    return Tokens(centres.map(lambda c: (2 * beta * c).append(-beta * xp.dot(c, c))), values)

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from attnproof.impl.constructions.threshold import identity_matrix
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.functions import eye
 from attnproof.spec.language.indices import Index, as_index
-from attnproof.spec.language.systems import constant, construction
+from attnproof.spec.language.systems import constant, constant_matrix, construction
 from attnproof.spec.language.vectors import Vec, choose
 from attnproof.spec.transformer.attention import Affine
 
@@ -19,7 +19,7 @@ from attnproof.spec.transformer.attention import Affine
 def weights_of(xp: Arithmetic[S], inputs: Index, function: Callable[[Vec[S], S], Vec[S]]) -> Affine[S]:
     """The map h ↦ function(h, 1)."""
     zero = xp.number(0)
-    columns = identity_matrix(xp, inputs).map(lambda unit: function(unit, zero))
+    columns = constant_matrix(xp, eye(inputs)).map(lambda unit: function(unit, zero))
     return Affine(columns.T, function(xp.repeat(inputs, zero), xp.number(1)))
 
 
@@ -48,8 +48,8 @@ def differences(xp: Arithmetic[S], ell: Index, h: Vec[S]) -> Vec[S]:
 
 def measuring_layers(xp: Arithmetic[S], ell: Index, rho: S, tau: S) -> list[Affine[S]]:
     """x ↦ (relu(x), relu(−x), s − ρ, r), where s = max(‖x‖₁, ρ) and r ramps from x_ℓ = 1 to τ. This is exact."""
-    zero, one, identity = xp.number(0), xp.number(1), identity_matrix(xp, ell)
-    kept, nothing = identity_matrix(xp, 2 * ell), xp.repeat(2 * ell, zero)
+    zero, one, identity = xp.number(0), xp.number(1), constant_matrix(xp, eye(ell))
+    kept, nothing = constant_matrix(xp, eye(2 * ell)), xp.repeat(2 * ell, zero)
     added = xp.repeat(2 * ell, one).append(zero).append(zero)
     ramp = nothing.append(1 / (tau - 1)).append(-1 / (tau - 1))
     return [
@@ -67,8 +67,8 @@ def dividing(xp: Arithmetic[S], ell: Index, rho: S, teeth: Index) -> tuple[Affin
     """Combs j and ℓ + j differ by about pⱼ = (xⱼ + s)/2s, the share of k with xⱼ + s > 2s·k/teeth. The last keeps r."""
 
     def base(h: Vec[S], one: S) -> Vec[S]:
-        raised = differences(xp, ell, h).map(lambda x: (x + h[2 * ell] + rho * one) * (constant(xp, teeth) / (2 * rho)))
-        return raised.concat(raised.map(lambda t: t - one)).append(h.last)
+        raised = (differences(xp, ell, h) + h[2 * ell] + rho * one) * (constant(xp, teeth) / (2 * rho))
+        return raised.concat(raised - one).append(h.last)
 
     def step(h: Vec[S], one: S) -> Vec[S]:
         return xp.repeat(2 * ell, -one - h[2 * ell] / rho).append(xp.number(0))
@@ -82,8 +82,8 @@ def blending(xp: Arithmetic[S], ell: Index, teeth: Index) -> tuple[Affine[S], Af
 
     def base(h: Vec[S], one: S) -> Vec[S]:
         a, b = differences(xp, ell, h).append(one), differences(xp, ell, h).prepend(one / 2)
-        squared = (a - b).concat(b - a).map(lambda t: t + 2 * one - h.last - spacing / 2 * one)
-        return squared.concat(a.zip(b, lambda low, high: 2 * high - low + one))
+        squared = (a - b).concat(b - a) + 2 * one - h.last - spacing / 2 * one
+        return squared.concat(2 * b - a + one)
 
     def step(_: Vec[S], one: S) -> Vec[S]:
         return xp.repeat(2 * ell + 2, -spacing * one).concat(xp.repeat(ell + 1, xp.number(0)))

@@ -1,6 +1,7 @@
 """Contexts from networks, and back."""
 
 from attnproof.spec.language.arithmetic import S
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Network, Tokens
 
 
@@ -24,4 +25,4 @@ def context_to_network(context: Tokens[S]) -> Network[S]:
     Vec([1])
     """
     keys = context.keys
-    return Network(keys.map(lambda key: key.without_last()), keys.map(lambda key: key.last), context.values)
+    return Network(keys.map(Vec.without_last), keys[:, -1], context.values)

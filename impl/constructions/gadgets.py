@@ -3,10 +3,10 @@
 import operator
 from typing import cast
 
-from attnproof.impl.constructions.threshold import identity_matrix
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.arithmetic import TERMS, Relation
-from attnproof.spec.language.folds import product, total
+from attnproof.spec.language.arithmetic import Relation
+from attnproof.spec.language.folds import product
+from attnproof.spec.language.functions import eye, zeros
 from attnproof.spec.language.indices import Index, as_int, same_length
 from attnproof.spec.language.terms import Number, Real, number, weight
 from attnproof.spec.language.vectors import Matrix, Vec, tabulated
@@ -21,8 +21,7 @@ def _rows(*rows: list[Number]) -> Matrix[Real]:
 
 def _affine(*rows: list[Number]) -> Affine[Real]:
     """Each row ends in its bias."""
-    table = _rows(*rows)
-    return Affine(table.map(Vec.without_last), table.map(lambda row: row.last))
+    return Affine(_rows(*(row[:-1] for row in rows)), Vec.of(number(row[-1]) for row in rows))
 
 
 def is_known_to_be(s: Real, relation: Relation, t: Real) -> bool:
@@ -70,7 +69,7 @@ def if_layer(d: Index, low: Number = 0, high: Number = 1) -> FeedForward:
     low, high = weight(low), weight(high)
     if is_known_to_be(high, "lt", low):
         raise InputError(f"the range needs low ≤ high, but they are {low} and {high}")
-    identity, nothing = identity_matrix(TERMS, d), Vec.repeat(d, number(0))
+    identity, nothing = eye(d), zeros(d)
     first = identity.map(lambda row: row.concat(nothing).append(high - low))
     second = identity.map(lambda row: nothing.concat(row).append(low - high))
     return FeedForward(
@@ -87,7 +86,7 @@ def cancel_residual(hidden: Affine[Real], output: Affine[Real]) -> FeedForward:
     12.0
     """
     d = output.bias.length
-    identity, nothing = identity_matrix(TERMS, d), Vec.repeat(d, number(0))
+    identity, nothing = eye(d), zeros(d)
     return FeedForward(
         Affine(hidden.weight.concat(identity).concat(-identity), hidden.bias.concat(nothing).concat(nothing)),
         Affine(output.weight.zip(identity, lambda row, unit: row.concat(-unit).concat(unit)), output.bias),
@@ -115,5 +114,5 @@ def boolean_layer(d: Index, table: Matrix[Real]) -> FeedForward:
     if not same_length(rows.length, power_of_two(d)):
         raise InputError(f"a table for {d} bits has {power_of_two(d)} rows, and this one has {rows.length}")
     patterns = tabulated(rows.length, lambda u: binary_digits(d, u))
-    signs = patterns.map(lambda pattern: pattern.map(lambda bit: 2 * bit - 1))
-    return FeedForward(Affine(signs, patterns.map(lambda pattern: 1 - total(pattern))), rows.T)
+    signs = 2 * patterns - 1
+    return FeedForward(Affine(signs, 1 - patterns.sum(axis=1)), rows.T)

@@ -1,8 +1,9 @@
 """Heads that average, look up a position, or attend to a chosen set."""
 
 from attnproof.impl.constructions.retrieval import rounded
+from attnproof.spec.language.functions import zeros
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.terms import Number, Real, number
+from attnproof.spec.language.terms import Number, Real
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.layers import Layer
 from attnproof.spec.transformer.model import Transformer
@@ -19,7 +20,7 @@ def mean_head(width: Index) -> Attention:
     >>> [float(row[0]) for row in mean_head(1)([[4], [0], [5]], Floats())]
     [4.0, 2.0, 3.0]
     """
-    return Attention(scores=Vec.repeat(width, Vec.repeat(width, number(0))), mask="causal")
+    return Attention(scores=zeros((width, width)), mask="causal")
 
 
 def lookup_head(beta: Number) -> Attention:

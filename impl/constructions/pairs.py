@@ -9,6 +9,7 @@ from fractions import Fraction
 from attnproof.impl.constructions.append import append
 from attnproof.impl.constructions.threshold import threshold
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.functions import ones, zeros
 from attnproof.spec.language.indices import Index, minus
 from attnproof.spec.language.operators import log
 from attnproof.spec.language.terms import Number, Real, number
@@ -26,7 +27,7 @@ def documents(ell: Index) -> Stream:
 
 
 def _on_last_axis(ell: Index, height: Number) -> Vec[Real]:
-    return Vec.repeat(minus(ell, 1), number(0)).append(number(height))
+    return zeros(minus(ell, 1)).append(number(height))
 
 
 def _search(name: str, n: Index, ell: Index, t: Number, scale: Real, embedding: InputMap) -> Transformer[Real]:
@@ -86,18 +87,18 @@ def without_output_map(model: Transformer[Real], ell: Index) -> Transformer[Vec[
 
 
 def _greatest_output(xp: Arithmetic[S], rows: Matrix[S]) -> S:
-    return xp.greatest(rows.map(lambda row: row[0]))
+    return xp.greatest(rows[:, 0])
 
 
 def printed_ov(n: Index, ell: Index) -> Transformer[Real]:
     """The greatest of the n + 1 outputs of the head in the blueprint's Theorem 4.1."""
-    head = Attention(value=Vec.of([Vec.repeat(ell, number(1))]), scale=-3 * log(number(n)))
-    return Transformer([head], end=Vec.repeat(ell, number(0)), readout=_greatest_output, name="OV")
+    head = Attention(value=Vec.of([ones(ell)]), scale=-3 * log(number(n)))
+    return Transformer([head], end=zeros(ell), readout=_greatest_output, name="OV")
 
 
 def printed_maxip(n: Index, ell: Index, t: Number) -> Transformer[Real]:
     """The same for its Theorem C.1, whose rows are (vᵢ, 1) and (0, …, 0, t + 1)."""
-    head = Attention(value=Vec.of([Vec.repeat(ell, number(1)).append(number(0))]), scale=3 * log(number(n)))
+    head = Attention(value=Vec.of([ones(ell).append(number(0))]), scale=3 * log(number(n)))
     end = _on_last_axis(ell, number(t) + 1)
     return Transformer([head], embedding=append, end=end, readout=_greatest_output, name="MAXIP")
 

@@ -20,7 +20,7 @@ def pieces_layer(knots: Vec[Real], values: Vec[Real]) -> FeedForward:
     >>> [float(row[0]) for row in tent([[-1], [0.5], [2]], Floats())]
     [-2.0, 1.0, 1.0]
     """
-    x, y = (cast("Vec[Real]", as_vec(v)).map(number) for v in (knots, values))
+    x, y = (cast("Vec[Real]", as_vec(v)) for v in (knots, values))
     n = minus(x.zip(y, lambda *_: 0).length, 1)
     if isinstance(n, int) and (n < 1 or any(is_known_to_be(t, "le", s) for s, t in pairwise(x))):
         raise InputError("the knots must increase, and there must be at least two")

@@ -17,7 +17,7 @@ def printed_context(xp: Arithmetic[S], net: Network[S], shift: S) -> Tokens[S]:
     Vec([Vec([2, 1 - C])])
     """
     gain = xp.exp(shift)
-    values = net.c.map(lambda c: c.map(lambda t: gain * t))
+    values = gain * net.c
     return elementwise.network_to_context(Network(net.a, net.b - shift, values))
 
 

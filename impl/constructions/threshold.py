@@ -1,9 +1,10 @@
 """Lemma D.1: the thresholding map, and a ReLU network for it. Run layers with `spec.relu_network`."""
 
 from attnproof.spec.language.arithmetic import Arithmetic, S
+from attnproof.spec.language.functions import eye
 from attnproof.spec.language.indices import Index
-from attnproof.spec.language.systems import construction
-from attnproof.spec.language.vectors import Matrix, Vec, choose
+from attnproof.spec.language.systems import constant_matrix, construction
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.attention import Affine
 
 
@@ -34,10 +35,6 @@ def threshold(xp: Arithmetic[S], x: Vec[S], a: S, b: S) -> S:
     return 1 - xp.prod(x.map(lambda t: 1 - ramp(xp, t, a, b)))
 
 
-def identity_matrix(xp: Arithmetic[S], n: Index) -> Matrix[S]:
-    return xp.vector(n, lambda i: xp.vector(n, lambda k: choose(i == k, lambda: xp.number(1), lambda: xp.number(0))))
-
-
 @construction
 def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S]]:
     """1 − relu(1 − Σ g(xᵢ)), with g(t) = (relu(t − a) − relu(t − b))/(b − a).
@@ -49,7 +46,7 @@ def threshold_layers(xp: Arithmetic[S], ell: Index, a: S, b: S) -> list[Affine[S
     >>> float(relu_network(Floats(), threshold_layers(Floats(), 2, 0, 1), Vec.of([3, 4]))[0])
     1.0
     """
-    one, slope, identity = xp.number(1), 1 / (b - a), identity_matrix(xp, ell)
+    one, slope, identity = xp.number(1), 1 / (b - a), constant_matrix(xp, eye(ell))
     return [
         Affine(identity.concat(identity), xp.repeat(ell, -a).concat(xp.repeat(ell, -b))),
         Affine(xp.of([xp.repeat(ell, -slope).concat(xp.repeat(ell, slope))]), xp.of([one])),

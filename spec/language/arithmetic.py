@@ -131,6 +131,9 @@ class Terms(Arithmetic[Real]):
     def of(self, entries: Sequence[E]) -> Vec[E]:
         return vec(symbolic(entries))
 
+    def repeat(self, length: Index, entry: E) -> Vec[E]:
+        return Vec.repeat(length, entry)
+
     def fold(self, op: str, v: Vec[Real]) -> Real:
         if isinstance(v.content, Listed) and len(v):
             return written_out(op, list(v))

@@ -64,7 +64,11 @@ def _filled(name: str, shape: Index | Sequence[Index], value: int) -> Vec[Real]:
     return _number_or_array(built(lengths, lambda *_: number(value)).typed_as(name, typed))
 
 
-def zeros(shape: Index | Sequence[Index]) -> Vec[Real]:
+@overload
+def zeros(shape: tuple[Index, Index]) -> Matrix[Real]: ...
+@overload
+def zeros(shape: Index | list[Index]) -> Vec[Real]: ...
+def zeros(shape: Index | Sequence[Index]) -> object:
     """The array of this length, or tuple of lengths, whose entries are 0.
 
     >>> zeros((dimension("n"), 2))
@@ -73,7 +77,11 @@ def zeros(shape: Index | Sequence[Index]) -> Vec[Real]:
     return _filled("zeros", shape, 0)
 
 
-def ones(shape: Index | Sequence[Index]) -> Vec[Real]:
+@overload
+def ones(shape: tuple[Index, Index]) -> Matrix[Real]: ...
+@overload
+def ones(shape: Index | list[Index]) -> Vec[Real]: ...
+def ones(shape: Index | Sequence[Index]) -> object:
     """The array of this length, or tuple of lengths, whose entries are 1.
 
     >>> ones(2)

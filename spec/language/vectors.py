@@ -16,7 +16,7 @@ from attnproof.spec.language.arrays.products import dot_product, matrix_product
 from attnproof.spec.language.arrays.reading import Holder, alike, has_axes, of_rows, operands, stacked, symbolic, taken
 from attnproof.spec.language.arrays.reductions import Axes
 from attnproof.spec.language.arrays.symbolic import SHORT, Formula, notation, of_term
-from attnproof.spec.language.arrays.tabulating import at_a_symbol, at_each_index
+from attnproof.spec.language.arrays.tabulating import at_a_symbol, at_each_index, typed_entrywise
 from attnproof.spec.language.indices import Index, LengthMismatch, as_count, as_length, minus, same_length, shape_text
 from attnproof.spec.language.known import handed_out, known
 from attnproof.spec.language.terms import Int, Prop, Real, Term
@@ -100,7 +100,8 @@ class Vec(Holder, Generic[E_co]):
     def repeat(length: Index, entry: F) -> Vec[F]:
         """The array whose rows are all the same."""
         row = taken(entry)
-        return vec(row.like([as_length(length), *row.lengths], lambda _, *index: row.at(*index)))
+        array = row.like([as_length(length), *row.lengths], lambda _, *index: row.at(*index))
+        return vec(array.typed_as("full", notation("tuple", *array.lengths) if row.ndim else length, row))
 
     @property
     def length(self) -> Index:
@@ -343,7 +344,8 @@ class Vec(Holder, Generic[E_co]):
         """The library's own `map`: on terms it makes one call, whatever the length."""
         if isinstance(self.content, Listed):
             return self.map(function)
-        return tabulated(self.content.lengths[0], lambda i: function(self._at(i)))
+        array = at_a_symbol(self.content.lengths[0], lambda i: taken(function(self._at(i))))
+        return vec(typed_entrywise(array, self.content))
 
     def zip(self, other: Vec[E], function: Callable[[E_co, E], F]) -> Vec[F]:
         """The function applied to each pair of rows."""

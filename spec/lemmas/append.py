@@ -13,7 +13,6 @@ from attnproof.spec import (
     continuous,
     dimension,
     equal,
-    every,
     exists,
     forall,
     implies,
@@ -83,7 +82,7 @@ def append_relu(layers: list[Affine[Real]], by_default: list[Affine[Real]]) -> C
         hypotheses=[tau > 1],
         conclusion=all_of(
             continuous(ell, f),
-            *cases(f, x, x.last >= tau, every(ell, lambda i: abs(x[i]) <= radius)),
+            *cases(f, x, x.last >= tau, (abs(x) <= radius).all()),
             has_widths(layers, ell + 2, 2 * ell + 2, ell + 1),
             implies(tau == 2, all_of(*same)),
         ),

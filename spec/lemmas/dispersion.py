@@ -28,7 +28,7 @@ DISPERSE = Claim(
     "limits.disperse",
     [n, s, delta],
     hypotheses=[greatest(s) - least(s) <= delta],
-    conclusion=every(n, lambda j: (lowest <= p[j]) & (p[j] <= highest)) & (highest <= exp(delta) / n),
+    conclusion=((lowest <= p) & (p <= highest)).all() & (highest <= exp(delta) / n),
     says="If the scores span at most δ, each weight lies between 1/(1 + (n − 1)·exp(δ)) and "
     "1/(1 + (n − 1)·exp(−δ)) ≤ exp(δ)/n.",
     source="after Veličković et al., in a sharp form of our own",
@@ -37,7 +37,7 @@ DISPERSE = Claim(
 
 
 def within(x: Vec[Real], start: Real, length: Real) -> Prop:
-    return every(n, lambda j: (start <= x[j]) & (x[j] <= start + length))
+    return ((start <= x) & (x <= start + length)).all()
 
 
 SENSITIVITY = Claim(

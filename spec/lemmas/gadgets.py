@@ -120,7 +120,7 @@ def boolean(build: Callable[[Index, Matrix[Real]], FeedForward]) -> Claim:
     return Claim(
         "feedforward.boolean",
         [d, d_out, table, bits],
-        hypotheses=[every(d, lambda i: (bits[i] == 0) | (bits[i] == 1))],
+        hypotheses=[((bits == 0) | (bits == 1)).all()],
         conclusion=equal(on(build(d, table), bits), table[code]),
         says="2ᵈ ReLUs compute any function of d bits: they return row Σ 2ⁱxᵢ of its table.",
         source=f'{COOKBOOK}, "Boolean Functions"',

@@ -16,7 +16,6 @@ from attnproof.spec import (
     integer_vector,
     matrix,
     reals,
-    some,
     total,
     vector,
     where,
@@ -32,7 +31,7 @@ def mean(head: Attention) -> Claim:
     return Claim(
         "attention.mean",
         [n, d, X],
-        conclusion=every(n, lambda i: every(d, lambda c: head(X)[i][c] == total(X.T[c][: i + 1]) / (i + 1))),
+        conclusion=every(n, lambda i: every(d, lambda c: head(X)[i, c] == total(X[: i + 1, c]) / (i + 1))),
         says="A causal head with zero scores returns, at position i, the mean of the values at positions 0 to i.",
         source=f'{COOKBOOK}, "Uniform Attention"',
     )
@@ -45,7 +44,7 @@ def reciprocal(head: Attention) -> Claim:
     return Claim(
         "attention.mean.position",
         [n],
-        conclusion=every(n, lambda i: head(marked)[i][0] == 1 / (i + 1)),
+        conclusion=every(n, lambda i: head(marked)[i, 0] == 1 / (i + 1)),
         says="If the value is 1 at position 0 and 0 elsewhere, that head returns 1/(i + 1) at position i.",
         source=f'{COOKBOOK}, "Uniform Attention"',
         notation={"X": marked},
@@ -53,7 +52,7 @@ def reciprocal(head: Attention) -> Claim:
 
 
 requests = Vec(n, lambda j: Vec.of([a[j], v[j]]))
-are_positions = every(n, lambda i: (a[i] >= 0) & (a[i] < n))
+are_positions = ((a >= 0) & (a < n)).all()
 
 
 def lookup(model: Transformer[Vec[Real]], head: Attention) -> Claim:
@@ -62,7 +61,7 @@ def lookup(model: Transformer[Vec[Real]], head: Attention) -> Claim:
         "attention.lookup",
         [n, a, v, beta],
         hypotheses=[beta > 0, are_positions],
-        conclusion=every(n, lambda i: 1 - p[i][a[i]] <= 2 / (1 + exp(beta))),
+        conclusion=every(n, lambda i: 1 - p[i, a[i]] <= 2 / (1 + exp(beta))),
         says="With the query β(a, 1) and the keys (2j, −j²), the weight off position a is at most 2/(1 + exp(β)), "
         "whatever the length.",
         source=f'{COOKBOOK}, "Quadratic maximization", with a softmax bound of our own',
@@ -74,8 +73,8 @@ def exact_lookup(model: Transformer[Vec[Real]]) -> Claim:
     return Claim(
         "attention.lookup.exact",
         [n, a, v, beta],
-        hypotheses=[beta >= 2, are_positions, every(n, lambda j: (v[j] == 0) | (v[j] == 1))],
-        conclusion=equal(model(requests), Vec(n, lambda i: v[a[i]])),
+        hypotheses=[beta >= 2, are_positions, ((v == 0) | (v == 1)).all()],
+        conclusion=equal(model(requests), v[a]),
         says="With β ≥ 2 and values 0 or 1, that head and two ReLU units return exactly the value at position a.",
         source=f'{COOKBOOK}, "Quadratic maximization", with a softmax bound of our own',
         notation={"tokens": requests},
@@ -86,14 +85,14 @@ flagged = Vec(n + 1, lambda j: Vec.of([where(j == n, 1, 0), where((j < n) & chos
 
 
 def select(head: Attention) -> Claim:
-    p, any_chosen = head.weights(flagged), some(n, lambda j: chosen[j])
+    p, any_chosen = head.weights(flagged), chosen.any()
     on_chosen = p.map(lambda row: total(Vec(n, lambda j: where(chosen[j], row[j], 0))))
     return Claim(
         "attention.select",
         [n, chosen, C],
         hypotheses=[C > 0],
         conclusion=implies(any_chosen, every(n + 1, lambda i: 1 - on_chosen[i] <= n * exp(-C / 2)))
-        & implies(~any_chosen, every(n + 1, lambda i: 1 - p[i][n] <= n * exp(-C / 2))),
+        & implies(~any_chosen, every(n + 1, lambda i: 1 - p[i, n] <= n * exp(-C / 2))),
         says="Score the selected ones of n tokens by C, the others by 0, and one more token by C/2. The weight off "
         "the selected tokens, or off the extra one if none is selected, is at most n·exp(−C/2).",
         source="Tracr, categorical_attn.py, with a bound of our own",

@@ -20,7 +20,7 @@ from attnproof.spec.lemmas.pieces import at, eps, fits, x
 
 w, offset = dimension("w"), real("c")
 gains, biases, weights = vector("a", w), vector("b", w), vector("u", w)
-shallow = FeedForward(Affine(gains.map(lambda t: Vec.of([t])), biases), Affine(Vec.of([weights]), Vec.of([offset])))
+shallow = FeedForward(Affine(gains[:, None], biases), Affine(Vec.of([weights]), Vec.of([offset])))
 
 
 def has_pieces(value: Real, cuts: Vec[Real], slope: Vec[Real], intercept: Vec[Real]) -> Prop:

@@ -71,7 +71,7 @@ def parity(model: Transformer[Real]) -> Claim:
 
 def depth(k: Index) -> Real:
     """How many brackets are open after the first k. A 0 opens one, and a 1 closes one."""
-    return total(w[:k].map(lambda bit: 1 - 2 * bit))
+    return total(1 - 2 * w[:k])
 
 
 BALANCED = (depth(n) == 0) & every(n, lambda i: depth(i + 1) >= 0)

@@ -9,7 +9,6 @@ from attnproof.spec import (
     all_of,
     dimension,
     equal,
-    every,
     iff,
     integer,
     layer_norm,
@@ -29,7 +28,7 @@ COOKBOOK = "Transformer Cookbook (draft)"
 
 
 def centred(v: Vec[Real]) -> Vec[Real]:
-    return v.map(lambda entry: entry - total(v) / v.length)
+    return v - total(v) / v.length
 
 
 def variance(v: Vec[Real]) -> Real:
@@ -51,7 +50,7 @@ SCALE = Claim(
     "layernorm.scale",
     [d, x, eps, b, c],
     hypotheses=[c > 0, c**2 * variance(x) + eps > 0],
-    conclusion=equal(layer_norm(x.map(lambda entry: c * entry + b), eps), layer_norm(x, eps / c**2)),
+    conclusion=equal(layer_norm(c * x + b, eps), layer_norm(x, eps / c**2)),
     says="Layer norm ignores a shift of all entries, and scaling them by c > 0 only turns ε into ε/c².",
     source="folklore",
     notation={"Var": variance(x)},
@@ -60,7 +59,7 @@ SCALE = Claim(
 SIGN = Claim(
     "layernorm.sign",
     [d, z, eps, c],
-    hypotheses=[c > 0, c**2 + eps > 0, every(d, lambda k: (z[k] == 1) | (z[k] == -1))],
+    hypotheses=[c > 0, c**2 + eps > 0, ((z == 1) | (z == -1)).all()],
     conclusion=equal(layer_norm(c * z.concat(-z), eps), c / sqrt(c**2 + eps) * z.concat(-z)),
     says="For signs z and c > 0, layer norm takes (cz, −cz) to (z, −z)·c/√(c² + ε), which is (z, −z) at ε = 0.",
     source=f'{COOKBOOK}, "Normalize to ±1"',

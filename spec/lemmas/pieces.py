@@ -86,7 +86,7 @@ LIMITS_PIECES = Claim(
 
 def tight(build: Interpolation) -> Claim:
     grid = Vec(P + 1, lambda k: k / P)
-    value = at(build(grid, grid.map(lambda t: t * t - 1 / (8 * P * P))), x)
+    value = at(build(grid, grid * grid - 1 / (8 * P * P)), x)
     return Claim(
         "limits.pieces.tight",
         [P],

@@ -6,7 +6,7 @@ the value R·W_O·W_V·z. The one condition is that these two maps together have
 
 from collections.abc import Callable
 
-from attnproof.spec import TERMS, Claim, Prop, Real, Tokens, Vec, all_of, equal, every, exists, matrix, number, where
+from attnproof.spec import TERMS, Claim, Prop, Real, Tokens, Vec, all_of, equal, exists, eye, matrix, number, zeros
 from attnproof.spec.language.indices import Index
 from attnproof.spec.language.variables import Variable
 from attnproof.spec.language.vectors import Matrix
@@ -47,11 +47,11 @@ WEIGHTS: list[Variable] = [d, d_out, m, h, W_Q, W_K, W_V, W_O, b_Q, b_K, b_V, b_
 
 
 def is_identity(M: Matrix[Real]) -> Prop:
-    return every(M.length, lambda i: every(M.length, lambda j: M[i][j] == where(i == j, 1, 0)))
+    return equal(M, eye(M.length))
 
 
 def is_zero(M: Matrix[Real], columns: Index) -> Prop:
-    return every(M.length, lambda i: every(columns, lambda j: M[i][j] == 0))
+    return equal(M, zeros((M.length, columns)))
 
 
 ASKS = equal(G, W_Q @ E + b_Q.map(lambda bias: Vec.repeat(d, number(0)).append(bias)))

@@ -15,7 +15,6 @@ from attnproof.spec import (
     dimension,
     distance,
     equal,
-    every,
     exists,
     exp,
     matrix,
@@ -43,7 +42,7 @@ C, M, S = reals("C M S")
 Candidate = Callable[[Network[Real], Real], Tokens[Real]]
 p = preactivations(TERMS, net, x)
 N = network(TERMS, exp, net, x)
-z = total(p.map(lambda t: exp(t - C)))
+z = total(exp(p - C))
 
 
 def _notation(built: Tokens[Real]) -> dict[str, Real | Vec[Real] | Vec[Vec[Real]]]:
@@ -63,7 +62,7 @@ def shift(safe: Callable[[Tokens[Real], Vec[Real]], Vec[Real]]) -> Claim:
     return Claim(
         "softmax.shift",
         [d, d_out, n, keys, values, x, C],
-        conclusion=equal(softmax(s.map(lambda t: t - C)) @ values, completion) & equal(safe(context, q), completion),
+        conclusion=equal(softmax(s - C) @ values, completion) & equal(safe(context, q), completion),
         says="Subtracting any constant from every score leaves T unchanged; so does subtracting the greatest, "
         "which cannot overflow.",
         source="added here",
@@ -87,7 +86,7 @@ def printed(build: Candidate) -> Claim:
     return Claim(
         "softmax.printed",
         [d, d_out, n, a, b, c, C, eps, x],
-        hypotheses=[eps > 0, norm(N) > 0, every(n, lambda j: exp(p[j] - C) < eps / (2 * n * norm(N)))],
+        hypotheses=[eps > 0, norm(N) > 0, (exp(p - C) < eps / (2 * n * norm(N))).all()],
         conclusion=distance(N, t_softmax(TERMS, build(net, C), q)) < eps / 2,
         says="Step (⋆) of the proof: a C that meets the note's condition gives ‖N − T‖ < ε/2.",
         source="note, proof step (⋆) as printed",
@@ -114,7 +113,7 @@ def star(build: Candidate, choose_shift: Callable[[Real, Real, Real], Real]) -> 
     return Claim(
         "softmax.star",
         [d, d_out, n, a, b, c, M, S, eps, x],
-        hypotheses=[eps > 0, norm(N) <= M, total(p.map(exp)) <= S],
+        hypotheses=[eps > 0, norm(N) <= M, total(exp(p)) <= S],
         conclusion=distance(N, t_softmax(TERMS, built, q)) < eps / 2,
         says="Step (⋆) holds for the anchored context with C = ln(2(M + 1)S/ε), if ‖N‖ ≤ M and Σ exp(aⱼ·x + bⱼ) ≤ S.",
         source="note, proof step (⋆), repaired",

@@ -35,9 +35,9 @@ HULL = Claim(
     "softmax.hull",
     [n, s, v],
     conclusion=all_of(
-        every(n, lambda j: p[j] > 0) & (total(p) == 1),
+        (p > 0).all() & (total(p) == 1),
         (least(v) <= A) & (greatest(v) >= A),
-        implies(every(n, lambda j: s[j] == s[0]), p @ v == total(v) / n),
+        implies((s == s[0]).all(), p @ v == total(v) / n),
     ),
     says="The weights are positive and add up to 1, so the output lies between the least and the greatest value. "
     "Equal scores give the mean.",
@@ -55,20 +55,15 @@ TIELESS = Claim(
     source="after Yang et al., in a form of our own",
 )
 
-hard, u = s.map(lambda score: where(score == M, 1 / m, 0)), (n - m) * exp(-gamma)
+hard, u = where(s == M, 1 / m, 0), (n - m) * exp(-gamma)
 HARDMAX = Claim(
     "softmax.hardmax",
     [n, m, s, M, gamma],
-    hypotheses=[
-        gamma > 0,
-        m <= n,
-        m == count(s.map(lambda score: score == M)),
-        every(n, lambda j: (s[j] == M) | (s[j] <= M - gamma)),
-    ],
+    hypotheses=[gamma > 0, m <= n, m == count(s == M), ((s == M) | (s <= M - gamma)).all()],
     conclusion=all_of(
         norm1(p - hard) <= 2 * u / (m + u),
         2 * u / (m + u) <= 2 * n * exp(-gamma),
-        implies(every(n, lambda j: s[j] >= M - gamma), norm1(p - hard) == 2 * u / (m + u)),
+        implies((s >= M - gamma).all(), norm1(p - hard) == 2 * u / (m + u)),
     ),
     says="If m scores are greatest and the rest at least γ lower, softmax is within 2u/(m + u) ≤ 2n·exp(−γ) of "
     "average-hard attention in ℓ₁, where u = (n − m)·exp(−γ). With the rest exactly γ lower, the first is attained.",
@@ -77,7 +72,7 @@ HARDMAX = Claim(
 )
 
 first = boolean_vector("b", n)
-masses = [s.zip(part, lambda score, inside: where(inside, exp(score), 0)) for part in (first, first.map(lambda b: ~b))]
+masses = [where(part, exp(s), 0) for part in (first, ~first)]
 Z1, Z2 = map(total, masses)
 A1, A2 = (mass @ v / total(mass) for mass in masses)
 MERGE = Claim(
@@ -91,7 +86,7 @@ MERGE = Claim(
     notation={"A": A, "Z₁": Z1, "Z₂": Z2, "A₁": A1, "A₂": A2},
 )
 
-top, soft, smooth = greatest(s), softmax(beta * s) @ s, log(total((beta * s).map(exp))) / beta
+top, soft, smooth = greatest(s), softmax(beta * s) @ s, log(total(exp(beta * s))) / beta
 MAX = Claim(
     "softmax.max",
     [n, s, beta],
@@ -108,7 +103,7 @@ LIPSCHITZ = Claim(
     [n, s, t, delta],
     hypotheses=[distance(s, t) <= delta],
     conclusion=all_of(
-        every(n, lambda j: (exp(-2 * delta) <= q[j] / p[j]) & (q[j] / p[j] <= exp(2 * delta))),
+        ((exp(-2 * delta) <= q / p) & (q / p <= exp(2 * delta))).all(),
         norm1(p - q) <= 2 * tanh(delta / 2),
         2 * tanh(delta / 2) <= delta,
     ),

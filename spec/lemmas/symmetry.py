@@ -36,16 +36,13 @@ def layer(depth: Index) -> Layer:
 
 
 encoder = Stack(L, layer)
-copies = [
-    every(m, lambda i: (f[i] >= 0) & (f[i] < n)),
-    every(n, lambda j: count(f.map(lambda source: source == j)) == k),
-]
+copies = [((f >= 0) & (f < n)).all(), every(n, lambda j: count(f == j) == k)]
 
 SYMMETRY = Claim(
     "limits.symmetry",
     [*WEIGHTS, n, m, k, X, f],
     hypotheses=[eps > 0, *copies],
-    conclusion=equal(encoder(f.map(X.__getitem__)), f.map(encoder(X).__getitem__)),
+    conclusion=equal(encoder(X[f]), encoder(X)[f]),
     says="Take any number of layers, each with an unmasked head, a feed-forward layer and layer norm. If every token "
     "is given k times, in any order, each copy gets the output that the token had. For k = 1 that is a permutation.",
     source="after Yun et al. 2020, who permute",

@@ -57,7 +57,7 @@ including = softmax(s.append(own_score)) @ values.append(own_value)
 SOFTMAX_SELF = Claim(
     "softmax.self",
     [d_out, n, s, values, own_score, own_value],
-    conclusion=distance(including, without) <= exp(own_score) / total(s.map(exp)) * distance(own_value, without),
+    conclusion=distance(including, without) <= exp(own_score) / total(exp(s)) * distance(own_value, without),
     says="If the query also attends to itself, with score t and value v, T moves by at most exp(t)/Σ exp(sᵢ)·‖v − T‖.",
     source="added here",
     notation={"T": without, "T'": including},

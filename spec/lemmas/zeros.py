@@ -1,21 +1,6 @@
 """Sums of exponentials have few zeros, so a finite vocabulary cannot follow a target that oscillates."""
 
-from attnproof.spec import (
-    Claim,
-    Real,
-    Vec,
-    cos,
-    dimension,
-    dot,
-    every,
-    exp,
-    integer_vector,
-    pi,
-    softmax,
-    some,
-    total,
-    vector,
-)
+from attnproof.spec import Claim, Real, cos, dimension, dot, every, exp, integer_vector, pi, softmax, some, vector
 
 k, N, L = dimension("k"), dimension("N"), dimension("L")
 a, b, x = vector("a", k), vector("b", k), vector("x", k)
@@ -27,7 +12,7 @@ ZEROS = Claim(
     hypotheses=[
         every(k, lambda i: every(i, lambda j: b[j] != b[i])),
         every(k - 1, lambda i: x[i] < x[i + 1]),
-        every(k, lambda i: total(Vec(k, lambda j: a[j] * exp(b[j] * x[i]))) == 0),
+        every(k, lambda i: a @ exp(b * x[i]) == 0),
     ],
     conclusion=every(k, lambda j: a[j] == 0),
     says="If the bⱼ are distinct, a sum of k terms aⱼ·exp(bⱼx) has k distinct real zeros only if every aⱼ is 0.",
@@ -37,7 +22,7 @@ ZEROS = Claim(
 
 def output(at: Real) -> Real:
     """Softmax attention over L tokens, each of which takes its score from one of N affine maps."""
-    return dot(softmax(Vec(L, lambda i: w[token[i]] * at + c[token[i]])), v)
+    return dot(softmax(w[token] * at + c[token]), v)
 
 
 VOCABULARY = Claim(

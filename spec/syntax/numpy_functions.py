@@ -157,8 +157,8 @@ _UNDERSTOOD: dict[str, Callable[..., object]] = {
     "expand_dims": _expand_dims,
     "squeeze": _squeeze,
     "astype": _astype,
-    "zeros_like": lambda a: functions.zeros(taken(a).lengths),
-    "ones_like": lambda a: functions.ones(taken(a).lengths),
+    "zeros_like": lambda a: functions.zeros([*taken(a).lengths]),
+    "ones_like": lambda a: functions.ones([*taken(a).lengths]),
     "shape": lambda a: getattr(a, "shape", ()),
     "ndim": lambda a: taken(a).ndim,
 }

@@ -156,6 +156,7 @@ class Printer:
 
     def _equation(self, head: str, meaning: Term, declarations: Sequence[str] = ()) -> list[tuple[str, str]]:
         printer, indices = self, []
+        meaning = typed if (typed := _typed_array(meaning)) is not None else meaning
         while meaning.op == "lam":
             printer, index, meaning = printer._open(meaning)
             indices.append(index)

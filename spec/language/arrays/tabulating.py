@@ -15,7 +15,12 @@ from attnproof.spec.language.terms import Int, Term, make
 def at_a_symbol(length: Index, row: Callable[[Index], Entries]) -> Formula:
     """From one call, at a new index."""
     i = fresh_index()
-    return _with_first_axis(length, i, symbolic(row(i)))
+    try:
+        return _with_first_axis(length, i, symbolic(row(i)))
+    except IndexError as error:
+        if not str(error).startswith("only integers"):
+            raise
+        raise TypeError("an array of NumPy cannot be read at an unknown index; index Vec.of(array) instead") from None
 
 
 def at_each_index(length: int, row: Callable[[Index], Entries]) -> Entries:
@@ -29,6 +34,18 @@ def at_each_index(length: int, row: Callable[[Index], Entries]) -> Entries:
         return stacked(rows)
     entry = _generalised([array.at(*first.indices) for array in formulas], i)
     return stacked(rows) if entry is None else Formula((length, *first.lengths), (i, *first.indices), entry)
+
+
+def typed_entrywise(array: Formula, source: Entries) -> Formula:
+    """If each entry of a vector is one function of the source's, it prints as that function of the source."""
+    if array.ndim != 1 or source.ndim != 1:
+        return array
+    entry, argument, own = array.entry, source.at(*array.indices), array.indices[0].free
+    if entry.op == "app" and entry.args[1] is argument and not own <= entry.args[0].free:
+        return array.typed_as("apply", entry.args[0], source)
+    if entry.op == "max" and entry.args[0] is argument and entry.args[1].op == "num":
+        return array.typed_as("maximum", source, entry.args[1])
+    return array.typed_as(entry.op, source) if len(entry.args) == 1 and entry.args[0] is argument else array
 
 
 def _with_first_axis(length: Index, i: Int, row: Formula) -> Formula:
