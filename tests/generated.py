@@ -11,10 +11,15 @@ from attnproof.verify.kernel.facts import FACTS, FAMILIES
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n)(.*?)(<!-- end -->)", re.S)
-LANGUAGE = [f"spec/language/{name}.py" for name in ("sorts", "terms", "binders", "operators", "quantifiers", "values")]
-STATING = ["spec/claim.py"] + [
+LANGUAGE = [
+    f"spec/language/{name}.py" for name in ("sorts", "terms", "binders", "operators", "quantifiers", "values", "floats")
+]
+STATING = ["spec/claim.py", "spec/language/arrays/*.py", "spec/syntax/numpy_functions.py"] + [
     f"spec/language/{name}.py"
-    for name in ("indices", "vectors", "literals", "variables", "definitions", "folds", "arithmetic", "analysis")
+    for name in (
+        *("indices", "vectors", "known", "variables", "definitions", "folds", "functions"),
+        *("arithmetic", "systems", "analysis", "limits"),
+    )
 ]
 ENCLOSURES = ["impl/numbers/precision.py", "verify/enclosure/arithmetic/*.py", "verify/enclosure/ranges/*.py"]
 ENCLOSURES += [f"verify/enclosure/{name}.py" for name in ("points", "domain", "inequality")]

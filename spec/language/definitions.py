@@ -19,10 +19,18 @@ from attnproof.spec.language.arrays.listed import Listed
 from attnproof.spec.language.arrays.reading import is_container, symbolic, taken
 from attnproof.spec.language.arrays.symbolic import SHORT
 from attnproof.spec.language.binders import bind, fresh, fresh_index, substitute
-from attnproof.spec.language.indices import Index, LengthMismatch, as_index, as_int, same_length, shape_text
+from attnproof.spec.language.indices import (
+    Index,
+    LengthMismatch,
+    as_index,
+    as_int,
+    parameter_for,
+    same_length,
+    shape_text,
+)
 from attnproof.spec.language.known import known
 from attnproof.spec.language.sorts import Sort
-from attnproof.spec.language.terms import Real, Term, make
+from attnproof.spec.language.terms import Int, Real, Term, make
 from attnproof.spec.language.vectors import Vec, as_term, as_value, shape_of, value_of
 
 P = ParamSpec("P")
@@ -133,7 +141,7 @@ def _abstracted(name: str, body: Callable[..., object], args: Sequence[object], 
         if isinstance(arg, Term | Vec):
             shape = [next((size for other, size in sizes if same_length(n, other)), n) for n in shape_of(arg)]
             term = as_term(arg)
-            variable = fresh("x", term.sort)
+            variable = parameter_for(term) if isinstance(term, Int) else fresh("x", term.sort)
             actual[variable], shapes[variable] = term, tuple(map(as_int, shape))
             arg = as_value(variable, shape)
         formal.append(arg)

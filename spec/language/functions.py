@@ -10,13 +10,14 @@ from attnproof.spec.errors import InputError
 from attnproof.spec.language import terms
 from attnproof.spec.language.arrays import entrywise, products, reductions, shapes
 from attnproof.spec.language.arrays.entries import Entries
+from attnproof.spec.language.arrays.indexing import guarded
 from attnproof.spec.language.arrays.reading import symbolic
 from attnproof.spec.language.arrays.reductions import Axes, options
 from attnproof.spec.language.arrays.symbolic import built, notation
 from attnproof.spec.language.floats import binary_value
 from attnproof.spec.language.indices import Index, as_index, as_int, as_length, is_literal, minus, plus, times
 from attnproof.spec.language.operators import exp, log
-from attnproof.spec.language.terms import Int, Number, Prop, Real, Term, number
+from attnproof.spec.language.terms import TRUE, Int, Number, Prop, Real, Term, number
 from attnproof.spec.language.vectors import E, Matrix, Operand, Vec, value_of, vec
 
 
@@ -113,11 +114,15 @@ def arange(start: Index, stop: Index | None = None, step: int = 1) -> Vec[Int]:
         raise InputError("the step of arange cannot be 0")
     span = minus(first, end) if step < 0 else end if is_literal(first, 0) else minus(end, first)
     length = span if stride == 1 else plus(span, stride - 1) // stride
+    if isinstance(length, int):
+        length = max(length, 0)
+    elif length.op != "var":  # as that of a slice, it may be negative
+        length = as_int(guarded([TRUE], length))
 
     def entry(i: Int) -> Term:
         return as_int(times(step, i) if is_literal(first, 0) else plus(first, times(step, i)))
 
-    return vec(built([max(length, 0) if isinstance(length, int) else length], entry).typed_as("arange", *typed))
+    return vec(built([length], entry).typed_as("arange", *typed))
 
 
 @overload

@@ -9,10 +9,12 @@ from itertools import product
 from typing import TypeAlias, cast
 
 from attnproof.spec.errors import InputError
+from attnproof.spec.language.binders import fresh
 from attnproof.spec.language.terms import Int, Term, expect, make, number
 
 Index: TypeAlias = "Int | int"
 ANY_SIGN = "of any sign"  # the hint that tells an `integer` from a `dimension`
+POSITIVE, NEGATIVE = "positive", "negative"  # the hints of a definition's parameters
 LONGEST = 10**6  # the greatest known length
 
 
@@ -68,22 +70,22 @@ def is_literal(index: Index, value: int) -> bool:
     return isinstance(index, int) and index == value
 
 
-def least_value(index: Index) -> int | None:
-    """A lower bound that the form shows, where a dimension is at least 1 and a bound index at least 0."""
+def is_evidently_at_least(index: Index, bound: int) -> bool:
+    """By its form, where a dimension is at least 1, and a bound index or a definition's length at least 0."""
     least = 0
     for monomial, coefficient in monomials(index).items():
-        if coefficient < 0 or any(t.op != "var" or t.hint == ANY_SIGN for t in monomial):
-            if monomial:
-                return None
-            least += coefficient
-        elif not any("#" in t.name for t in monomial):
-            least += coefficient
-    return least
+        signed = coefficient * (-1) ** sum(t.hint == NEGATIVE for t in monomial)
+        if monomial and (signed < 0 or any(t.op != "var" or t.hint == ANY_SIGN for t in monomial)):
+            return False
+        least += signed * all("#" not in t.name or t.hint in (POSITIVE, NEGATIVE) for t in monomial)
+    return least >= bound
 
 
-def is_evidently_at_least(index: Index, bound: int) -> bool:
-    least = least_value(index)
-    return least is not None and least >= bound
+def parameter_for(argument: Int) -> Int:
+    """A new variable with the evident sign of the argument, so that a slice's end counts from the same side."""
+    is_positive, is_negative = is_evidently_at_least(argument, 1), is_evidently_at_least(-argument, 1)
+    sign = POSITIVE if is_positive else NEGATIVE if is_negative else ANY_SIGN
+    return expect(Int, make("var", (), fresh("x", "int").data, sign))
 
 
 def as_count(length: Index) -> Index:

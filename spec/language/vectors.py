@@ -107,7 +107,7 @@ class Vec(Holder, Generic[E_co]):
     def length(self) -> Index:
         """That of the first axis."""
         n = self.content.lengths[0]
-        return as_count(n) if isinstance(n, Int) and n.op == "guard" else n
+        return as_count(n) if isinstance(n, Int) and n.op in ("guard", "min") else n
 
     @property
     def shape(self) -> tuple[Int, ...]:
