@@ -163,7 +163,8 @@ class _Watch:
     def placed(self, place: str) -> None:
         self._limits.place = place
         with suppress(psutil.Error):
-            self._descendants = [] if self.worker is None else self.worker.children(recursive=True)
+            if self.worker is not None:  # another program, such as coqc, is no worker
+                self._descendants = [p for p in self.worker.children(recursive=True) if _is_python(p)]
 
     def warned(self, warning: Warning) -> None:
         warnings.warn(warning, stacklevel=2)
@@ -175,6 +176,12 @@ class _Watch:
 
     def _gigabytes(self, process: psutil.Process) -> float:
         return (process.memory_info().rss - self._inherited) / 1e9
+
+
+def _is_python(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.exe() == psutil.Process().exe()
+    return False
 
 
 def _kill(process: psutil.Process) -> None:
