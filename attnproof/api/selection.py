@@ -58,7 +58,7 @@ def _examples() -> dict[str, Example]:
 def flat(subjects: Iterable[Subject]) -> Iterator[str | Path | Argument]:
     for subject in subjects:
         if isinstance(subject, os.PathLike) or (isinstance(subject, str) and subject.lower().endswith(".py")):
-            yield Path(subject)
+            yield Path(subject).expanduser()
         elif isinstance(subject, str | Argument):
             yield subject
         elif isinstance(subject, Claim):

@@ -1,6 +1,6 @@
 """What the parts of a transformer are given: exact weights, sizes, and functions, which are called at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import cast
@@ -58,7 +58,11 @@ class Traced:
     @staticmethod
     def of(function: Callable[..., object], *sorts: Sort) -> "Traced":
         variables = [fresh("t", sort) for sort in sorts]
-        term = as_term(function(*variables))
+        return Traced.over(variables, function(*variables))
+
+    @staticmethod
+    def over(variables: Sequence[Term], value: object) -> "Traced":
+        term = as_term(value)
         for variable in reversed(variables):
             term = bind("lam", variable, term)
         return Traced(term)

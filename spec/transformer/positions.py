@@ -6,14 +6,13 @@ from typing import TypeAlias, cast, overload
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
-from attnproof.spec.language.arrays.reading import symbolic
-from attnproof.spec.language.arrays.symbolic import Formula
 from attnproof.spec.language.binders import fresh_index
-from attnproof.spec.language.indices import Index, LengthMismatch, as_int, same_length
+from attnproof.spec.language.indices import Index, LengthMismatch, as_int, collected, same_length, shape_text
 from attnproof.spec.language.operators import cos, sin
 from attnproof.spec.language.systems import constant, constant_vector
 from attnproof.spec.language.terms import Int, Number, Real, weight, where
-from attnproof.spec.language.vectors import Vec, expect_vector, tabulated, vec
+from attnproof.spec.language.vectors import Vec, as_value, expect_vector, shape_of, tabulated
+from attnproof.spec.transformer.constants import Traced
 
 Positions: TypeAlias = Callable[[Int, Int], Vec[Real]]
 """(i, n) ↦ the vector that is added at position i of n."""
@@ -23,19 +22,21 @@ Positions: TypeAlias = Callable[[Int, Int], Vec[Real]]
 class Encoding:
     """A user's function of i and n, called once."""
 
-    i: Int
-    n: Int
-    vector: Formula
+    entries: Traced
+    width: Traced
 
     @staticmethod
     def of(positions: Positions) -> "Encoding":
         if not callable(positions):
             raise InputError("positions is a function of i and n; for a table P, write lambda i, n: Vec.of(P)[i]")
         i, n = fresh_index(), fresh_index("n")
-        return Encoding(i, n, symbolic(expect_vector(positions(i, n))))
+        vector = expect_vector(positions(i, n))
+        if vector.ndim != 1:
+            raise InputError(f"positions must give a vector for each i, not the shape {shape_text(shape_of(vector))}")
+        return Encoding(Traced.over([i, n], vector), Traced.over([i, n], vector.length))
 
     def __call__(self, i: Int, n: Int) -> Vec[Real]:
-        return vec(self.vector.substituted({self.i: as_int(i), self.n: as_int(n)}))
+        return cast("Vec[Real]", as_value(self.entries(i, n), [collected(as_int(self.width(i, n)))]))
 
 
 def sinusoidal(width: Index, base: Number = 10_000) -> Positions:

@@ -145,7 +145,7 @@ class _Definedness:
 
 
 def _conjuncts(p: Term) -> list[Term]:
-    return [piece for part in p.args for piece in _conjuncts(part)] if p.op == "and" else [p]
+    return [t for t in subterms(p, enter=lambda t: t.op == "and") if t.op != "and"] if p.op == "and" else [p]
 
 
 def _both(*parts: Prop) -> Prop:
