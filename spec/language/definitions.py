@@ -37,7 +37,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 _BEING_DEFINED: ContextVar[tuple[object, ...]] = ContextVar("being defined", default=())
 _OPEN_SHORT_ONES: ContextVar[bool | None] = ContextVar("open short ones", default=None)
-_MOST_STEPS_WRITTEN_OUT = 1000
+_MOST_STEPS_WRITTEN_OUT = 10_000
 
 
 @contextmanager

@@ -35,7 +35,7 @@ from fractions import Fraction
 from functools import lru_cache
 from threading import Lock
 from typing import ClassVar, NoReturn, Self, TypeAlias, TypeVar, cast, overload
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.floats import binary_value, evident_value, lone_value
@@ -360,7 +360,9 @@ class Int(Real):
         return super().__rmod__(other)
 
 
-_INTERNED: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+# A key holds the ids of a term's arguments. They cannot be used again while the term lives, since it holds them.
+_INTERNED: dict[tuple[object, ...], ref[Term]] = {}
+_SWEEP_AT = [100_000]  # the size at which the keys of dead terms are next removed
 _INTERNING = Lock()
 CLASSES: dict[tuple[Sort, bool], type[Term]] = {("real", False): Real, ("int", False): Int, ("prop", False): Prop}
 
@@ -368,8 +370,7 @@ CLASSES: dict[tuple[Sort, bool], type[Term]] = {("real", False): Real, ("int", F
 def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = "") -> Term:
     """The one term with this operator, arguments and data. An ill-sorted one raises TypeError."""
     key = (op, data, hint, *map(id, args))
-    term = _INTERNED.get(key)
-    if term is not None:
+    if (interned := _INTERNED.get(key)) is not None and (term := interned()) is not None:
         return term
     free: frozenset[tuple[str, Sort]] = frozenset()
     loose, is_bare = 0, not hint and op != "guard" and (op not in BINDERS or len(args) == 1)
@@ -399,7 +400,18 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     put(term, "hint", hint)
     put(term, "_is_bare", is_bare)
     with _INTERNING:
-        return _INTERNED.setdefault(key, term)
+        if (interned := _INTERNED.get(key)) is not None and (other := interned()) is not None:
+            return other  # another thread has just made it
+        _INTERNED[key] = ref(term)
+        if len(_INTERNED) > _SWEEP_AT[0]:
+            _sweep()
+    return term
+
+
+def _sweep() -> None:
+    for key in [key for key, interned in _INTERNED.items() if interned() is None]:
+        del _INTERNED[key]
+    _SWEEP_AT[0] = 50_000 + 3 * len(_INTERNED) // 2
 
 
 def _lacks_bare_form(term: Term) -> bool:

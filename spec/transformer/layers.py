@@ -23,6 +23,8 @@ from attnproof.spec.transformer.constants import Traced, as_vec, of_length
 from attnproof.spec.transformer.parts import Map, Part, checked, linear
 from attnproof.spec.transformer.self_attention import Attention
 
+_DEEPEST = 1000
+
 
 @definition("LN")
 def _layer_norm(xp: Arithmetic[S], x: Vec[S], eps: S) -> Vec[S]:
@@ -206,7 +208,8 @@ class Stack(Part):
     _layers: tuple[Part, ...] = field(init=False)  # each of them, or at an unknown depth the one at that index
 
     def __post_init__(self) -> None:
-        depth = as_index(self.depth)
+        if isinstance(depth := as_index(self.depth), int) and not 0 <= depth <= _DEEPEST:
+            raise InputError(f"a stack has 0 to {_DEEPEST} layers, not {depth}; for more, make its depth a dimension()")
         places = [cast("Int", known(k)) for k in range(depth)] if isinstance(depth, int) else [self._index]
         object.__setattr__(self, "_layers", tuple(map(self.layer, places)))
         if not all(isinstance(layer, Part) for layer in self._layers):
