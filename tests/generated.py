@@ -12,7 +12,8 @@ from attnproof.verify.kernel.facts import FACTS, FAMILIES
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n)(.*?)(<!-- end -->)", re.S)
 LANGUAGE = [
-    f"spec/language/{name}.py" for name in ("sorts", "terms", "binders", "operators", "quantifiers", "values", "floats")
+    f"spec/language/{name}.py"
+    for name in ("sorts", "terms", "binders", "operators", "quantifiers", "values", "floats", "constants")
 ]
 STATING = ["spec/claim.py", "spec/language/arrays/*.py", "spec/syntax/numpy_functions.py"] + [
     f"spec/language/{name}.py"

@@ -244,7 +244,7 @@ class Real(Term):
         return NotImplemented if _is_array(other) else self - other * (self // other)
 
     def __rmod__(self, other: Number) -> Real:
-        return number(other) % self
+        return Real.__mod__(number(other), self)
 
     def __neg__(self) -> Self:
         return cast("Self", apply("neg", self))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import EllipsisType
-from typing import Generic, NoReturn, Protocol, Self, TypeAlias, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Generic, NoReturn, Protocol, Self, TypeAlias, TypeVar, cast, overload
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arrays import entrywise, reductions, shapes
@@ -86,7 +86,7 @@ class Vec(Holder, Generic[E_co]):
             return taken(entry(cast("Int", known(i)) if isinstance(i, int) else i))
 
         n = as_length(length)
-        self.content = at_each_index(n, row) if isinstance(n, int) and 0 < n <= _MOST_CALLS else _at_once(n, row)
+        self.content = at_each_index(n, row) if isinstance(n, int) and n <= _MOST_CALLS else _at_once(n, row)
 
     @staticmethod
     def of(entries: Iterable[F]) -> Vec[F]:
@@ -324,13 +324,15 @@ class Vec(Holder, Generic[E_co]):
     def reshape(self, *shape: Index | Sequence[Index]) -> Vec[object]:
         return cast("Vec[object]", value_of(shapes.reshaped(self.content, _spread(shape))))
 
-    def __getattr__(self, name: str) -> object:
-        """NumPy's other methods are its functions of the same name."""
-        if name in _NUMPY_METHODS:
-            return lambda *args, **keywords: self._numpy[0](name, (self, *args), keywords)
-        raise AttributeError(
-            f"a Vec has no {name!r}; docs/stating.md lists what it has, and Vec(n, f) builds any array"
-        )
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """NumPy's other methods are its functions of the same name."""
+            if name in _NUMPY_METHODS:
+                return lambda *args, **keywords: self._numpy[0](name, (self, *args), keywords)
+            raise AttributeError(
+                f"a Vec has no {name!r}; docs/stating.md lists what it has, and Vec(n, f) builds any array"
+            )
 
     @property
     def last(self) -> E_co:

@@ -3,27 +3,14 @@
 Arithmetic on numerals is carried out in exact fractions. The result has the same value.
 """
 
-import math
-import operator
-from collections.abc import Callable
-from fractions import Fraction
-
 from attnproof.spec.language.arrays.symbolic import written_out
 from attnproof.spec.language.binders import bind, call, instance, opened, rebuild
+from attnproof.spec.language.constants import EXACT, carried_out
 from attnproof.spec.language.quantifiers import index_range
 from attnproof.spec.language.sorts import FOLDS
 from attnproof.spec.language.terms import FALSE, TRUE, Real, Term, expect, make, number, subterms
-from attnproof.spec.numerals import is_writable_power
 
 _LONGEST = 10_000
-_EXACT: dict[str, Callable[..., Fraction | int | bool]] = {
-    **{op: getattr(operator, op) for op in ("add", "sub", "mul", "neg", "abs", "lt", "le", "eq")},
-    "div": operator.truediv,
-    "pow": operator.pow,
-    "min": min,
-    "max": max,
-    "floor": math.floor,
-}
 
 
 def unrolled(root: Term) -> Term:
@@ -49,7 +36,7 @@ class _Unrolling:
         self._done: dict[Term, Term] = {}
 
     def of(self, root: Term) -> Term:
-        for term in subterms(root, enter=lambda t: t not in self._done and t.op in _EXACT):
+        for term in subterms(root, enter=lambda t: t not in self._done and t.op in EXACT):
             if term not in self._done:
                 self._done[term] = self._rewritten(term)
         return self._done[root]
@@ -81,7 +68,7 @@ class _Unrolling:
         if op == "app" and not isinstance(term.sort, tuple) and (entry := self._table_entry(term)) is not None:
             return self.of(entry)
         meaning = expansion(term) if not isinstance(term.sort, tuple) else None
-        return _evaluated(term) if meaning is None else self.of(meaning)
+        return carried_out(term) if meaning is None else self.of(meaning)
 
     def _table_entry(self, term: Term) -> Term | None:
         """An entry of a definition without arguments. Its branches are followed first, so that few are copied."""
@@ -105,25 +92,3 @@ class _Unrolling:
         while body.op == "ite" and (test := self.of(at_the_indices(body.args[0]))) in {TRUE, FALSE}:
             body = body.args[1] if test is TRUE else body.args[2]
         return at_the_indices(body)
-
-
-def _evaluated(term: Term) -> Term:
-    """The outermost operator carried out, if its arguments are numerals or truth values."""
-    op, args = term.op, term.args
-    if op == "not" and (args[0] is TRUE or args[0] is FALSE):
-        return FALSE if args[0] is TRUE else TRUE
-    if op in ("and", "or"):
-        neutral, absorbing = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
-        rest = tuple(arg for arg in args if arg is not neutral)
-        return absorbing if any(arg is absorbing for arg in rest) else rest[0] if len(rest) == 1 else make(op, rest)
-    if op not in _EXACT or any(arg.op != "num" for arg in args):
-        return term
-    values = [arg.value for arg in args]
-    if op == "div" and values[1] == 0:
-        return term
-    if op == "pow" and (abs(values[1]) > 400 or not is_writable_power(*values)):
-        return term
-    result = _EXACT[op](*values)
-    if isinstance(result, bool):
-        return TRUE if result else FALSE
-    return number(result)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
@@ -12,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 from attnproof.spec.language.arrays.entries import Entries, Part, balanced, looked_up
 from attnproof.spec.language.binders import bind, call, fresh_index, rebuild, replaced, substitute
+from attnproof.spec.language.constants import carried_out
 from attnproof.spec.language.indices import Index, as_index, as_int, as_length, collected
 from attnproof.spec.language.sorts import FOLDS
 from attnproof.spec.language.terms import FALSE, TRUE, Int, Prop, Real, Term, apply, expect, make, number, subterms
@@ -19,19 +19,26 @@ from attnproof.spec.language.terms import FALSE, TRUE, Int, Prop, Real, Term, ap
 SHORT = 24  # a sum of up to so many terms is written out
 _LARGE = 300  # an entry of more subterms, or a table of more entries, stands once and is referred to
 _STEPS = {"sum": "add", "prod": "mul", "greatest": "max"}
-_EXACT = {op: getattr(operator, op) for op in ("add", "sub", "mul", "neg", "lt", "le", "eq")}
-_EXACT |= {"div": operator.truediv, "floor": math.floor}
 
 
 class Formula(Entries):
     """`entry` speaks of the `indices`, which are new variables that occur nowhere else. `form` is its notation."""
 
     def __init__(self, lengths: Sequence[Index], indices: Sequence[Int], entry: Term, form: Term | None = None) -> None:
-        self.lengths, self.indices, self.entry, self.form = tuple(map(as_length, lengths)), tuple(indices), entry, form
+        self.lengths, self.indices = tuple(map(as_length, lengths)), tuple(indices)
+        self._entry, self._form = entry, form
         self._read: dict[tuple[int, ...], Term] = {}
 
     def __reduce__(self) -> tuple[Callable[..., Formula], tuple[object, ...]]:
         return of_term, (self.term, self.lengths)
+
+    @property
+    def entry(self) -> Term:
+        return self._entry
+
+    @property
+    def form(self) -> Term | None:
+        return self._form
 
     @property
     def holds_truths(self) -> bool:
@@ -144,11 +151,11 @@ class Table(Formula):
         return _reference_to("table", term, Table(self.sizes, self.entries))
 
     @cached_property
-    def entry(self) -> Term:  # type: ignore[override]
+    def entry(self) -> Term:
         return self.at(*self.indices)
 
     @cached_property
-    def form(self) -> Term:  # type: ignore[override]
+    def form(self) -> Term:
         return notation("list", *(self.row(k) for k in range(self.sizes[0])))
 
     def row(self, i: Index) -> Formula:
@@ -221,22 +228,13 @@ def _reference_to(name: str, function: Term, array: Formula) -> Term:
 def _settled(term: Term, args: tuple[Term, ...]) -> Term:
     """`term` with other arguments, and its outermost operator carried out if they are numerals or truths."""
     op = term.op
-    if op in _EXACT and all(arg.op == "num" for arg in args) and (op != "div" or args[1].value != 0):
-        value = _EXACT[op](*(arg.value for arg in args))
-        return (TRUE if value else FALSE) if term.sort == "prop" else number(value)
     if op in ("ite", "guard") and args[0] is TRUE:
         return args[1]
     if op == "guard" and args[0].data == "entry" and args[1].op == "num":
         return args[1]
     if op == "ite" and args[0] is FALSE:
         return args[2]
-    if op == "not" and (args[0] is TRUE or args[0] is FALSE):
-        return FALSE if args[0] is TRUE else TRUE
-    if op in ("and", "or"):
-        neutral, absorbing = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
-        rest = tuple(arg for arg in args if arg is not neutral)
-        return absorbing if any(arg is absorbing for arg in rest) else rest[0] if len(rest) == 1 else make(op, rest)
-    result = rebuild(term, args)
+    result = carried_out(rebuild(term, args))
     if op in ("add", "sub") and isinstance(result, Int):
         return as_int(collected(result))
     if op in FOLDS and args[1].op == "num" and 0 < args[1].value <= SHORT and not result.loose:
