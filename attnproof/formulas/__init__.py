@@ -11,7 +11,6 @@ from attnproof.formulas.reading import (
     read_formula,
     read_formulas,
     read_positive,
-    read_ranges,
     read_timeout,
     split_ranges,
 )
@@ -27,7 +26,6 @@ __all__ = [
     "read_formula",
     "read_formulas",
     "read_positive",
-    "read_ranges",
     "read_timeout",
     "split_ranges",
 ]

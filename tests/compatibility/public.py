@@ -1,0 +1,74 @@
+"""Where the manual describes each module, each class and each command's JSON."""
+
+# A module, and the pages that show its names.
+MODULES = {
+    "attnproof": ["api"],
+    "attnproof.spec": ["stating", "transformers", "api"],
+    "attnproof.impl": ["api"],
+    "attnproof.verify": ["proving", "api"],
+    "attnproof.layers": ["layers"],
+    "attnproof.transformers": ["transformers"],
+    "attnproof.plots": ["pictures"],
+}
+
+_ARITHMETIC = ("api", "To write a construction")
+ARRAYS = [("stating", f"| {row}") for row in ("shape |", "indexing |", "along an", "building |", "row by row |")]
+_RECORDS = ("stating", "| attention |")
+
+# A class, and the passages that show its members: each is a page and the text that opens a line of it.
+CLASSES = {
+    "attnproof.Context": [("api", "| `Context(")],
+    "attnproof.ContinuityResult": [("continuity", "## The result")],
+    "attnproof.Findings": [("api", "| `Findings` |")],
+    "attnproof.Result": [("api", "| `Result` |")],
+    "attnproof.spec.Affine": [_RECORDS],
+    "attnproof.spec.Arithmetic": [_ARITHMETIC],
+    "attnproof.spec.Attention": [("transformers", "| `Attention(")],
+    "attnproof.spec.Claim": [("stating", "`Claim(")],
+    "attnproof.spec.FeedForward": [("transformers", "| `FeedForward(")],
+    "attnproof.spec.Layer": [("transformers", "| `Layer(")],
+    "attnproof.spec.LayerNorm": [("transformers", "| `LayerNorm(")],
+    "attnproof.spec.Network": [_RECORDS],
+    "attnproof.spec.Stack": [("transformers", "| `Stack(")],
+    "attnproof.spec.Stream": [("transformers", "## Slots")],
+    "attnproof.spec.Tokens": [_RECORDS],
+    "attnproof.spec.Transformer": [("transformers", "| `Transformer(")],
+    "attnproof.spec.Vec": ARRAYS,
+    "attnproof.impl.Balls": [_ARITHMETIC, ("api", "| `Balls(")],
+    "attnproof.impl.Floats": [_ARITHMETIC],
+    "attnproof.impl.Multiprecision": [_ARITHMETIC, ("api", "| `Multiprecision(")],
+    "attnproof.impl.Symbolic": [_ARITHMETIC],
+    "attnproof.verify.Finding": [("api", "| `Finding` |")],
+    "attnproof.verify.Proof": [("proving", "## Scripts")],
+    "attnproof.verify.Theorem": [("proving", "| `Theorem`")],
+    "attnproof.layers.Head": [("layers", "`Head("), ("layers", "`Head.from_attention("), ("layers", "`head.context(")],
+    "attnproof.layers.Prompt": [("layers", "## Prompt a frozen head")],
+}
+
+# The manual shows these as results, and no call of them.
+MADE_ONLY_BY_US = {
+    "Argument",
+    "ContinuityResult",
+    "Finding",
+    "Findings",
+    "InputError",
+    "Int",
+    "Prompt",
+    "Proof",
+    "Prop",
+    "Real",
+    "Result",
+    "Theorem",
+    "Unproved",
+    "Verdict",
+}
+
+# A command, and the pages that show the keys of its JSON.
+JSON = {
+    "verify": ["commands"],
+    "approximate": ["commands", "file-format"],
+    "check": ["commands"],
+    "bound": ["commands"],
+    "continuity": ["continuity"],
+    "error": ["commands"],
+}
