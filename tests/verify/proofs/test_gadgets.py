@@ -1,6 +1,5 @@
 """The feed-forward gadgets, the network for Lemma D.3, and the theorems on weights and positions."""
 
-import inspect
 import time
 from dataclasses import replace
 from fractions import Fraction
@@ -8,10 +7,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from support import wrong_contexts, wrong_gadgets, wrong_maps
+from support.mutants import arguments_with
 
 import attnproof as ap
 from attnproof import impl, layers, transformers
-from attnproof.impl.constructions import division, gadgets, pieces, prompts
+from attnproof.impl.constructions import division, pieces
 from attnproof.impl.search import three_tokens
 from attnproof.spec import Affine, FeedForward, Layer, Tokens, Vec, query, relu_network, t_softmax
 from attnproof.spec.language.systems import constant_matrix, constant_vector
@@ -23,7 +24,6 @@ from attnproof.verify import catalogue, holds
 from attnproof.verify.derivations import Derivations
 from attnproof.verify.kernel.rules import Unproved
 
-dict(catalogue.arguments())  # loads every construction before any is broken
 HALF = Fraction(1, 2)
 GRID = [Fraction(k, 2) for k in range(-4, 5)]
 
@@ -161,14 +161,6 @@ def test_a_spelt_context_has_only_the_positions_for_keys():
     assert abs(context(x) - x * x).max() < 0.2
 
 
-def mutated(monkeypatch, function, old, new):
-    source, scope = inspect.getsource(function), {}
-    assert old in source
-    exec(source.replace(old, new), inspect.unwrap(function).__globals__, scope)
-    monkeypatch.setattr(inspect.getmodule(function), function.__name__, scope[function.__name__])
-    return catalogue.arguments()
-
-
 ONE = [[1]]
 STEP = {"α": 0, "β": 1, "s": 2, "z": 1, "u": 1}
 PIECES = {"n": 2, "t": [0, 1, 2], "y": [0, 1, 0]}
@@ -178,57 +170,52 @@ PAIR = [row[:2] for row in THREE]
 HEAD = {f"W_{role}": THREE for role in "QKVO"} | {f"b_{role}": [0, 0, 0] for role in "QKO"} | {"b_V": [0, 0, 1]}
 HEAD |= {"d": 1, "d'": 1, "m": 3, "h": 3, "λ": 1, "E": PAIR, "G": PAIR, "A": PAIR, "B": [[0], [0], [1]], "R": THREE[2:]}
 MUTANTS = [
-    ("feedforward.step", gadgets.zero_test_layer, "[1, -2, 1]", "[1, -1, 1]", STEP),
-    ("feedforward.step", gadgets.step_layer, "[1, -1]", "[1, 0]", STEP),
-    ("feedforward.minmax", gadgets.minmax_layer, "[1, -1, 0, 1]", "[1, 0, 0, 1]", {"s": -1, "t": 0}),
+    ("feedforward.step", impl.zero_test_layer, wrong_gadgets.zero_test_with_half_the_bend, STEP),
+    ("feedforward.step", impl.step_layer, wrong_gadgets.step_that_keeps_rising, STEP),
+    ("feedforward.minmax", impl.minmax_layer, wrong_gadgets.max_without_the_negative_part, {"s": -1, "t": 0}),
     (
         "feedforward.if",
-        gadgets.if_layer,
-        "first.concat(second)",
-        "second.concat(first)",
+        impl.if_layer,
+        wrong_gadgets.if_with_its_units_swapped,
         {"d": 1, "α": 0, "β": 1, "a": [1], "b": [0]},
     ),
     (
         "feedforward.if",
-        gadgets.if_layer,
-        "number(low), number(high)",
-        "number(0), number(1)",
+        impl.if_layer,
+        wrong_gadgets.if_that_ignores_its_range,
         {"d": 1, "α": -1, "β": 1, "a": [-1], "b": [0]},
     ),
     (
         "feedforward.cancel",
-        gadgets.cancel_residual,
-        ".concat(unit)",
-        ".concat(-unit)",
+        impl.cancel_residual,
+        wrong_gadgets.cancelling_the_absolute_value,
         {"d": 1, "w": 1, "W": ONE, "b": [0], "U": ONE, "c": [0], "x": [-1]},
     ),
-    ("feedforward.boolean", gadgets.boolean_layer, "2 * bit - 1", "bit", {"d": 1, "d'": 1, "f": [[1], [0]], "x": [1]}),
-    ("feedforward.pieces", pieces.bent_line, "lambda: slopes[k - 1]", "lambda: number(0)", {**PIECES, "x": 2}),
-    ("feedforward.pieces", pieces.bent_line, "-slopes[0]", "number(0)", {**PIECES, "x": -1}),
-    ("feedforward.square", pieces.square_stack, "number(4) **", "number(2) **", {"m": 1, "x": 0.5}),
-    ("limits.pieces.tight", pieces.pieces_layer, "y[0]", "number(0)", {"P": 1, "x": 0.5}),
     (
-        "normalize.relu",
-        division.measuring_layers,
-        "identity.concat(-identity)",
-        "(-identity).concat(identity)",
-        {**D3, "x": [-1]},
+        "feedforward.boolean",
+        impl.boolean_layer,
+        wrong_gadgets.table_that_ignores_extra_ones,
+        {"d": 1, "d'": 1, "f": [[1], [0]], "x": [1]},
     ),
+    ("feedforward.pieces", pieces.bent_line, wrong_gadgets.line_whose_slopes_add_up, {**PIECES, "x": 2}),
+    ("feedforward.pieces", pieces.bent_line, wrong_gadgets.line_that_is_flat_on_the_left, {**PIECES, "x": -1}),
+    ("feedforward.square", impl.square_stack, wrong_gadgets.square_with_shares_that_halve, {"m": 1, "x": 0.5}),
+    ("limits.pieces.tight", impl.pieces_layer, wrong_gadgets.pieces_that_start_at_0, {"P": 1, "x": 0.5}),
+    ("normalize.relu", division.measuring_layers, wrong_maps.measuring_with_the_signs_swapped, {**D3, "x": [-1]}),
     (
         "softmax.weights.solved",
-        prompts.solved_prompt,
-        "value - value_offset",
-        "value",
+        impl.solved_prompt,
+        wrong_contexts.prompt_that_ignores_the_biases_of_the_values,
         {**HEAD, "n": 1, "key": [[0, 0]], "value": ONE, "x": [0]},
     ),
 ]
 
 
-@pytest.mark.parametrize(("name", "function", "old", "new", "values"), MUTANTS, ids=[row[0] for row in MUTANTS])
-def test_a_broken_construction(monkeypatch, name, function, old, new, values):
+@pytest.mark.parametrize(("name", "right", "wrong", "values"), MUTANTS, ids=[row[2].__name__ for row in MUTANTS])
+def test_a_broken_construction(monkeypatch, name, right, wrong, values):
     if name.startswith("feedforward"):  # the larger statements take seconds to write out
         assert holds(catalogue.arguments()[name].claim, values) is True
-    assert holds(mutated(monkeypatch, function, old, new)[name].claim, values) is False
+    assert holds(arguments_with(monkeypatch, right, wrong)[name].claim, values) is False
 
 
 def is_derived(argument, named):

@@ -1,12 +1,14 @@
 """Each mutation of a construction or a statement names a claim that must then stop being proved."""
 
-import inspect
 from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from support import wrong_contexts, wrong_maps
+from support.mutants import arguments_with
 
-from attnproof.impl import constructions as built
+from attnproof import impl
+from attnproof.impl.constructions.append import blend
 from attnproof.spec import Claim, all_of, continuous, exists, exp, reals, total
 from attnproof.spec.language.binders import rebuild, transformed
 from attnproof.spec.language.terms import subterms
@@ -14,7 +16,6 @@ from attnproof.spec.lemmas import append, direct, leshno, normalize, prompts, so
 from attnproof.verify import Argument, catalogue, counterexample, proves, refutes
 from attnproof.verify.deciding import Run
 
-dict(catalogue.arguments())  # loads every construction
 GENEROUS = 300  # seconds; no verdict below may come from running out of time
 
 
@@ -24,62 +25,41 @@ def decide(name, named):
     return finding
 
 
+MUTANTS = [
+    (impl.ramp, wrong_maps.steep_ramp, "threshold", "refuted"),
+    (impl.ramp, wrong_maps.steep_ramp, "threshold.some", "refuted"),
+    (impl.ramp, wrong_maps.raised_ramp, "append", "refuted"),
+    (impl.ramp, wrong_maps.ramp_undefined_at_0, "threshold", "refuted"),
+    (impl.threshold, wrong_maps.threshold_by_a_sum, "threshold", "refuted"),
+    (blend, wrong_maps.blend_with_the_zero_last, "append", "refuted"),
+    (blend, wrong_maps.blend_that_ends_early, "append", "refuted"),
+    (blend, wrong_maps.blend_that_ends_early, "normalize", "refuted"),
+    (impl.append_layers, wrong_maps.append_layers_that_end_early, "append.relu", "refuted"),
+    (impl.threshold_layers, wrong_maps.threshold_with_one_more_layer, "threshold.relu", "refuted"),
+    (impl.append, wrong_maps.append_by_the_first_entry, "append", "refuted"),
+    (impl.normalize, wrong_maps.normalize_without_a_floor, "normalize", "refuted"),
+    (impl.normalize, wrong_maps.normalize_in_the_maximum_norm, "normalize", "refuted"),
+    (impl.threshold_layers, wrong_maps.threshold_with_a_shallow_slope, "threshold.relu", "refuted"),
+    (impl.append_layers, wrong_maps.append_layers_with_half_the_gain, "append.relu", "refuted"),
+    (impl.network_to_context, wrong_contexts.context_with_the_biases_negated, "elementwise.equivalence", "refuted"),
+    (impl.context_to_network, wrong_contexts.network_with_the_biases_read_first, "elementwise.equivalence", "refuted"),
+    (impl.network_to_context, wrong_contexts.context_with_the_biases_negated, "elementwise.universal", "undecided"),
+    (impl.printed_context, wrong_contexts.context_without_the_gain, "softmax.quotient", "refuted"),
+    (impl.anchored_context, wrong_contexts.context_without_an_anchor, "softmax.anchor", "refuted"),
+    (impl.anchored_context, wrong_contexts.context_anchored_by_ones, "softmax.anchor", "refuted"),
+    (impl.anchor_shift, wrong_contexts.shift_that_ignores_the_network, "softmax.star", "refuted"),
+    (impl.anchor_shift, wrong_contexts.shift_that_ignores_the_network, "softmax.universal", "undecided"),
+    (impl.gaussian_context, wrong_contexts.gaussian_context_with_half_the_slope, "softmax.direct", "undecided"),
+    (impl.softmax_attention, wrong_contexts.attention_that_scales_by_the_top_score, "softmax.shift", "refuted"),
+]
+
+
 @pytest.mark.parametrize(
-    ("function", "old", "new", "claim", "verdict"),
-    [
-        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) * 1001 / 1000", "threshold", "refuted"),
-        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) * 1001 / 1000", "threshold.some", "refuted"),
-        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) / (b - a) + xp.number(1) / 10**30", "append", "refuted"),
-        (built.threshold.ramp, "(t - a) / (b - a)", "(t - a) * t / ((b - a) * t)", "threshold", "refuted"),
-        (built.threshold.threshold, "xp.prod", "xp.sum", "threshold", "refuted"),
-        (built.append.blend, "v.prepend(zero)", "v.append(zero)", "append", "refuted"),
-        (built.append.blend, "xp.number(2) if", "xp.number(3) / 2 if", "append", "refuted"),
-        (built.append.blend, "xp.number(2) if", "xp.number(3) / 2 if", "normalize", "refuted"),
-        (built.append.append_layers, "xp.number(2) if", "xp.number(3) / 2 if", "append.relu", "refuted"),
-        (
-            built.threshold.threshold_layers,
-            "    ]",
-            "Affine(Vec.of([Vec.of([one])]), Vec.of([0 * one]))]",
-            "threshold.relu",
-            "refuted",
-        ),
-        (built.append.append, "x.last", "x[0]", "append", "refuted"),
-        (
-            built.normalize.normalize,
-            "xp.max(xp.sum(x.map(xp.abs)), rho)",
-            "xp.sum(x.map(xp.abs))",
-            "normalize",
-            "refuted",
-        ),
-        (built.normalize.normalize, "xp.sum(x.map(xp.abs))", "xp.norm(x)", "normalize", "refuted"),
-        (built.threshold.threshold_layers, "1 / (b - a)", "999 / (1000 * (b - a))", "threshold.relu", "refuted"),
-        (built.append.append_layers, "2 * big / (tau - 1)", "big / (tau - 1)", "append.relu", "refuted"),
-        (built.elementwise.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.equivalence", "refuted"),
-        (built.elementwise.context_to_network, "key.last", "key[0]", "elementwise.equivalence", "refuted"),
-        (built.elementwise.network_to_context, "a.append(b)", "a.append(-b)", "elementwise.universal", "undecided"),
-        (built.softmax.printed_context, "gain * t", "t", "softmax.quotient", "refuted"),
-        (
-            built.softmax.anchored_context,
-            "    def with_zero_row",
-            "    return context\n    def _",
-            "softmax.anchor",
-            "refuted",
-        ),
-        (built.softmax.anchored_context, "xp.number(0)", "xp.number(1)", "softmax.anchor", "refuted"),
-        (built.softmax.anchor_shift, "2 * (m + 1) * s / eps", "s / eps", "softmax.star", "refuted"),
-        (built.softmax.anchor_shift, "2 * (m + 1) * s / eps", "s / eps", "softmax.universal", "undecided"),
-        (built.direct.gaussian_context, "2 * beta * t", "beta * t", "softmax.direct", "undecided"),
-        (built.softmax.softmax_attention, "t - top", "t * top", "softmax.shift", "refuted"),
-    ],
-    ids=lambda value: getattr(value, "__name__", value),
+    ("right", "wrong", "claim", "verdict"), MUTANTS, ids=lambda value: getattr(value, "__name__", value)
 )
 @pytest.mark.slow
-def test_a_broken_construction(monkeypatch, function, old, new, claim, verdict):
-    source, scope = inspect.getsource(function), {}
-    assert old in source
-    exec(source.replace(old, new), inspect.unwrap(function).__globals__, scope)
-    monkeypatch.setattr(inspect.getmodule(function), function.__name__, scope[function.__name__])
-    assert decide(claim, catalogue.arguments()).verdict == verdict
+def test_a_broken_construction(monkeypatch, right, wrong, claim, verdict):
+    assert decide(claim, arguments_with(monkeypatch, right, wrong)).verdict == verdict
 
 
 def restated(name, change):

@@ -1,12 +1,11 @@
 """The facts on softmax, heads, layer norm, limits and learning in context: false variants, and brute force."""
 
-import inspect
 import itertools
 from fractions import Fraction
-from importlib import import_module
 
 import numpy as np
 import pytest
+from support import false_variants as false
 
 from attnproof import impl
 from attnproof.spec import Vec, layer_norm, log, query
@@ -22,67 +21,46 @@ DESCENT = {"N": 1, "L": 2, "d": 1, "d'": 1, "X": [[1]], "Y": [[4]], "W₀": [[1]
 ONE_CHANGED = {"n": 2, "k": 0, "s": [0, 0], "t": [0, 0], "u": [0, 0], "v": [1, 0], "D": 1} | dict.fromkeys("cδaηκ", 0)
 RAMP = {"P": 2, "a": 0, "b": 2, "β": 50, "z": Fraction(2, 5)}
 
-# The claim, the file that states it, a change to that file, and values at which only the changed claim is false.
+# The claim, a change to it, and values at which only the changed claim is false.
 VARIANTS = [
-    ("softmax.hull", "softmax_bounds", "total(v) / n", "v[0]", {"n": 2, "s": [0, 0], "v": [0, 1]}),
-    ("softmax.tieless", "softmax_bounds", "<= 2 / (1 +", "<= 1 / (1 +", {"n": 3, "s": [-2, 0, -2], "k": 1, "γ": 2}),
-    (
-        "softmax.hardmax",
-        "softmax_bounds",
-        "<= 2 * u / (m + u),",
-        "<= u / (m + u),",
-        {"n": 2, "m": 1, "s": [0, -2.5], "M": 0, "γ": 2},
-    ),
+    ("softmax.hull", false.equal_scores_give_the_first_value, {"n": 2, "s": [0, 0], "v": [0, 1]}),
+    ("softmax.tieless", false.half_the_weight_off_the_top, {"n": 3, "s": [-2, 0, -2], "k": 1, "γ": 2}),
+    ("softmax.hardmax", false.half_the_distance_from_hardmax, {"n": 2, "m": 1, "s": [0, -2.5], "M": 0, "γ": 2}),
     (
         "softmax.merge",
-        "softmax_bounds",
-        "* Z2 / (Z1",
-        "* Z1 / (Z1",
+        false.the_weight_of_the_part_that_is_kept,
         {"n": 3, "s": [0, 0, 0], "v": [0, 1, 1], "b": [True, False, False]},
     ),
-    ("softmax.max", "softmax_bounds", "top - log(n) / beta", "top", {"n": 2, "s": [0, 1], "β": 1}),
-    ("softmax.lipschitz", "softmax_bounds", "<= 2 * tanh(", "<= tanh(", {"n": 2, "s": [0, 1], "t": [1, 0], "δ": 1.1}),
-    ("softmax.lipschitz.tight", "softmax_bounds", "== 2 * tanh(delta / 2)", "== delta", {"δ": log(4)}),
-    ("attention.mean", "heads", "[: i + 1]) / (i + 1)", "[: i + 1]) / n", {"n": 2, "d": 1, "X": [[1], [1]]}),
-    ("attention.mean.position", "heads", "== 1 / (i + 1)", "== (i + 1) / n", {"n": 2}),
-    ("attention.lookup", "heads", "<= 2 / (1 +", "<= 1 / (1 +", {"n": 3, "a": [1, 1, 1], "v": [0, 0, 0], "β": 2}),
-    ("attention.lookup.exact", "heads", "beta >= 2", "beta >= 1", {"n": 3, "a": [1, 1, 1], "v": [0, 1, 0], "β": 1}),
-    ("attention.select", "heads", "exp(-C / 2)", "exp(-C)", {"n": 1, "b": [True], "C": 4}),
-    ("layernorm.moments", "layernorm", "/ (variance(x) + eps))", ")", {"d": 2, "x": [1, -1], "ε": 3}),
-    ("layernorm.scale", "layernorm", "eps / c**2", "eps", {"d": 2, "x": [1, -1], "ε": 12, "b": 0, "c": 2}),
-    ("layernorm.sign", "layernorm", "z.concat(-z)", "z", {"d": 3, "z": [1, 1, -1], "ε": 0, "c": 1}),
-    ("layernorm.lipschitz", "layernorm", " / sqrt(eps)", "", {"d": 2, "x": [0.1, -0.1], "y": [0, 0], "ε": 0.01}),
-    ("layernorm.jump", "layernorm", "[sign(t), -sign(t)]", "[t, -t]", {"t": HALF}),
-    ("layernorm.hash", "layernorm", "2 * phi(a))", "phi(a))", {"a": 1, "b": -1, "c": 1}),
-    ("layernorm.hash", "layernorm", "-c * a, -c]))", "-c * a, -c]), 3)", {"a": 1, "b": -1, "c": 1}),
-    ("layernorm.gap", "layernorm", "(2 * n**4)", "n**4", {"n": 9, "a": 8, "b": 9}),
-    ("position.rope", "rotary", "j - i", "i - j", {"h": 1, "q": [1, 0], "k": [0, 1], "θ": [1], "i": 0, "j": 1}),
-    ("limits.disperse", "dispersion", "<= exp(delta) / n", "<= 1 / n", {"n": 2, "s": [0, 1], "δ": 2}),
-    ("limits.sensitivity", "dispersion", "exp(delta) / n", "exp(delta) / n**2", ONE_CHANGED),
-    ("limits.symmetry", "symmetry", "W_O[depth])", 'W_O[depth], mask="causal")', SWAPPED),
-    ("incontext.descent", "learning", "x.concat(-(W0 @ x))", "x.concat(W0 @ x)", DESCENT),
-    ("incontext.ramp", "learning", "<= h / 2 +", "<= h / 4 +", RAMP),
+    ("softmax.max", false.the_soft_maximum_is_the_maximum, {"n": 2, "s": [0, 1], "β": 1}),
+    ("softmax.lipschitz", false.half_the_lipschitz_bound, {"n": 2, "s": [0, 1], "t": [1, 0], "δ": 1.1}),
+    ("softmax.lipschitz.tight", false.the_pair_attains_delta, {"δ": log(4)}),
+    ("attention.mean", false.the_mean_divides_by_the_length, {"n": 2, "d": 1, "X": [[1], [1]]}),
+    ("attention.mean.position", false.the_mean_gives_the_relative_position, {"n": 2}),
+    ("attention.lookup", false.half_the_weight_off_the_target, {"n": 3, "a": [1, 1, 1], "v": [0, 0, 0], "β": 2}),
+    ("attention.lookup.exact", false.lookup_is_exact_from_1_on, {"n": 3, "a": [1, 1, 1], "v": [0, 1, 0], "β": 1}),
+    ("attention.select", false.selection_at_twice_the_rate, {"n": 1, "b": [True], "C": 4}),
+    ("layernorm.moments", false.layer_norm_keeps_the_variance, {"d": 2, "x": [1, -1], "ε": 3}),
+    ("layernorm.scale", false.scaling_leaves_epsilon_alone, {"d": 2, "x": [1, -1], "ε": 12, "b": 0, "c": 2}),
+    ("layernorm.sign", false.signs_need_no_negatives, {"d": 3, "z": [1, 1, -1], "ε": 0, "c": 1}),
+    ("layernorm.lipschitz", false.layer_norm_is_a_contraction, {"d": 2, "x": [0.1, -0.1], "y": [0, 0], "ε": 0.01}),
+    ("layernorm.jump", false.layer_norm_keeps_a_centred_pair, {"t": HALF}),
+    ("layernorm.hash", false.layer_norm_gives_the_unit_hash, {"a": 1, "b": -1, "c": 1}),
+    ("layernorm.hash", false.hashing_ignores_epsilon, {"a": 1, "b": -1, "c": 1}),
+    ("layernorm.gap", false.twice_the_gap_between_hashes, {"n": 9, "a": 8, "b": 9}),
+    ("position.rope", false.rotation_the_other_way, {"h": 1, "q": [1, 0], "k": [0, 1], "θ": [1], "i": 0, "j": 1}),
+    ("limits.disperse", false.no_weight_is_above_the_mean, {"n": 2, "s": [0, 1], "δ": 2}),
+    ("limits.sensitivity", false.sensitivity_falls_as_a_square, ONE_CHANGED),
+    pytest.param("limits.symmetry", false.symmetry_under_a_causal_mask, SWAPPED, marks=pytest.mark.slow),
+    ("incontext.descent", false.descent_from_a_query_of_the_other_sign, DESCENT),
+    ("incontext.ramp", false.clipping_within_a_quarter_step, RAMP),
 ]
 
 
-def restated(name, topic, old, new, monkeypatch):
-    """A claim after a change to the file that states it."""
-    stated, proofs = (import_module(f"attnproof.{folder}.{topic}") for folder in ("spec.lemmas", "verify.proofs"))
-    source, changed, scripts = inspect.getsource(stated), {}, {"__name__": proofs.__name__}
-    assert old in source
-    exec(source.replace(old, new), changed)
-    for key in vars(stated).keys() & changed.keys() - {"__builtins__"}:
-        monkeypatch.setattr(stated, key, changed[key])
-    exec(inspect.getsource(proofs), scripts)
-    return next(argument.claim for argument in scripts["arguments"]() if argument.claim.id == name)
-
-
-@pytest.mark.parametrize(("name", "topic", "old", "new", "values"), VARIANTS, ids=[row[0] for row in VARIANTS])
-def test_a_false_variant(name, topic, old, new, values, monkeypatch):
-    named = catalogue.arguments()
-    assert holds(named[name].claim, values) is not False
-    variant = restated(name, topic, old, new, monkeypatch)
-    finding = Run({}, 300).decide(counterexample(variant, values))
+@pytest.mark.parametrize(("name", "change", "values"), VARIANTS, ids=lambda value: getattr(value, "__name__", None))
+def test_a_false_variant(name, change, values):
+    claim = catalogue.arguments()[name].claim
+    assert holds(claim, values) is not False
+    finding = Run({}, 300).decide(counterexample(change(claim), values))
     assert (finding.verdict, finding.undefined) == ("refuted", False)
 
 

@@ -1,12 +1,13 @@
 """A transformer with one wrong weight is false at a small input, and its proof no longer goes through."""
 
-import inspect
 from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from support import wrong_transformers
+from support.mutants import arguments_with
 
-from attnproof.impl.constructions import languages, pairs, retrieval
+from attnproof import impl
 from attnproof.spec import (
     Claim,
     Layer,
@@ -23,7 +24,7 @@ from attnproof.spec import (
     where,
 )
 from attnproof.spec.lemmas import pairs as stated
-from attnproof.verify import Unproved, catalogue, holds, proves
+from attnproof.verify import Unproved, holds, proves
 from attnproof.verify.deciding import Run
 from attnproof.verify.tactics.auto import automatic
 from attnproof.verify.tactics.domains import by_form
@@ -33,34 +34,34 @@ from attnproof.verify.tactics.residual_stream import Reading, heads
 GENEROUS = 300
 ORTHOGONAL = {"n": 2, "ℓ": 2, "σ": 1, "V": [[1, 0], [0, 1]]}
 MUTANTS = {
-    "pairs": (pairs._search, 'mask="others"', "mask=None", {**ORTHOGONAL, "t": 1}),
+    "pairs": (impl.pairs_transformer, wrong_transformers.pairs_that_see_themselves, {**ORTHOGONAL, "t": 1}),
     "cosine": (
-        pairs.cosine_transformer,
-        'xp.apply("sqrt", xp.dot(x, x))',
-        "xp.sum(x)",
+        impl.cosine_transformer,
+        wrong_transformers.cosine_that_divides_by_the_sum,
         {"n": 2, "ℓ": 2, "σ": 1, "a": 3, "b": 4, "V": [[1, 1], [1, 1]]},
     ),
-    "first": (languages.first_transformer, "i == 1", "i == 2", {"n": 2, "c": 1, "w": [1, 0]}),
-    "parity": (languages.parity_transformer, "- 2 * z.relu()", "- z.relu()", {"n": 2, "c": 1, "w": [1, 0]}),
-    "dyck": (languages.dyck_transformer, 's.step}, mask="causal"', "s.step}", {"n": 2, "w": [1, 0]}),
-    "match2": (retrieval.match2_transformer, "-s.sin", "s.sin", {"n": 1, "M": 3, "x": [1]}),
+    "first": (
+        impl.first_transformer,
+        wrong_transformers.first_that_marks_the_second_bit,
+        {"n": 2, "c": 1, "w": [1, 0]},
+    ),
+    "parity": (impl.parity_transformer, wrong_transformers.parity_with_half_the_bend, {"n": 2, "c": 1, "w": [1, 0]}),
+    "dyck": (impl.dyck_transformer, wrong_transformers.dyck_that_counts_ahead, {"n": 2, "w": [1, 0]}),
+    "match2": (impl.match2_transformer, wrong_transformers.match2_that_subtracts, {"n": 1, "M": 3, "x": [1]}),
     "induction": (
-        retrieval.induction_transformer,
-        "s.position - 1 + s.first",
-        "s.position",
+        impl.induction_transformer,
+        wrong_transformers.induction_that_fetches_its_own_token,
         {"n": 2, "V": 2, "w": [0, 1], "i": 1, "j": 1, "k": 0},
     ),
 }
 
 
-@pytest.mark.parametrize("name", MUTANTS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name == "induction" else name for name in MUTANTS]
+)
 def test_a_wrong_weight(name, monkeypatch):
-    function, old, new, values = MUTANTS[name]
-    source, scope = inspect.getsource(function), {}
-    assert old in source
-    exec(source.replace(old, new), function.__globals__, scope)
-    monkeypatch.setattr(inspect.getmodule(function), function.__name__, scope[function.__name__])
-    named = catalogue.arguments()
+    right, wrong, values = MUTANTS[name]
+    named = arguments_with(monkeypatch, right, wrong)
     argument, run = named[f"transformer.{name}"], Run(named, GENEROUS)
     assert holds(argument.claim, values) is False
     with pytest.raises(Unproved, match="could not show"):
