@@ -14,11 +14,11 @@ import sys
 from pathlib import Path
 
 import click
+from compatibility import manual, public
 
 import attnproof as ap
 from attnproof import layers
 from attnproof.cli import cli, run
-from compatibility import manual, public
 
 RECORD = Path(__file__).with_name("surface.json")
 CONTEXT = str(Path(__file__).parents[1] / "cases" / "contexts" / "anchored.json")
