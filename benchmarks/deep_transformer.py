@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from attnproof.impl import Floats
+from attnproof.impl import Floats, parity_transformer
 from attnproof.spec import (
     Attention,
     Claim,
@@ -12,6 +12,7 @@ from attnproof.spec import (
     Layer,
     LayerNorm,
     Stack,
+    Transformer,
     dimension,
     every,
     matrices,
@@ -19,6 +20,7 @@ from attnproof.spec import (
     norm2,
     real,
 )
+from attnproof.transformers import run
 from attnproof.verify.kernel.definedness import defined
 
 
@@ -41,16 +43,29 @@ def stated(depth):
     return claim
 
 
-def ran(tokens, width=16):
+def dense(tokens, width, depth):
     rng = np.random.default_rng(0)
-    q, k, v, o, a, b = rng.normal(size=(6, width, width))
-    layer = Layer(Attention(q, k, v, o, mask="causal"), FeedForward(a, b), norm=LayerNorm(1e-5))
-    return layer(rng.normal(size=(tokens, width)), Floats())
+    weights = rng.normal(size=(depth, 6, width, width)) / np.sqrt(width)
+    layers = [Layer(Attention(*w[:4], mask="causal"), FeedForward(*w[4:]), norm=LayerNorm(1e-5)) for w in weights]
+    return Transformer(layers), rng.normal(size=(tokens, width))
 
 
-def timed(task, size):
+def tied(tokens):
+    """Scores that tie, and that float64 does not hold exactly."""
+    return Attention(mask="causal", kind="average-hard"), np.random.default_rng(0).integers(9, size=(tokens, 2)) / 10
+
+
+RUNS = {
+    "PARITY, 1000 bits": lambda: (parity_transformer(), [1] * 301 + [0] * 699),
+    "1 layer of width 16, 1000 tokens": lambda: dense(1000, 16, 1),
+    "4 layers of width 64, 64 tokens": lambda: dense(64, 64, 4),
+    "tied hard attention, 1000 tokens": lambda: tied(1000),
+}
+
+
+def timed(task, *args):
     start = time.process_time()
-    result = task(size)
+    result = task(*args)
     return time.process_time() - start, result
 
 
@@ -58,5 +73,6 @@ if __name__ == "__main__":
     for depth in (1, 12, 24):
         seconds, claim = timed(stated, depth)
         print(f"stating {depth:4} layers  {seconds:5.2f} s  {len(claim.text()):5} characters")
-    for tokens in (100, 1000):
-        print(f"running {tokens:4} tokens  {timed(ran, tokens)[0]:5.2f} s")
+    for name, build in RUNS.items():
+        model, tokens = build()
+        print(f"{name:34} run {timed(run, model, tokens)[0]:5.2f} s  Floats {timed(model, tokens, Floats())[0]:5.2f} s")

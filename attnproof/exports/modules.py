@@ -16,6 +16,7 @@ from attnproof.impl.models.matrices import Binary64, exact, largest, rounded
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
 from attnproof.spec.language.evaluation import evaluate
+from attnproof.spec.language.systems import constant
 from attnproof.spec.numerals import numeral
 from attnproof.spec.transformer.attention import Affine
 from attnproof.verify.heads.network_roundoff import NetworkRoundoff, network_roundoff
@@ -36,16 +37,23 @@ class _Tensors(Arithmetic[Tensor]):
     def number(self, value: Fraction | int) -> Tensor:
         return self.like.new_tensor(float(value))
 
+    def own(self, value: object) -> Tensor:
+        if isinstance(value, Tensor):
+            return value
+        return constant(self, value.item() if isinstance(value, np.number) else value)
+
     def apply(self, function: str, *args: Tensor) -> Tensor:
         if not args:
             return self.like.new_tensor(math.pi if function == "pi" else math.nan)
         call: Callable[..., Tensor] = _FUNCTIONS.get(function) or getattr(torch, function)
-        return call(*args)
+        return call(*map(self.own, args))
 
     def branch(
         self, u: Tensor, relation: Relation, v: Tensor, then: Callable[[], Tensor], otherwise: Callable[[], Tensor]
     ) -> Tensor:
-        return torch.where(getattr(operator, relation)(u, v), then(), otherwise())
+        return torch.where(
+            getattr(operator, relation)(self.own(u), self.own(v)), self.own(then()), self.own(otherwise())
+        )
 
 
 def _stored(dtype: str, *weights: Iterable[object]) -> tuple[list[Binary64], Fraction]:

@@ -1,4 +1,4 @@
-"""A whole transformer as a PyTorch module, with dense weights. Only the function that needs it loads this file."""
+"""The parts of a transformer as PyTorch networks with dense weights. They round; `checked_module.py` checks them."""
 
 from collections.abc import Callable
 from typing import cast
@@ -8,12 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from attnproof.exports.modules import _linear, _Tensors
+from attnproof.impl.models.checked_runs import doubles, encodings, visible
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.binders import fresh, fresh_index
+from attnproof.spec.language.arrays.listed import Listed
+from attnproof.spec.language.binders import fresh
 from attnproof.spec.language.evaluation import evaluate
-from attnproof.spec.language.indices import as_int
-from attnproof.spec.language.systems import constant
-from attnproof.spec.language.terms import Real, expect, number, where
+from attnproof.spec.language.systems import constant_vector
+from attnproof.spec.language.terms import Real, expect, number
 from attnproof.spec.language.vectors import Vec, listing
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import as_vec
@@ -23,17 +24,19 @@ from attnproof.spec.transformer.parts import Map, Part
 from attnproof.spec.transformer.self_attention import Attention
 from attnproof.spec.transformer.slots import Sparse
 
-_DOUBLES = _Tensors(torch.zeros((), dtype=torch.float64))
-
 
 def _tensor(value: object) -> Tensor:
-    """A number, a vector or a matrix in float64, with the axes of a batch first."""
-    if not isinstance(value, Vec):
-        return constant(_DOUBLES, value)
-    if not isinstance(value.length, int):
-        raise InputError(f"a module needs weights of known sizes, not {value.length}")
-    parts = torch.broadcast_tensors(*map(_tensor, value))  # type: ignore[no-untyped-call]
-    return torch.stack(parts, dim=-2 if isinstance(value[0], Vec) else -1)
+    """A constant, or an array of them, in float64."""
+    return torch.tensor(doubles(value)) if isinstance(value, Vec) else torch.tensor(doubles(listing([value]))[0])
+
+
+def _stacked(xp: _Tensors, value: object) -> Tensor:
+    """What a user's function gives as one tensor, with the axes of a batch first."""
+    if not isinstance(value, Vec | list | tuple):
+        return xp.own(value)
+    array = cast("Listed", constant_vector(xp, value).content)
+    parts = torch.broadcast_tensors(*map(xp.own, array.entries))  # type: ignore[no-untyped-call]
+    return torch.unflatten(torch.stack(parts, dim=-1), -1, array.sizes)
 
 
 def _entries(x: Tensor) -> Vec[Tensor]:
@@ -75,9 +78,8 @@ class AttentionModule(nn.Module):
         """The attention weights, (..., n, n)."""
         scores = self.scale * self._turned(self.query(x)) @ self._turned(self.key(x)).mT
         if self.sees is not None:
-            i, j, at = fresh_index(), fresh_index(), _positions(x)
-            seen = evaluate(where(self.sees(i, j), 1, 0), _Tensors(at), {i: at[:, None], j: at})
-            scores = scores.masked_fill(seen == 0, 0 if self.kind == "linear" else -torch.inf)
+            seen = torch.tensor(visible(self.sees, x.shape[-2]), device=x.device)
+            scores = scores.masked_fill(~seen, 0 if self.kind == "linear" else -torch.inf)
         if self.kind == "average-hard":
             best = (scores - scores.amax(-1, keepdim=True) == 0).to(scores.dtype)
             return best / best.sum(-1, keepdim=True)
@@ -140,7 +142,7 @@ class TransformerModule(nn.Module):
         """The rows that the first layer reads."""
         model, axis = self.model, -2 if self.table is None else -1
         model.require_length(tokens.shape[axis])
-        tokens = tokens.to(self.like) if self.table is None else tokens
+        tokens = tokens.to(self.like) if self.table is None else tokens.long()
 
         def extra(token: object) -> list[Tensor]:
             if token is None:
@@ -152,19 +154,17 @@ class TransformerModule(nn.Module):
         if self.table is not None:
             x = functional.embedding(x, self.table)
         elif model.embedding is not None:
-            row = _tensor(cast("InputMap", model.embedding)(_Tensors(x), _entries(x)))
+            xp = _Tensors(x)
+            row = _stacked(xp, cast("InputMap", model.embedding)(xp, _entries(x)))
             x = row.to(x).expand(*x.shape[:-1], -1)
-        if model.positions is None:
-            return x
-        i, at = fresh_index(), _positions(x)
-        encoding = model.positions(i, as_int(len(at)))
-        return x + _tensor(listing(evaluate(number(t), _Tensors(at), {i: at}).expand_as(at) for t in encoding)).to(x)
+        return x if model.positions is None else x + _tensor(encodings(model.positions, x.shape[-2])).to(x)
 
     def forward(self, tokens: Tensor) -> Tensor:
         x: Tensor = self.layers(self.embedded(tokens))
         if self.model.readout is None:
             return x
-        return _tensor(self.model.readout(_Tensors(x), listing(map(_entries, x.unbind(-2)))))
+        xp = _Tensors(x)
+        return _stacked(xp, self.model.readout(xp, listing(map(_entries, x.unbind(-2)))))
 
 
 def module(part: Part | Transformer[object]) -> nn.Module:

@@ -102,6 +102,12 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
 }
 
 
+def arb_function(name: str) -> Callable[..., arb]:
+    """Arb's form of the function that terms call by this name. Give it finite balls only."""
+    function: Callable[..., arb] = _FUNCTIONS.get(name) or getattr(arb, name)
+    return function
+
+
 class Balls(Arithmetic[Ball]):
     """Balls of `bits` bits. A value that may be undefined raises ArithmeticError.
 
@@ -126,7 +132,7 @@ class Balls(Arithmetic[Ball]):
         if function in UNFOLDINGS:
             return evaluate(UNFOLDINGS[function](real("t")), self, {real("t"): args[0]})
         with precision(self.bits):
-            return Ball((_FUNCTIONS.get(function) or getattr(arb, function))(*(a.value for a in args)), self.bits)
+            return Ball(arb_function(function)(*(a.value for a in args)), self.bits)
 
     def branch(
         self, u: Ball, relation: Relation, v: Ball, then: Callable[[], Ball], otherwise: Callable[[], Ball]

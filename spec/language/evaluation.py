@@ -1,19 +1,30 @@
 """A term whose lengths are all known, run in any number system."""
 
 import operator
-from collections.abc import Callable, Mapping
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
+from typing import cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S
-from attnproof.spec.language.arrays.symbolic import entries_of_fold
+from attnproof.spec.language.arrays.entries import numeric
+from attnproof.spec.language.arrays.symbolic import Table, entries_of_fold, referred_to
 from attnproof.spec.language.binders import call
 from attnproof.spec.language.limits import require_unrounded
 from attnproof.spec.language.sorts import FOLDS
-from attnproof.spec.language.terms import Real, Term, expect, subterms
+from attnproof.spec.language.terms import Real, Term, expect, number, subterms
 from attnproof.spec.language.vectors import listing
 
 _OPERATORS = {op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")} | {"div": operator.truediv}
+
+
+class Gathering(Arithmetic[S]):
+    """A system whose numbers are batches, and which reads a table at all their indices at once."""
+
+    @abstractmethod
+    def gather(self, sizes: Sequence[int], entry: Callable[[int], Term], index: Sequence[S]) -> S:
+        """`entry` takes a place in NumPy's order. An index that is out of range counts as the nearest in range."""
 
 
 def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:
@@ -35,10 +46,26 @@ def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:
             return test(args[0], partial(value, args[1]), partial(xp.apply, "undefined"))
         if op in FOLDS and (entries := entries_of_fold(term)) is not None:
             return xp.fold(op, listing(map(value, entries)))
+        if op == "app" and (entry := gathered(term)) is not None:
+            return entry
         if op in ("var", "app", "definition", "iterate", *FOLDS):
             return value(_meaning(term))
         function: Callable[..., S] = _OPERATORS.get(op) or partial(xp.apply, op)
         return function(*[value(arg) for arg in args])
+
+    def gathered(term: Term) -> S | None:
+        """An entry of a table of constants, with a truth value as 1 or 0."""
+        head, index = term, list[Term]()
+        while head.op == "app":
+            head, index = head.args[0], [head.args[1], *index]
+        if not isinstance(xp, Gathering) or head.free or not isinstance(table := referred_to(head), Table):
+            return None
+
+        def entry(place: int) -> Term:
+            found = table.entries[place]
+            return numeric(found) if isinstance(found, Term) else number(found)
+
+        return cast("Gathering[S]", xp).gather(table.sizes, entry, [value(i) for i in index])
 
     def test(condition: Term, yes: Callable[[], S], no: Callable[[], S]) -> S:
         args = condition.args
@@ -64,6 +91,8 @@ def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:
                 return yes()
             case "guard":
                 return test(args[0], partial(test, args[1], yes, no), partial(xp.apply, "undefined"))
+            case "app" if (truth := gathered(condition)) is not None:
+                return xp.branch(truth, "eq", xp.number(1), yes, no)
             case "app" | "definition":
                 return test(_meaning(condition), yes, no)
         raise InputError(f"the condition {condition} cannot be evaluated at a point")
