@@ -223,17 +223,19 @@ class _Run:
             scores = xp.entrywise("mul", xp.own(head.scale).data, scores)
         if head.kind == "linear":
             return np.where(seen, scores, zero), xp.number(1).data
-        masses = np.where(seen, self._masses(head, scores, seen), zero)
+        masses = np.full(scores.shape, zero)
+        masses[:, seen] = self._masses(head, scores, seen)
         total = xp.product(masses, np.broadcast_to(xp.number(1).data, (seen.shape[1], 1)))
         return masses, np.where(seen.any(axis=1, keepdims=True), total, xp.missing("a position sees nothing").data)
 
     def _masses(self, head: Attention, scores: Data, seen: NDArray[np.bool_]) -> Data:
-        """The weights, up to a factor in each row. A wrong guess at a leader makes no wrong weight."""
+        """Of the pairs that are seen, up to a factor in each row. A wrong guess at a leader makes no wrong weight."""
         xp, zero, one = self.xp, self.xp.number(0), self.xp.number(1)
         leaders = xp.leaders(scores, seen)
-        top = np.take_along_axis(scores, leaders, axis=-1)
-        gaps = Block(xp, xp.entrywise("sub", scores, top))
-        np.put_along_axis(gaps.data, leaders, xp.entrywise("mul", top, zero.data), axis=-1)  # 0, if it is defined
+        top = np.broadcast_to(np.take_along_axis(scores, leaders, axis=-1), scores.shape)[:, seen]
+        is_leader = (np.arange(seen.shape[1]) == leaders)[:, seen]
+        gaps = Block(xp, xp.entrywise("sub", scores[:, seen], top))
+        gaps.data[is_leader] = xp.entrywise("mul", top[is_leader], zero.data)  # exactly 0, if it is defined
         if head.kind == "softmax":
             return xp.exp(gaps).data
         unknown = xp.missing("two scores of a hard head cannot be told apart, nor shown equal", is_certain=False)

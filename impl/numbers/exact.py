@@ -20,6 +20,19 @@ def _each(function: Callable[..., object], *args: Data) -> Data:
     return np.asarray(np.frompyfunc(function, len(args), 1)(*args) if args else function(), dtype=object)
 
 
+def _once(function: Callable[..., Value]) -> Callable[..., Value]:
+    """Formulas are slow, and the scores of a head repeat. The arguments must outlive the result of this."""
+    found: dict[Hashable, Value] = {}
+
+    def remembering(*args: Value) -> Value:
+        key = tuple((int(x.p), int(x.q)) if isinstance(x, fmpq) else id(x) for x in args)
+        if key not in found:
+            found[key] = function(*args)
+        return found[key]
+
+    return remembering
+
+
 def _kinds(*arrays: Data) -> set[type]:
     return set().union(*(map(type, array.flat) for array in arrays))
 
@@ -43,9 +56,12 @@ class Exact(Blocks):
         return Block(self, np.array(Missing(cause, is_certain)))
 
     def entrywise(self, function: str, *args: Data) -> Data:
-        if function in ("add", "sub") and _kinds(*args) == {fmpq}:
+        kinds = _kinds(*args)
+        if function in ("add", "sub") and kinds == {fmpq}:
             return _each(getattr(operator, function), *args)
-        return _each(partial(self.reals.apply, function), *args)
+        is_direct = function in ("add", "sub", "mul", "div") and Missing not in kinds
+        step = getattr(self.reals, function) if is_direct else partial(self.reals.apply, function)
+        return _each(_once(step) if self.reals.formulas else step, *args)
 
     def branch(
         self, u: Block, relation: Relation, v: Block, then: Callable[[], Block], otherwise: Callable[[], Block]
@@ -54,7 +70,8 @@ class Exact(Blocks):
         yes, no = self.own(then()).data, self.own(otherwise()).data
         if _kinds(left, right) == {fmpq}:
             return Block(self, np.where(getattr(operator, relation)(left, right), yes, no))
-        return Block(self, _each(partial(self.reals.choice, relation), self.entrywise("sub", left, right), yes, no))
+        gap = left if right.ndim == 0 and right[()] == ZERO else self.entrywise("sub", left, right)
+        return Block(self, _each(partial(self.reals.choice, relation), gap, yes, no))
 
     def product(self, left: Data, right: Data) -> Data:
         stack = np.broadcast_to(right, (len(left), *right.shape[-2:]))
@@ -92,10 +109,12 @@ class Exact(Blocks):
         def centre(x: Value) -> fmpq | arb:
             return x.ball.mid() if isinstance(x, Inexact) else x if isinstance(x, fmpq) else ZERO
 
-        def leader(row: list[Value], visible: NDArray[np.bool_]) -> int:
-            return int(max(np.flatnonzero(visible).tolist(), key=lambda j: centre(row[j]), default=0))
-
-        return np.array([[[leader(*pair)] for pair in zip(rows.tolist(), seen, strict=True)] for rows in scores])
+        centres = scores if _kinds(scores) == {fmpq} else _each(centre, scores)
+        found = np.zeros((*scores.shape[:-1], 1), dtype=np.intp)
+        for i, places in enumerate(map(np.flatnonzero, seen)):
+            if places.size:
+                found[:, i, 0] = places[centres[:, i, places].argmax(axis=-1)]
+        return found
 
     def rounded(self, data: Data) -> tuple[Doubles, Doubles]:
         def enclosed(x: Value) -> complex:

@@ -155,7 +155,7 @@ class Reals:
 
     def sign(self, x: Known) -> int | None:
         value = x if isinstance(x, fmpq) else x.ball
-        found = 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
+        found = -1 if value < 0 else 1 if value > 0 else 0 if value == 0 else None
         self.has_doubted |= found is None
         return found
 
@@ -206,7 +206,7 @@ class Reals:
     def _by_arb(self, name: str, args: Sequence[Known]) -> Value:
         value = arb_function(name)(*map(ball, args))
         if not value.is_finite():
-            is_certain = all(ball(x).is_exact() for x in args) and name not in ("exp", "sinh", "cosh", "pow")
+            is_certain = all(ball(x).is_exact() for x in args) and name not in ("exp", "sinh", "cosh", "pow", "tan")
             is_certain |= name in ("sqrt", "log") and ball(args[0]) < 0
             self.has_doubted = True
             point = ", ".join(ball(x).str(6, radius=False) for x in args)
