@@ -64,7 +64,7 @@ def module(model: Transformer[object] | Part) -> nn.Module:
 
     >>> import torch
     >>> module(Attention(scale=0, mask="causal"))(torch.tensor([[1.0], [0.0], [2.0]])).ravel()
-    tensor([1.0000, 0.5000, 1.0000])
+    tensor([1.0000, 0.5000, 1.0000], dtype=torch.float64)
     """
     require("torch")
     _require_model(model)

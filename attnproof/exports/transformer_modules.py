@@ -34,9 +34,16 @@ def _stacked(xp: _Tensors, value: object) -> Tensor:
     """What a user's function gives as one tensor, with the axes of a batch first."""
     if not isinstance(value, Vec | list | tuple):
         return xp.own(value)
-    array = cast("Listed", constant_vector(xp, value).content)
+    array = cast("Listed", constant_vector(xp, _listed(xp, value)).content)
     parts = torch.broadcast_tensors(*map(xp.own, array.entries))  # type: ignore[no-untyped-call]
     return torch.unflatten(torch.stack(parts, dim=-1), -1, array.sizes)
+
+
+def _listed(xp: _Tensors, value: object) -> object:
+    """Nested lists as a `Vec`, in which a tensor is one number."""
+    if isinstance(value, list | tuple):
+        return listing(_listed(xp, item) for item in value)
+    return value if isinstance(value, Vec) else xp.own(value)
 
 
 def _entries(x: Tensor) -> Vec[Tensor]:

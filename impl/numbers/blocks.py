@@ -96,7 +96,7 @@ class Blocks(Gathering[Block]):
         if isinstance(value, Block):
             return value
         if not isinstance(value, Term | Fraction | int | float | np.number):
-            raise TypeError(f"expected one number, not {value!r:.40}; Vec.of(...) makes a vector of weights")
+            raise InputError(f"expected one number, not {value!r:.40}: a run takes one input, and weights as a Vec")
         return constant(self, value.item() if isinstance(value, np.number) else value)
 
     def apply(self, function: str, *args: Block) -> Block:

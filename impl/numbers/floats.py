@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attnproof.spec.language.arithmetic import Arithmetic, Relation
-from attnproof.spec.language.arrays.batches import batch
+from attnproof.spec.language.arrays.batches import Entry, batch
 from attnproof.spec.language.arrays.listed import Listed
 from attnproof.spec.language.terms import Term
 from attnproof.spec.language.vectors import E, Matrix, Vec, listing, vec
@@ -84,10 +84,14 @@ class Floats(Arrays):
 
     def rows(self, matrix: Matrix[Batch], function: Callable[[Batch, Vec[Batch]], Vec[Batch]]) -> Matrix[Batch]:
         """One call, with the rows along a new first axis of the batch."""
-        entries = [[np.asarray(entry, dtype=np.float64) for entry in row] for row in matrix]
-        shape = np.broadcast_shapes(*{entry.shape for row in entries for entry in row})
-        table = np.array([[np.broadcast_to(entry, shape) for entry in row] for row in entries] if shape else entries)
+        content = matrix.content
+        given = content.entries if isinstance(content, Listed) else [entry for row in matrix for entry in row]
+        entries = [np.asarray(entry, dtype=np.float64) for entry in given]
+        shape = np.broadcast_shapes(*{entry.shape for entry in entries})
+        table = np.array([np.broadcast_to(entry, shape) for entry in entries] if shape else entries)
+        table = table.reshape(len(matrix), -1, *shape)
         positions = np.arange(len(table), dtype=np.float64).reshape(-1, *[1] * len(shape))
         result = function(batch(positions), listing(map(batch, table.swapaxes(0, 1))))
         columns = np.array(np.broadcast_arrays(positions, *map(self.own, result))[1:])
-        return listing(listing(map(batch, row)) for row in columns.swapaxes(0, 1))
+        flat = columns.swapaxes(0, 1).reshape(-1, *columns.shape[2:])
+        return vec(Listed((len(table), len(columns)), list(map(batch if flat.ndim > 1 else Entry, flat))))

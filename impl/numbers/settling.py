@@ -48,7 +48,7 @@ def _by_arb(compute: Callable[[Blocks, Sequence[int]], Data], k: int) -> Doubles
                 if isinstance(x, Missing) and x.is_certain:
                     raise InputError(f"there is no value: {x.cause}")
                 if not isinstance(x, Missing) and abs(ball(x)) > sys.float_info.max:
-                    raise InputError("the answer is too large for float64")
+                    raise InputError("a value is too large for float64")
         formulas |= xp.reals.has_doubted
     jump = "a function is at a jump, or too near one" if xp.reals.has_doubted else "too many digits cancel"
     cause = next((x.cause for x in unsettled if isinstance(x, Missing)), jump)

@@ -99,6 +99,7 @@ CASES = {
         [[0.1, 0.3]],
         0.1,
     ),
+    "a list as the answer": (reading(lambda _, a, b: [a * b, 1]), [[2, 3]], [6, 1]),
     "a norm of nearly equal entries": (LayerNorm(0), [[1, 1.00000000001]], [-1, 1]),
 }
 UNDEFINED = {
@@ -144,6 +145,8 @@ def test_run_takes_no_batch(model):
     for tokens in (np.ones((2, 2, 2)), Vec.of(np.ones((2, 2, 2))), np.ones((2, 2, 2)).tolist()):
         with pytest.raises(InputError, match=r"shape \(?2\D+2\D+2"):
             run(model, tokens)
+    with pytest.raises(InputError, match="a run takes one input"):
+        run(model, Vec.of([Vec.of([np.ones(2), np.ones(2)])]))
 
 
 def test_a_cosine_at_its_threshold():

@@ -26,6 +26,10 @@ class Listed(Entries):
         self.entries = tuple(entries)
 
     def at(self, *index: Index) -> Term:
+        if len(index) == len(self.sizes) == 1:
+            return cast("Term", self.entries[operator.index(index[0])])
+        if len(index) == len(self.sizes) == 2:
+            return cast("Term", self.entries[operator.index(index[0]) * self.sizes[1] + operator.index(index[1])])
         place = 0
         for i, size in zip(index, self.sizes, strict=True):
             place = place * size + operator.index(i)
@@ -48,6 +52,8 @@ class Listed(Entries):
 
 
 def known_sizes(lengths: Sequence[Index]) -> tuple[int, ...]:
+    if set(map(type, lengths)) <= {int}:
+        return cast("tuple[int, ...]", tuple(lengths))
     sizes = tuple(n for n in map(as_index, lengths) if isinstance(n, int))
     if len(sizes) < len(lengths):
         raise InputError(f"only terms have unknown lengths, and running on numbers needs to know {shape_text(lengths)}")
