@@ -10,9 +10,9 @@ from torch.autograd import forward_ad
 from attnproof.exports.transformer_modules import AttentionModule, module
 from attnproof.impl.models.checked_runs import Model, answers
 from attnproof.spec.errors import InputError
-from attnproof.spec.language.arrays.symbolic import Table, of_term, referred_to
+from attnproof.spec.language.arrays.symbolic import Table, referred_to
 from attnproof.spec.language.terms import subterms
-from attnproof.spec.language.vectors import Vec, vec
+from attnproof.spec.language.vectors import Vec
 from attnproof.spec.transformer.constants import Traced, as_vec
 from attnproof.spec.transformer.model import Transformer
 from attnproof.spec.transformer.positions import Encoding
@@ -79,21 +79,17 @@ class CheckedModule(nn.Module):
     def __reduce__(self) -> tuple[object, ...]:
         """The model may hold lambdas, which PyTorch's pickler does not take."""
         positions = self.model.positions if isinstance(self.model, Transformer) else None
-        encoding = None if positions is None else Traced.of(positions, "int", "int")
+        encoding = positions.entries if isinstance(positions, Encoding) else None
         masks = (part.sees for part in self.modules() if isinstance(part, AttentionModule))
         terms = [function.function for function in (encoding, *masks) if isinstance(function, Traced)]
         tables = [table for term in subterms(*terms) if isinstance(table := referred_to(term), Table)]
-        return _restored, (dumps((vars(self), encoding, tables)),)
+        return _restored, (dumps((vars(self), tables)),)
 
 
 def _restored(saved: bytes) -> CheckedModule:
-    state, encoding, tables = pickle.loads(saved)
+    state, tables = pickle.loads(saved)
     for table in tables:
         table.at(*table.indices)  # so that this process, too, knows the term as a table, and reads it quickly
-    if encoding is not None:  # a saved function's own variables may have the names of new ones in this process
-        model = state["model"]
-        lengths = model.positions.vector.lengths
-        object.__setattr__(model, "positions", Encoding.of(lambda i, n: vec(of_term(encoding(i, n), lengths))))
     restored = CheckedModule.__new__(CheckedModule)
     vars(restored).update(state)
     return restored

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from flint import arb, fmpq
 
@@ -15,6 +15,7 @@ from attnproof.spec.language.arithmetic import Arithmetic, Relation
 from attnproof.spec.language.evaluation import evaluate
 from attnproof.spec.language.operators import UNFOLDINGS
 from attnproof.spec.language.terms import real
+from attnproof.spec.language.vectors import Vec
 
 _LARGEST_EXPONENT = 1 << 24
 
@@ -39,6 +40,8 @@ class Ball:
         return _exact(self.value.mid()) + _exact(self.value.rad())
 
     def _with(self, other: Ball | int, operation: Callable[[arb, arb], arb]) -> Ball:
+        if isinstance(other, Vec):
+            return cast("Ball", NotImplemented)
         if not isinstance(other, Ball | int):
             raise TypeError(f"a ball combines with balls and integers only, not with {other!r}")
         with precision(self.bits):
