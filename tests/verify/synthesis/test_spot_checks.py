@@ -1,35 +1,35 @@
 """A fault in the code that users run makes `attnproof verify` fail, although no certificate depends on that code."""
 
-import inspect
-
 import numpy as np
 import pytest
 
 import attnproof as ap
-from attnproof.impl.models import exact_context, forward
-from attnproof.impl.numbers import floats, multiprecision
+from attnproof.impl.models import forward
+from attnproof.impl.numbers import floats
+from attnproof.impl.numbers.multiprecision import Multiprecision
+
+RIGHT_INIT, RIGHT_PASS, RIGHT_TERMS = Multiprecision.__init__, forward._pass, ap.Context.terms
 
 
-def mutate(monkeypatch, owner, name, old, new):
-    """Replace a function by its source with one edit."""
-    function = getattr(owner, name)
-    source = inspect.getsource(function)
-    assert old in source
-    scope = dict(function.__globals__)
-    exec("from __future__ import annotations\nif True:\n" + " " * (source[0] != " ") + source.replace(old, new), scope)
-    monkeypatch.setattr(owner, name, scope[name])
+def init_with_max_for_min(xp, bits=256):
+    RIGHT_INIT(xp, bits)
+    xp._functions["min"] = max
+
+
+def pass_with_the_biases_negated(context, keys, values, points):
+    return RIGHT_PASS(context, np.column_stack([keys[:, :-1], -keys[:, -1]]), values, points)
+
+
+def terms_with_the_query_negated(context, variables):
+    return RIGHT_TERMS(context, [-x for x in variables])
 
 
 MUTANTS = {
     "Floats gives max": lambda patch: patch.setitem(floats._FUNCTIONS, "max", np.minimum),
     "Floats gives 1 if s < t": lambda patch: patch.setitem(floats._RELATIONS, "lt", np.less_equal),
-    "Multiprecision gives min": lambda patch: mutate(
-        patch, multiprecision.Multiprecision, "__init__", '"min": min', '"min": max'
-    ),
-    "calling the context": lambda patch: mutate(patch, forward, "_pass", ".T + keys[:, -1]", ".T - keys[:, -1]"),
-    "Context.terms": lambda patch: mutate(
-        patch, exact_context.Context, "terms", "Vec.of(variables)", "Vec.of(-x for x in variables)"
-    ),
+    "Multiprecision gives min": lambda patch: patch.setattr(Multiprecision, "__init__", init_with_max_for_min),
+    "calling the context": lambda patch: patch.setattr(forward, "_pass", pass_with_the_biases_negated),
+    "Context.terms": lambda patch: patch.setattr(ap.Context, "terms", terms_with_the_query_negated),
 }
 
 
