@@ -50,6 +50,7 @@ def test_a_clone_without_symlinks_runs(tmp_path):
 
 
 @pytest.mark.parametrize("symlinks", [False, True])
+@pytest.mark.slow
 def test_the_wheel(tmp_path, symlinks):
     files = clone(tmp_path / "source", symlinks)
     python(tmp_path, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, tmp_path / "source")

@@ -26,7 +26,7 @@ _ESCAPE = re.compile("|".join(map(re.escape, _HIDDEN)))
 _REVEALED = {0xFDD0 + k: character for k, character in enumerate(TEX_SPECIALS)}
 
 _QUAD = "\u2003"
-_LOOSEST_FIRST = (_QUAD, ";", ",", ".", "⇒⇔↦", "∨", "∧", "=≠<≤∈⊆:→", "+−", "·×")
+_LOOSEST_FIRST = (_QUAD, ";", ",", ".", "⇒⇔↦", "∨", "∧", "=≠<≤∈⊆:→", "+−", "·×⊙⊘")
 _PUNCTUATION = (";", ",", ".", ":")  # a line breaks after these, and before the others
 _OPERATORS = frozenset("".join(_LOOSEST_FIRST))
 _SHORT = 14  # characters that are kept on one line
@@ -35,6 +35,8 @@ _WIDE = 18  # characters that a phone cannot hold in two columns
 _STROKES = {
     "(": "M8,2C1,25 1,75 8,98",
     ")": "M2,2C9,25 9,75 2,98",
+    "[": "M9,2H3V98H9",
+    "]": "M1,2H7V98H1",
     "|": "M5,2V98",
     "‖": "M3,2V98M7,2V98",
     "⌊": "M3,2V98H9",

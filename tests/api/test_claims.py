@@ -192,6 +192,7 @@ def test_a_mistake_points_at_its_line(verify, source, message):
     assert "Traceback" not in err
 
 
+@pytest.mark.slow
 def test_a_step_that_fails_points_at_its_line(verify):
     status, out, _ = verify(
         HEADER + "@proves(Claim('c', [x], conclusion=x == x))\ndef s(p):\n    p.show(x > 0)", "--json"

@@ -72,6 +72,7 @@ def test_our_own_files_are_replaced_even_if_git_changed_their_line_ends(tmp_path
         assert snapshot(again)[name] == snapshot(fresh)[name]
 
 
+@pytest.mark.slow
 def test_a_picture_or_a_context_gives_way_to_a_users_file(tmp_path):
     example = next(f.id for f in listed("example.*"))
     mine = ["ramp.svg", f"{example}.json"]

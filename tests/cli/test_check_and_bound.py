@@ -63,6 +63,7 @@ def test_a_terminal_without_unicode():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+@pytest.mark.slow
 def test_an_interrupt_leaves_no_process():
     command = [sys.executable, "-m", "attnproof", *ENDLESS, "--jobs", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:

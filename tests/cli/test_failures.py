@@ -100,6 +100,7 @@ def test_symbols_are_spelled_out():
     assert "ℓ ≤ σ(x₁)·ε ∈ ℝ é".encode("ascii", console._HANDLER) == b"l <= sigma(x_1)*eps in R e"
 
 
+@pytest.mark.slow
 def test_columns_stay_aligned_in_cp1252():
     options = {"env": {**os.environ, "PYTHONIOENCODING": "cp1252"}, "capture_output": True, "encoding": "cp1252"}
     lines = attnproof("bound", "x", "--on", "x=0:1", "--eps", "2", **options).stdout.splitlines()[1:]

@@ -97,6 +97,7 @@ def test_an_error_in_z3_costs_one_claim(monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_every_way_of_running_gives_the_same_findings(file, capsys):
     v = vector("v", n)
     given = Claim("given", [n, v, permutation("p", n)], conclusion=total(v) == v[permutation("p", n)[0]])

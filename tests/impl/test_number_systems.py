@@ -136,6 +136,7 @@ def test_vectors_of_different_lengths_do_not_mix():
         MP.dot(Vec.of([MP.number(1)]), Vec.of([MP.number(1)] * 2))
 
 
+@pytest.mark.slow
 def test_mypy_rejects_a_vector_where_a_scalar_belongs(tmp_path):
     pytest.importorskip("mypy")
     (tmp_path / "slip.py").write_text(

@@ -118,6 +118,7 @@ def matches(x, modulus, found):
     return np.where(wanted, found >= 1 / 2 - 1e-9, found <= 1 / 6).all()
 
 
+@pytest.mark.slow
 def test_match2():
     for modulus in (2, 3, 5):
         for x in strings(modulus, 3):
@@ -134,6 +135,7 @@ def continued(w, letters):
     return np.eye(letters + 1)[answers]
 
 
+@pytest.mark.slow
 def test_induction():
     for w in strings(3, 4):
         assert np.allclose(run(impl.induction_transformer(len(w), 3), w), continued(w, 3), rtol=0, atol=1e-12)

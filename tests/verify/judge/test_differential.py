@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from contextlib import suppress
 
+import pytest
 from support.reader import read
 from support.statements import UNCLEAR, Statements, random_point, symbols
 
@@ -53,6 +54,7 @@ def as_python(written):
     return (lambda t: read(body)({name: t})) if arrow else read(body)({})
 
 
+@pytest.mark.slow
 def test_verdicts_and_witnesses_agree_under_either_naming(seeds=range(16)):
     verdicts = Counter()
     for seed in seeds:

@@ -90,6 +90,7 @@ def test_a_mistake_gets_no_wrong_verdict(kind, tmp_path, capsys):
     assert verdict in accepted.split(), found
 
 
+@pytest.mark.slow
 def test_eight_threads_give_the_same_findings(tmp_path):
     lines = [
         "x, n = real('x'), dimension('n'); v = vector('v', n)",

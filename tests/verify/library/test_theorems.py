@@ -28,6 +28,7 @@ def test_a_false_theorem_has_no_proof():
         entry.theorem()
 
 
+@pytest.mark.slow
 def test_a_script_cites_by_name():
     claim = Claim("mine", [n, u, v], conclusion=dot(u, v) ** 2 <= dot(u, u) * dot(v, v))
     cited = proves(claim)(lambda p: p.algebra(p.goal, p.lemma("norm Cauchy-Schwarz", n, u, v)))

@@ -29,11 +29,13 @@ def without(claim, dropped):
     [(influence.small_weights[2], {"V": [[[10**300]]]}), (influence.DEPTH.hypotheses[-2], {"X": [[10**300], [0]]})],
     ids=["weights", "embeddings"],
 )
+@pytest.mark.slow
 def test_the_influence_is_unbounded_without_a_bound_on(dropped, values):
     finding = Run({}, 300).decide(counterexample(without(influence.DEPTH, dropped), ONE_CHANGED | values))
     assert (finding.verdict, finding.undefined) == ("refuted", False)
 
 
+@pytest.mark.slow
 def test_the_proof_does_not_give_a_faster_decay():
     named, n = catalogue.arguments(), influence.n
     moved = influence.first - influence.second

@@ -133,6 +133,7 @@ def test_the_empty_answer_misses_by_no_more_than_1():
     assert restated("limits.vocabulary.elementwise", missing_by_more).verdict == "undecided"
 
 
+@pytest.mark.slow
 def test_contradictory_hypotheses_prove_nothing():
     finding = restated(
         "threshold", lambda claim: replace(claim, hypotheses=[*claim.hypotheses, threshold.a > threshold.b])
@@ -156,6 +157,7 @@ def test_a_refutation_does_not_carry_over_to_the_repair():
     assert repaired.verdict == "undecided"
 
 
+@pytest.mark.slow
 def test_a_false_witness_refutes_nothing():
     (x,) = reals("x")
     claim = Claim("square", [x], hypotheses=[x > 1], conclusion=x * x > x, expected="refuted")
@@ -171,6 +173,7 @@ def test_true_side_lemmas_are_no_proof():
     assert Run({}, GENEROUS).decide(proves(claim)(lambda p: p.show(x * x >= 0))).verdict == "refuted"
 
 
+@pytest.mark.slow
 def test_a_proof_cannot_cite_itself():
     x, y = reals("x y")
     claim = Claim("circular", [x], conclusion=exists([y], y > x))

@@ -88,6 +88,7 @@ def test_weighted_points_are_checked_not_believed():
     assert shown([], []) == 0
 
 
+@pytest.mark.slow
 def test_an_eps_below_the_type_gives_the_best_bound():
     result = ap.approximate("sin(3*x)", LINE, eps=1e-9, dtype="float32")
     assert result.verdict == "undecided"

@@ -34,6 +34,7 @@ MUTANTS = {
 
 
 @pytest.mark.parametrize("cause", MUTANTS)
+@pytest.mark.slow
 def test_a_mutant_fails_verify(cause, monkeypatch):
     MUTANTS[cause](monkeypatch)
     findings = ap.verify_claims(["example.tanh"])

@@ -50,6 +50,7 @@ def certified(*args, **options):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['target'][0]} {case['eps']}")
+@pytest.mark.slow
 def test_the_cases(case):
     options = {name: case[name] for name in ("eps", "assume", "method", "attention") if name in case}
     assert certified(case["target"], case["domain"], **options).tokens <= case.get("max_tokens", 120)
@@ -96,6 +97,7 @@ def test_the_cases(case):
         ("abs(x)", LINE, "1e-2", {"method": "network"}, 75),
     ],
 )
+@pytest.mark.slow
 def test_other_kinds(target, on, eps, options, most):
     assert certified(target, on, eps=eps, **options).tokens <= most
 

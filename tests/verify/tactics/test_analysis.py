@@ -86,6 +86,7 @@ def test_the_inequality_is_proved(name):
 
 
 @pytest.mark.parametrize("name", KINDS)
+@pytest.mark.slow
 def test_its_false_twin_is_not(name):
     with pytest.raises(Unproved):
         automatic(effort=Effort.SOME).prove(statement(name, TINY))
