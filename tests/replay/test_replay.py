@@ -117,6 +117,7 @@ def library(tmp_path_factory):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_each_rule_and_kind_of_verdict_is_checked(library):
     folder, _, statuses = library
     assert statuses.pop("rules") == ["checked", "it has as hypotheses: my lemma"]
@@ -131,6 +132,7 @@ def statuses(library, project):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_a_tampered_statement_fails(library):
     stronger = Claim("square", [x], hypotheses=[x > 0], conclusion=x * x > x)
     status, reason = statuses(library, Project([replace(with_theorems(SQUARE)[0], claim=stronger)]))["square"]
@@ -157,6 +159,7 @@ def test_a_deep_definition_is_named_once_and_must_be_the_one_proved_about(librar
 
 
 @needs_coq
+@pytest.mark.slow
 def test_a_forged_step_of_z3_fails_only_its_own_claims(library, monkeypatch):
     forged = rules._derive("Z3", x < x + y)
     assert "rule Z3" in Project([finding("a", forged)]).unsupported["a"]
@@ -174,6 +177,7 @@ def test_a_forged_step_of_z3_fails_only_its_own_claims(library, monkeypatch):
         ("Lemma fact_exp_positive : forall t, 0 < exp t.\nAdmitted.", "rests on Elementary.fact_exp_positive"),
     ],
 )
+@pytest.mark.slow
 def test_a_fact_that_is_not_the_one_proved_fails(library, monkeypatch, proof, complaint):
     source = f"From Attnproof Require Import Rules.\nOpen Scope R_scope.\n{proof}\n"
     monkeypatch.setitem(shipped.theories(), "Elementary", source)

@@ -120,7 +120,7 @@ def line(rng):
 
 
 @pytest.mark.parametrize("known", ["", "ndh", "d"], ids=["unknown", "known", "mixed"])
-@pytest.mark.parametrize("first", range(0, 40, 10))
+@pytest.mark.parametrize("first", [0, 10, *(pytest.param(first, marks=pytest.mark.slow) for first in (20, 30))])
 def test_random_programs(known, first, count=10):
     compared = 0
     for seed in range(first, first + count):
