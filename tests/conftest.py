@@ -25,7 +25,7 @@ def loaded_library():
 def report(tmp_path_factory):
     """The whole catalogue, decided once, and the folder of its report."""
     folder = tmp_path_factory.mktemp("report")
-    return ap.verify_claims(report=folder, timeout=600), folder
+    return ap.verify_claims(report=folder, timeout=600, jobs=1), folder
 
 
 @pytest.fixture(scope="session")

@@ -55,6 +55,7 @@ def test_bad_input(options, said):
         ap.approximate("x", **{"on": "x=0:1", "eps": 0.1, **options})
 
 
+@pytest.mark.slow
 def test_the_command_prints_saves_and_draws(tmp_path, capsys):
     saved, picture = tmp_path / "sin.json", tmp_path / "sin.svg"
     assert run([*SINE, "-o", str(saved), "--plot", str(picture), "--jobs", "2", "--json"]) == 0

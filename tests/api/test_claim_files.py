@@ -103,6 +103,7 @@ def test_a_file_is_run_once(file, tmp_path):
     assert (tmp_path / "lemma.py.log").read_text() == "ran\n"
 
 
+@pytest.mark.slow
 def test_no_output_enters_the_json(file):
     noise = "subprocess.run([sys.executable, '-c', 'print(1)']), os.write(1, b'2')"
     noise += ", print(3, file=sys.__stdout__, flush=True)"
@@ -112,6 +113,7 @@ def test_no_output_enters_the_json(file):
     assert "".join(done.stderr.split()).count("123") == 2
 
 
+@pytest.mark.slow
 def test_a_reason_names_the_file_but_not_its_folder(file):
     (finding,) = ap.verify_claims(file("proves(true)(lambda p: p.algebra(x > 0))"))
     assert finding.reason.startswith("lemma.py:10: could not show")

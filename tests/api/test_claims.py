@@ -70,7 +70,7 @@ def huber(slope):
         ([x], [x >= 0], sqrt(x) ** 2 == x, "proved"),
         ([x], [exp(x) < 0], x == 1, "undecided"),
         ([x], [], implies(x * x < 0, x == 1), "undecided"),
-        ([x], [x != 0], exists([y], 1 / y == x), "undecided"),
+        pytest.param([x], [x != 0], exists([y], 1 / y == x), "undecided", marks=pytest.mark.slow),
         ([x], [abs(x) <= 1], abs(sin(x) - x) <= 0.16, "certified"),
         ([x], [abs(x) <= 1], abs(sin(x) - x) <= 0.158, "refuted"),
         ([x], [x >= 0.1, x < 3], tanh(x) < x, "certified"),

@@ -161,6 +161,7 @@ def test_texts_that_are_only_followed_share_a_heading(file, capsys):
     assert rows[-3] == "* with a repair, a bound or a construction of our own"
 
 
+@pytest.mark.slow
 def test_each_text_of_the_catalogue_has_one_heading():
     headings = list(_by_source(listed()))
     assert not [(s, t) for s in headings for t in headings if s != t and t.startswith(s)]

@@ -234,6 +234,7 @@ def only_rocq(folder, monkeypatch, script):
     monkeypatch.setenv("PATH", str(folder / "bin"))
 
 
+@pytest.mark.slow
 @needs_coq
 @pytest.mark.skipif(os.name != "posix", reason="it needs a shell")
 def test_rocq_is_run_where_there_is_no_coqc_and_leaves_no_path(tmp_path, monkeypatch):

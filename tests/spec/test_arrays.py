@@ -229,6 +229,7 @@ def test_an_empty_range_has_no_negative_length():
     assert verdict([n], spec.arange(5, n).sum() == 0, n < 5) == "proved"
 
 
+@pytest.mark.slow
 def test_known_weights_are_one_table():
     W, y = np.random.default_rng(0).integers(-8, 9, (30, 30)) / 8, vector("y", 30)
     largest = np.abs(W).sum(axis=1).max()

@@ -50,6 +50,7 @@ def test_pairs_and_cosines_on_all_small_inputs(n, ell, sign):
         assert np.allclose(got, [has_angle(v, a, b, sign) for v in inputs], rtol=0, atol=1e-9)
 
 
+@pytest.mark.slow
 def test_pairs_and_cosines_on_long_inputs():
     v = RNG.integers(2, size=(300, 24))
     products = (v @ v.T)[~np.eye(300, dtype=bool)]
@@ -80,6 +81,7 @@ def is_balanced(w):
     return min(depths) >= 0 and depths[-1] == 0
 
 
+@pytest.mark.slow
 def test_the_languages_on_all_short_strings():
     parity, dyck = impl.parity_transformer(), impl.dyck_transformer()
     for w in strings(2, 6):

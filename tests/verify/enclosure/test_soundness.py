@@ -152,6 +152,7 @@ def test_the_bound_on_one_box_holds_the_errors(seed):
     assert sum(one_box(rng) for _ in range(80)) > 40
 
 
+@pytest.mark.slow
 def test_a_whole_search_holds_the_errors_and_its_witness_is_real():
     rng = random.Random(0)
     assert {"certified", "refuted"} <= {whole_search(rng) for _ in range(80)}

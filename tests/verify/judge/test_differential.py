@@ -36,6 +36,7 @@ def test_a_formula_of_raw_numbers_has_its_exact_value(seeds=range(150)):
     assert checked > len(seeds) / 2
 
 
+@pytest.mark.slow
 def test_holds_agrees_at_a_point(seeds=range(100)):
     answers = Counter()
     for seed in seeds:

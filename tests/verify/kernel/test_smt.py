@@ -75,6 +75,7 @@ def around_a_point(draw):
         yield draw.choice([(term == value, off == 0), (term <= value, off >= 0), (term > value - 1, off < 1)])
 
 
+@pytest.mark.slow
 def test_a_nonlinear_core_holds_something_false():
     draw, unsatisfiable = random.Random(0), 0
     for _ in range(100):

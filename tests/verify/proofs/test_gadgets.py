@@ -238,6 +238,7 @@ def test_one_unit_makes_two_pieces():
     assert holds(greater, {"w": 1, "a": [1.5], "b": [-0.5], "u": [1], "c": 0, "ε": 0.12}) is False
 
 
+@pytest.mark.slow
 def test_the_second_proof_does_without_leshno():
     named = catalogue.arguments()
     theorem = Derivations(named).of(named["softmax.universal.direct"], time.monotonic() + 300).theorem

@@ -18,6 +18,7 @@ def decided(variables, conclusion, script, hypotheses=()):
     return ap.verify_claims(proves(Claim("c", variables, hypotheses=hypotheses, conclusion=conclusion))(script))[0]
 
 
+@pytest.mark.slow
 def test_a_chain_returns_the_relation_of_its_ends():
     def script(p):
         assert p.chain(x, "<", x + 1, "==", 1 + x, "<=", exp(x)).conclusion is (x < exp(x))
@@ -28,6 +29,7 @@ def test_a_chain_returns_the_relation_of_its_ends():
         decided([x], x <= x, lambda p: p.chain(x, "<", x + 1, ">", x))
 
 
+@pytest.mark.slow
 def test_each_case_has_its_condition():
     def script(p):
         return p.cases(x >= 0, lambda q: q.show(abs(x) == x), lambda q: q.show(abs(x) == -x))

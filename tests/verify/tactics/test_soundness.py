@@ -3,6 +3,8 @@
 import random
 from fractions import Fraction
 
+import pytest
+
 from attnproof.spec import (
     Claim,
     dimension,
@@ -46,6 +48,7 @@ def statement(rng):
     return implies(premise, term(rng, rng.randint(0, 1), leaves) <= term(rng, rng.randint(1, 2), leaves))
 
 
+@pytest.mark.slow
 def test_proved_statements_hold(count=60):
     rng, proved = random.Random(1), 0
     for _ in range(count):
