@@ -16,6 +16,7 @@ from attnproof.spec.language.terms import Prop, Term, all_of, implies
 from attnproof.spec.language.variables import Variable, symbol_of
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.syntax import printer as printing
+from attnproof.spec.syntax.tidying import BRANCHES
 from attnproof.spec.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ class Claim:
 
     def lines(self, tex: bool = False) -> list[tuple[str, str]]:
         """The statement, as pairs of a leading word and a formula in text or LaTeX."""
-        printer = printing.Printer(tex, self.statement, self.notation)
+        printer = printing.Printer(tex, self.statement, self.notation, BRANCHES)
         rest: Term = self.statement
         declared, sought = [], []
         for _ in self.variables:

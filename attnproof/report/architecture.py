@@ -11,13 +11,14 @@ from attnproof.spec.language.indices import Index, as_int, is_evidently_at_least
 from attnproof.spec.language.terms import Term, expect, make
 from attnproof.spec.language.vectors import as_term, shape_of, tabulated
 from attnproof.spec.syntax.printer import Printer
+from attnproof.spec.syntax.tidying import SQUARES
 from attnproof.spec.transformer.description import head_in_words
 from attnproof.spec.transformer.slots import AffineForm, Sparse, laid_out
 from attnproof.spec.transformer.stream import stream_of
 
 
 def tex(value: object) -> str:
-    return Printer(True, as_term(value), tidy=True).whole(as_term(value))
+    return Printer(True, as_term(value), tidy=SQUARES).whole(as_term(value))
 
 
 def word(name: str, *indices: Index) -> Real:

@@ -11,6 +11,7 @@ from attnproof.spec.syntax.parser import MAX_DEPTH, MAX_LENGTH
 # Sizes count the operators and leaves that a formula would be written with.
 _LONG_FORMULA, _LONG_PART, _WORTH_REPEATING = 110, 45, 8
 _UNREADABLE, _DEEP = 1000, 60
+_OF_INDICES = ("num", "var", "add", "sub", "mul", "neg")
 
 
 def _written(term: Term) -> tuple[Term, ...]:
@@ -43,10 +44,14 @@ def parts_to_name(root: Term, named: Container[Term]) -> list[Term]:
     outline = _outline(root, lambda t: t.bare in named)
     uses = Counter(arg.bare for term, args in outline.items() if term.op != "guard" for arg in args)
     whole, left, chosen = dict[Term, int](), dict[Term, int](), dict[Term, Term]()
+    indices = set[Term]()  # a name would keep their like terms from being collected
     for term, args in outline.items():
         whole[term], left[term] = _size(term, args, whole), _size(term, args, left)
+        if term.sort == "int" and term.op in _OF_INDICES and indices.issuperset(args):
+            indices.add(term)
         can_stand_alone = isinstance(term, Real) and not term.loose and term.bare is not root.bare
-        if can_stand_alone and left[term] >= (_WORTH_REPEATING if uses[term.bare] > 1 else _LONG_PART):
+        is_repeated = uses[term.bare] > 1 and term not in indices
+        if can_stand_alone and left[term] >= (_WORTH_REPEATING if is_repeated else _LONG_PART):
             chosen.setdefault(term.bare, term)
             left[term] = 1
     return list(chosen.values()) if whole[root] > _LONG_FORMULA else []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Protocol
 
-from attnproof.spec.language.terms import ROUNDED, Term
+from attnproof.spec.language.terms import ROUNDED, Term, make
 from attnproof.spec.syntax.forms import ADD, AND, ATOM, BINDER, FOLD, FORMS, MUL, NEG, OR, POW
 
 # symbol: (text, LaTeX, its precedence, the precedence that each argument needs)
@@ -84,6 +84,10 @@ def array_form(printer: TermPrinter, note: Term) -> tuple[str, int]:
             template, needs = _ENTRY_BY_ENTRY[symbol], (POW, POW)
             precedence = ADD  # so that it is in brackets beside a matrix product
         return template.format(*(printer.show(arg, need) for arg, need in zip(args, needs, strict=True))), precedence
+    if symbol == "full" and args[1].data == "full":
+        return array_form(printer, make("notation", (args[0], args[1].args[1]), symbol))
+    if symbol == "full" and args[1].op == "num" and args[1].value in (0, 1):
+        symbol, args = "ones" if args[1].value else "zeros", args[:1]
     if symbol == "apply":
         return printer.show(args[0], ATOM) + printer.brackets(printer.show(args[1])), ATOM
     inside = ", ".join(printer.show(arg, OR) for arg in args)

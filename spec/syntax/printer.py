@@ -13,7 +13,7 @@ from attnproof.spec.language.binders import call, fresh, instance, plain, unused
 from attnproof.spec.language.indices import as_int, same_length
 from attnproof.spec.language.quantifiers import index_range, is_permutation
 from attnproof.spec.language.sorts import BINDERS, FOLDS, VECTOR, Sort, as_sort
-from attnproof.spec.language.terms import TRUE, Int, Real, Term, make, subterms
+from attnproof.spec.language.terms import TRUE, Int, Real, Term, make, number, subterms
 from attnproof.spec.language.variables import as_vector
 from attnproof.spec.language.vectors import Matrix, Vec, as_term
 from attnproof.spec.numerals import numeral
@@ -36,9 +36,10 @@ from attnproof.spec.syntax.forms import (
     WORDS,
 )
 from attnproof.spec.syntax.names import TEX_SPECIALS, in_latex, in_text
-from attnproof.spec.syntax.tidying import tidied
+from attnproof.spec.syntax.tidying import AS_TYPED, BRANCHES, SQUARES, Tidying
 
 Notation: TypeAlias = "Mapping[str, Real | Vec[Real] | Matrix[Real]]"
+_MOST_LISTED = 6  # the entries of a vector that is given by cases
 
 
 def text(term: Term, notation: Notation | None = None) -> str:
@@ -63,8 +64,9 @@ Term._printer.extend([text, latex])
 class Printer:
     """Prints the parts of one term, with a name of its own for each variable and each definition."""
 
-    def __init__(self, tex: bool, root: Term, notation: Notation | None = None, tidy: bool = False) -> None:
-        self.tex, self.tidy = tex, tidy  # a tidy one leaves out idle arithmetic, as each does in a definition
+    def __init__(self, tex: bool, root: Term, notation: Notation | None = None, tidy: int = AS_TYPED) -> None:
+        self.tex, self.tidy = tex, tidy  # a level of `tidying.py`; in a definition it is the last
+        self._positive: frozenset[Term] = frozenset()  # the dimensions of the claim
         self._names: dict[Term, str] = {}  # of the variables in scope
         self._shapes: dict[Term, Sequence[Term]] = {}  # of the bound ones
         self._nameless: frozenset[Term] = frozenset()  # the bound ones that the author did not name
@@ -101,13 +103,18 @@ class Printer:
         return shown if needs == BINDER else self.brackets(shown)
 
     def show(self, term: Term, needs: int = BINDER) -> str:
-        if self.tidy:
-            term = tidied(term, lambda t: self._has_a_name(t) or (t.op == "sub" and _modulus(t) is not None))
         shown, precedence = self.form(term)
         return shown if precedence >= needs else self.brackets(shown)
 
+    def _tidied(self, term: Term) -> Term:
+        def is_kept(t: Term) -> bool:
+            return self._has_a_name(t) or t.bare in self._named_arrays or (t.op == "sub" and _modulus(t) is not None)
+
+        return Tidying(self.tidy, is_kept, self._positive).of(term) if self.tidy else term
+
     def form(self, term: Term) -> tuple[str, int]:
         """The term, with its precedence."""
+        term = self._tidied(term)
         while term.op == "guard" and term.args[0].op != "notation" and term not in self._shared:
             term = term.args[1]
         if term in self._shared:
@@ -131,6 +138,7 @@ class Printer:
         if binder.op != "lam" and (n := index_range(binder)) is not None:
             return inner, f"{head} < {self.show(n, FOLD)}", body.args[1]
         if isinstance(variable, Int) and limits is (variable >= 1):
+            inner._positive |= {variable} if typed else set()
             return inner, f"{head} {self._symbols('∈', 'ℤ⁺')}", body.args[1]
         is_whole = variable.sort == ("int", "int") and len(lengths) == 1
         if is_whole and limits is is_permutation(as_vector(variable, as_int(lengths[0]))).bare:
@@ -167,7 +175,7 @@ class Printer:
 
     def _equation(self, head: str, meaning: Term, declarations: Sequence[str] = ()) -> list[tuple[str, str]]:
         printer, indices = copy(self), []
-        printer.tidy = True
+        printer.tidy = SQUARES
         meaning = typed if (typed := _typed_array(meaning)) is not None else meaning
         while meaning.op == "lam":
             printer, index, meaning = printer._open(meaning)
@@ -268,6 +276,11 @@ class Printer:
             if op == "implies" and args[1].op == "iff":
                 needs = (OR, OR)
             shown = [self.show(arg, need) for arg, need in zip(args, needs, strict=True)]
+            is_relation = self.tidy and term.sort == "prop" and len(args) == 2
+            if is_relation and (shown[0] == shown[1] or all(self._tidied(arg).op == "num" for arg in args)):
+                plainer = copy(self)  # what tidying took out was all that it said, as in n + 1 − 1 = n
+                plainer.tidy -= 1
+                return plainer._operator(term)
             return (tex_form if self.tex else plain_form).format(*shown), precedence
         if op == "num":
             digits = numeral(term.value)
@@ -383,6 +396,10 @@ class Printer:
                 return f"{self.show(whole, ATOM)}[:{self.show(lengths[0])}]", ATOM
         if name := self._names_array(term):
             return self._name(self._unused(name)), ATOM
+        size = int(lengths[0].value) if lengths and lengths[0].op == "num" else 0
+        is_by_cases = body.op == "ite" and body.args[0].free == variable.free and 1 < size <= _MOST_LISTED
+        if self.tidy >= BRANCHES and (size == 1 or is_by_cases) and not inner._has_a_name(body):
+            return array_form(self, make("notation", tuple(instance(term, number(k)) for k in range(size)), "list"))
         head = inner.show(variable) + "".join(f" < {self.show(n, FOLD)}" for n in lengths)
         return f"{head} {self._symbols('↦')} {inner.whole(body)}", BINDER
 

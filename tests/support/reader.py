@@ -31,6 +31,7 @@ _BINARY = {
 _CALLS = {"abs": abs, "max": max, "min": min, "mod": operator.mod, "floor": lambda t: Fraction(math.floor(t))}
 _CALLS |= {"append": lambda v, t: _vector([*v, t]), "prepend": lambda v, t: _vector([t, *v])}
 _CALLS |= {"concat": lambda u, v: _vector([*u, *v]), "full": lambda n, t: _vector([t] * int(n))}
+_CALLS |= {"zeros": lambda n: _CALLS["full"](n, Fraction(0)), "ones": lambda n: _CALLS["full"](n, Fraction(1))}
 _FOLDS = {"Σ": sum, "Π": math.prod, "max": max, r"\sum": sum, r"\prod": math.prod, r"\max": max, "∀": all, "∃": any}
 
 
@@ -42,7 +43,9 @@ def read(printed, tex=False):
     if tex:
         for old, new in _LATEX.items():
             printed = printed.replace(old, new)
-        printed = re.sub(r"\{(min|max|mod|append|prepend|concat|full)\}\(", r"\1(", printed).replace(r"\text", "")
+        printed = re.sub(r"\{(min|max|mod|append|prepend|concat|full|zeros|ones)\}\(", r"\1(", printed).replace(
+            r"\text", ""
+        )
     printed = re.sub(r"‖(?!∞)", "⟦", printed).replace("‖∞", "⟧")
     reader = _Reader(re.findall(_TOKEN, printed))
     meaning = reader.expression(0)
