@@ -20,7 +20,7 @@ from attnproof.spec.language.terms import Int, Real, expect, number
 from attnproof.spec.language.vectors import Vec, listing, shape_of, tabulated, vec
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import as_matrix, of_length
-from attnproof.spec.transformer.layers import FeedForward, Layer, LayerNorm, Stack, Sublayer
+from attnproof.spec.transformer.layers import FeedForward, Layer, LayerNorm, Sublayer, unstacked
 from attnproof.spec.transformer.model import InputMap, Transformer
 from attnproof.spec.transformer.parts import Map, Part
 from attnproof.spec.transformer.positions import Positions, rotate
@@ -95,10 +95,6 @@ def _require_width(found: int, wanted: int, what: str) -> None:
         raise LengthMismatch(f"{what} must have the length {wanted}, not {found}")
 
 
-def _unstacked(parts: Sequence[Part]) -> list[Part]:
-    return [layer for part in parts for layer in (_unstacked(part.layers) if isinstance(part, Stack) else [part])]
-
-
 class _Run:
     """One pass in one system. If it is given `heads`, it puts the attention matrices there."""
 
@@ -112,7 +108,7 @@ class _Run:
             x, layers = self._embedded(model, inputs), model.layers
         else:
             x, layers = np.stack([self.xp.array(as_matrix(given, "a sequence")) for given in inputs]), [model]
-        for depth, layer in enumerate(_unstacked(layers)):
+        for depth, layer in enumerate(unstacked(layers)):
             self.place = (depth, 0)
             x = self._applied(layer, x)
         return x

@@ -237,3 +237,14 @@ class Stack(Part):
         if isinstance(xp, Terms) and not isinstance(as_index(self.depth), int):
             return iterate(step, rows, self.depth)
         return reduce(lambda state, layer: layer.apply(xp, state), self.layers, rows)
+
+
+def unstacked(parts: Sequence[Part], at_any_depth: bool = False) -> list[Part]:
+    """With each stack's layers in its place. One of unknown depth is refused, or else gives its layer once."""
+    found: list[Part] = []
+    for part in parts:
+        if isinstance(part, Stack):
+            found += unstacked(part._layers if at_any_depth else part.layers, at_any_depth)
+        else:
+            found.append(part)
+    return found

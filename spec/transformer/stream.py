@@ -10,7 +10,7 @@ from attnproof.spec.language.arrays.reading import has_axes
 from attnproof.spec.language.indices import Index, LengthMismatch, collected, same_length
 from attnproof.spec.language.terms import Number, Real, number, weight
 from attnproof.spec.language.vectors import E, Matrix, Vec, choose, expect_vector, tabulated
-from attnproof.spec.transformer.layers import FeedForward, Layer, Stack
+from attnproof.spec.transformer.layers import FeedForward, Layer, unstacked
 from attnproof.spec.transformer.parts import Part
 from attnproof.spec.transformer.self_attention import Attention, Kind, Mask
 from attnproof.spec.transformer.slots import AffineForm, Forms, Slot, Sparse, Submatrix, joined, laid_out
@@ -121,15 +121,11 @@ class Stream:
                 raise LengthMismatch(f"the slot {name} has width {self.slots[name].width}, not {width}")
 
 
-def layers_of(parts: Sequence[Part]) -> list[Layer]:
-    """Those among the parts and in their stacks. A stack of unknown depth gives its layers once."""
-    nested = (layers_of(part._layers) if isinstance(part, Stack) else [part] for part in parts)
-    return [layer for layers in nested for layer in layers if isinstance(layer, Layer)]
-
-
 def stream_of(parts: Sequence[Part]) -> Stream | None:
     """The stream that these layers write to, if they come from one."""
-    outputs = (getattr(part, "output", None) for layer in layers_of(parts) for s in layer.sublayers for part in s.parts)
+    layers = unstacked(parts, at_any_depth=True)
+    inner = [part for layer in layers if isinstance(layer, Layer) for s in layer.sublayers for part in s.parts]
+    outputs = (getattr(part, "output", None) for part in (*inner, *layers))
     return next((out.stream for out in outputs if isinstance(out, Sparse) and isinstance(out.stream, Stream)), None)
 
 

@@ -14,10 +14,10 @@ from attnproof.spec.language.sorts import as_sort
 from attnproof.spec.language.terms import Number, below, expect, subterms
 from attnproof.spec.language.vectors import as_term
 from attnproof.spec.transformer.constants import as_vec
-from attnproof.spec.transformer.layers import Sublayer
+from attnproof.spec.transformer.layers import Layer, Sublayer, unstacked
 from attnproof.spec.transformer.model import Transformer
 from attnproof.spec.transformer.slots import Slot
-from attnproof.spec.transformer.stream import Stream, layers_of, stream_of, written_by
+from attnproof.spec.transformer.stream import Stream, stream_of, written_by
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem, Unproved
@@ -44,11 +44,12 @@ class Reading:
     def __init__(self, proof: Proof, model: Transformer[object], tokens: object, stream: Stream | None = None) -> None:
         if not isinstance(model, Transformer) or (stream := stream or stream_of(model.layers)) is None:
             raise InputError("a Reading takes a Transformer whose layers come from a Stream")
-        self._proof, self._slots, self._layers = proof, stream.slots, layers_of(model.layers)
+        self._proof, self._slots, parts = proof, stream.slots, unstacked(model.layers, at_any_depth=True)
+        self._layers = [part for part in parts if isinstance(part, Layer)]
         self._positions = as_int(model.embedded(TERMS, as_vec(tokens)).length).bare
         self.answer = model(tokens)
         states = states_of(as_term(self.answer).bare)
-        if self._layers and len(states) != 1 + sum(len(layer.sublayers) for layer in self._layers):
+        if parts and len(states) != 1 + sum(len(layer.sublayers) for layer in self._layers):
             raise InputError("a Reading takes an input of unknown length, and layers with residual connections")
         self._contents = Contents(proof, states, self._positions, list(self._slots.values()))
 
