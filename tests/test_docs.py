@@ -64,11 +64,19 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
             run_session(block, capsys)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    sections = re.findall(r"\]\(([^)#:]*)#([^)]*)\)", prose)
+    assert [(name, part) for name, part in sections if part not in anchors(page.parent / (name or page.name))] == []
 
 
 def test_the_generated_tables_are_current(findings):

@@ -4,12 +4,12 @@
 MODULES = {
     "attnproof": ["api"],
     "attnproof.spec": ["stating", "transformers", "api"],
-    "attnproof.impl": ["api"],
+    "attnproof.impl": ["api", "transformers"],
     "attnproof.verify": ["proving", "api", "transformers"],
     "attnproof.rasp": ["programs"],
     "attnproof.layers": ["layers"],
     "attnproof.transformers": ["transformers"],
-    "attnproof.plots": ["pictures"],
+    "attnproof.plots": ["commands"],
 }
 
 _ARITHMETIC = ("api", "To write a construction")
@@ -19,7 +19,7 @@ _RECORDS = ("stating", "| attention |")
 # A class, and the passages that show its members: each is a page and the text that opens a line of it.
 CLASSES = {
     "attnproof.Context": [("api", "| `Context(")],
-    "attnproof.ContinuityResult": [("continuity", "## The result")],
+    "attnproof.ContinuityResult": [("formulas", "### The result")],
     "attnproof.Findings": [("api", "| `Findings` |")],
     "attnproof.Result": [("api", "| `Result` |")],
     "attnproof.spec.Affine": [_RECORDS],
@@ -68,12 +68,14 @@ MADE_ONLY_BY_US = {
     "Verdict",
 }
 
-# A command, and the pages that show the keys of its JSON.
+_KEYS = ("commands", "## JSON")
+
+# A command, and the sections that show the keys of its JSON.
 JSON = {
-    "verify": ["commands"],
-    "approximate": ["commands", "file-format"],
-    "check": ["commands"],
-    "bound": ["commands"],
-    "continuity": ["continuity"],
-    "error": ["commands"],
+    "verify": [_KEYS],
+    "approximate": [_KEYS, ("contexts", "## The context file")],
+    "check": [_KEYS],
+    "bound": [_KEYS],
+    "continuity": [("formulas", "## Continuity")],
+    "error": [_KEYS],
 }

@@ -133,7 +133,8 @@ def keys(content, shown, prefix=""):
 
 
 def json_keys():
-    return {name: sorted(keys(printed(*RUNS[name]), words_on(pages))) for name, pages in public.JSON.items()}
+    shown = {name: manual.words(manual.passages(places)) for name, places in public.JSON.items()}
+    return {name: sorted(keys(printed(*RUNS[name]), words)) for name, words in shown.items()}
 
 
 def claim_ids():
