@@ -82,7 +82,7 @@ class Model:
         return result
 
     def _as_json(self) -> dict[str, object]:
-        """The format is in docs/pictures.md."""
+        """The format is in docs/report.md."""
         model, stream, embedding = self.model, stream_of(self.model.layers), self.model.embedding_of(self.tokens)
         size, slots = self._known(model.size(self.tokens.length)), stream.slots.values() if stream else ()
 
