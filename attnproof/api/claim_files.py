@@ -18,8 +18,7 @@ from attnproof.verify.run.derivations import line_of
 from attnproof.verify.run.theorems import theorem_named
 
 _ONE_AT_A_TIME = threading.RLock()  # `__main__` and the search path are shared
-_OF_PROGRAMS = ("attnproof.spec.rasp.correctness", "attnproof.verify.proofs.compiled")
-_CONSTRUCTORS = (Claim.__module__, Argument.__module__, "dataclasses", *_OF_PROGRAMS)  # they make claims for others
+_CONSTRUCTORS = (Claim.__module__, Argument.__module__, "dataclasses")  # they make claims for others
 
 
 @dataclass
@@ -29,11 +28,18 @@ class _Stated:
     arguments: dict[str, Argument] = field(default_factory=dict)
 
     def watch(self, made: object) -> None:
-        """Keep each claim and argument that the user's code makes. Our own code makes ours, as they are imported."""
-        modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1))]
-        maker = next(module for module in modules if module not in _CONSTRUCTORS)
-        if not maker.startswith("attnproof.") and isinstance(made, Claim | Argument):
-            self.add(made, is_copy="dataclasses" in modules[: modules.index(maker)])
+        """Keep what the user's code makes. A function of ours makes it for its caller if that gave it the `id`."""
+        if not isinstance(made, Claim | Argument):
+            return None
+        name, is_copy = (made if isinstance(made, Claim) else made.claim).id, False
+        for frame, _ in traceback.walk_stack(sys._getframe(1)):
+            module = frame.f_globals.get("__name__", "")
+            if module in _CONSTRUCTORS:
+                is_copy |= module == "dataclasses"
+            elif not module.startswith("attnproof."):
+                return self.add(made, is_copy)
+            elif frame.f_locals.get("id") is not name:
+                return None
 
     def add(self, made: Claim | Argument, is_copy: bool = False) -> None:
         """A copy by `dataclasses.replace` that says the same takes the place of its original."""
