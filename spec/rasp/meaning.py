@@ -17,6 +17,7 @@ from attnproof.spec.language.vectors import Vec
 from attnproof.spec.rasp.steps import ENTRYWISE, OPERATORS, Step, in_order, preimages
 
 Array: TypeAlias = NDArray[np.int64]
+_PAIRS = 1 << 22  # of positions, which a selector on a given input holds at once
 
 
 def indices(x: Array) -> Array:
@@ -49,9 +50,13 @@ def prefix_count(truths: Array) -> Array:
     return np.cumsum(truths)
 
 
-def select(related: tuple[tuple[int, int], ...], mask: str | None, keys: Array, queries: Array) -> Array:
-    """Row i says which positions j are selected."""
+def select(
+    related: tuple[tuple[int, int], ...], mask: str | None, keys: Array, queries: Array, rows: slice | None = None
+) -> Array:
+    """Row i says which positions j are selected. With `rows`, only those are given."""
     i, j = indices(queries)[:, None], indices(keys)[None, :]
+    if rows is not None:
+        i, queries = i[rows], queries[rows]
     cases = [(queries[:, None] == query) & among(keys, own)[None, :] for query, own in preimages(related).items()]
     selected = reduce(operator.or_, cases) if cases else (i < j) & (j < i)
     return cast("Array", selected if mask is None else selected & (j <= i if mask == "causal" else j < i))
@@ -77,6 +82,9 @@ def at(values: Array, position: Array, default: int) -> Array:
     return np.where(is_inside, values[read], default)
 
 
+_READERS: dict[str, Callable[[Array], Array]] = {"width": width, "first": first, "last": last}  # of a selector
+
+
 class Meaning:
     """The array that each step gives on the input w."""
 
@@ -86,12 +94,16 @@ class Meaning:
 
     def of(self, root: Step) -> Array:
         for step in in_order(root, self._arrays):
+            if step.op == "select" and not self._is_symbolic:
+                continue  # it has n² entries, so each step that reads it takes a few rows at a time
             array = self._computed(step)
             is_exact = self._is_symbolic or array.dtype == bool
             self._arrays[step] = array if is_exact else array.astype(object)  # Python's integers do not overflow
         return self._arrays[root]
 
     def _computed(self, step: Step) -> Array:
+        if step.op in _READERS and not self._is_symbolic:
+            return self._by_rows(_READERS[step.op], step.args[0])
         w, arrays = self._w, [self._arrays[arg] for arg in step.args]
         if step.op in ENTRYWISE:
             return self._entrywise(step, arrays)
@@ -110,7 +122,13 @@ class Meaning:
                 return self._named(select, step.pairs, step.mask)(*arrays)
             case "at":
                 return self._named(at)(*arrays, *step.numbers)
-        return self._named({"width": width, "first": first, "last": last}[step.op])(*arrays)
+        return self._named(_READERS[step.op])(*arrays)
+
+    def _by_rows(self, read: Callable[[Array], Array], selector: Step) -> Array:
+        keys, queries = (self._arrays[arg] for arg in selector.args)
+        size = max(_PAIRS // len(keys), 1)
+        blocks = (slice(start, start + size) for start in range(0, len(keys), size))
+        return np.concatenate([read(select(selector.pairs, selector.mask, keys, queries, rows)) for rows in blocks])
 
     @staticmethod
     def _entrywise(step: Step, arrays: Sequence[Array]) -> Array:

@@ -3,6 +3,7 @@
 import pickle
 import random
 import runpy
+import tracemalloc
 from collections import Counter
 from itertools import product
 from pathlib import Path
@@ -13,6 +14,7 @@ from support.rasp_programs import LETTERS, random_program
 
 from attnproof import InputError, rasp
 from attnproof.spec import dimension, vector
+from attnproof.spec.rasp import meaning
 from attnproof.transformers import attention, run
 
 PROGRAMS = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "programs.py"))["PROGRAMS"]
@@ -137,3 +139,17 @@ def test_refusals_name_the_step_and_the_reason(write, cause):
 def test_a_program_is_no_key():
     with pytest.raises(TypeError, match="unhashable"):
         _ = w in {0, 1}
+
+
+@pytest.mark.parametrize("mask", [None, "causal", "before"])
+def test_a_selector_is_read_a_few_rows_at_a_time(monkeypatch, mask):
+    selector = rasp.select(w, w, lambda key, query: key < query, mask)
+    programs = [rasp.width(selector), rasp.leftmost(selector, w, -1), rasp.rightmost(selector, w, -1)]
+    word = random.Random(0).choices(range(3), k=1001)
+    at_once = [program(word) for program in programs]
+    monkeypatch.setattr(meaning, "_PAIRS", 30_000)
+    tracemalloc.start()
+    in_blocks = [program(word) for program in programs]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert in_blocks == at_once and peak < len(word) ** 2
