@@ -30,16 +30,17 @@ class _Stated:
     def watch(self, made: object) -> None:
         """Keep what the user's code makes. A function of ours makes it for its caller if that gave it the `id`."""
         if not isinstance(made, Claim | Argument):
-            return None
+            return
         name, is_copy = (made if isinstance(made, Claim) else made.claim).id, False
         for frame, _ in traceback.walk_stack(sys._getframe(1)):
             module = frame.f_globals.get("__name__", "")
             if module in _CONSTRUCTORS:
                 is_copy |= module == "dataclasses"
             elif not module.startswith("attnproof."):
-                return self.add(made, is_copy)
+                break
             elif frame.f_locals.get("id") is not name:
-                return None
+                return
+        self.add(made, is_copy)
 
     def add(self, made: Claim | Argument, is_copy: bool = False) -> None:
         """A copy by `dataclasses.replace` that says the same takes the place of its original."""
