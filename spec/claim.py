@@ -91,6 +91,11 @@ class Claim:
         """The closed proposition that a proof must arrive at."""
         return forall(self.variables, self.body)
 
+    @property
+    def formal(self) -> str:
+        """That proposition as one line of text."""
+        return printing.text(self.statement, tidy=BRANCHES)
+
     def lines(self, tex: bool = False) -> list[tuple[str, str]]:
         """The statement, as pairs of a leading word and a formula in text or LaTeX."""
         printer = printing.Printer(tex, self.statement, self.notation, BRANCHES)

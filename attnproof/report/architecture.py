@@ -8,17 +8,22 @@ from attnproof.spec import TERMS, Real, Stream, Transformer, Vec, number
 from attnproof.spec.language.arrays.symbolic import notation
 from attnproof.spec.language.binders import call, fresh, fresh_index, substitute, transformed
 from attnproof.spec.language.indices import Index, as_int, is_evidently_at_least, monomials, same_length
-from attnproof.spec.language.terms import Term, expect, make
+from attnproof.spec.language.terms import Term, expect, make, subterms
 from attnproof.spec.language.vectors import as_term, shape_of, tabulated
-from attnproof.spec.syntax.printer import Printer
+from attnproof.spec.syntax.printer import Notation, Printer
 from attnproof.spec.syntax.tidying import SQUARES
 from attnproof.spec.transformer.description import head_in_words
 from attnproof.spec.transformer.slots import AffineForm, Sparse, laid_out
 from attnproof.spec.transformer.stream import stream_of
 
 
-def tex(value: object) -> str:
-    return Printer(True, as_term(value), tidy=SQUARES).whole(as_term(value))
+def tex(value: object, names: "Notation | None" = None) -> str:
+    return Printer(True, as_term(value), names, SQUARES).whole(as_term(value))
+
+
+def is_computed(value: object) -> bool:
+    """Whether it holds a definition, whose name may have other primes here than in the statement."""
+    return any(t.op == "definition" for t in subterms(as_term(value)))
 
 
 def word(name: str, *indices: Index) -> Real:
@@ -80,4 +85,4 @@ def answer(model: Transformer[object], tokens: object, size: Index, stream: Stre
     return indices, within(call(as_term(given), *indices), indices, shape_of(given))
 
 
-FUNCTIONS = (tex, word, form, writes, within, answer, fresh_index, head_in_words, same_length, stream_of)
+FUNCTIONS = (tex, is_computed, word, form, writes, within, answer, fresh_index, head_in_words, same_length, stream_of)

@@ -7,8 +7,10 @@ from functools import cached_property
 
 from attnproof.results.claims import Findings
 from attnproof.spec.claim import Claim
+from attnproof.spec.language.terms import Term
 from attnproof.spec.lemmas.sources import SOURCES, Source, named_in
 from attnproof.spec.syntax.printer import Printer
+from attnproof.spec.transformer.applications import APPLIED, Application
 from attnproof.spec.transformer.model import DEFINED_BY, Definers
 from attnproof.verify.kernel import facts
 from attnproof.verify.prover.arguments import Argument
@@ -52,6 +54,7 @@ class Contents:
     own: Collection[str] = ()
     files: Sequence[str] = ()
     defined_by: Definers = field(default_factory=lambda: dict(DEFINED_BY))  # a copy can be sent to a worker
+    applied: Mapping[Term, Application] = field(default_factory=lambda: dict(APPLIED))
 
     @cached_property
     def by_id(self) -> dict[str, Finding]:

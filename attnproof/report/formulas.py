@@ -199,7 +199,8 @@ class _Setter:
         for place, script in zip(["sup"] if tag == "msup" else ["sub", "sup"], scripts, strict=False):
             is_prime = place == "sup" and not re.sub("<[^>]*>|[′″‴⁗]", "", script.html)
             marked = script.html if is_prime else f"<{place}>{script.html}</{place}>"
-            inside = _span(f"with-{place}", _span("rest", base.html), marked) if base.tall else base.html + marked
+            is_block = base.tall or base.width > _WIDE  # after one that is broken, a script would start a line
+            inside = _span(f"with-{place}", _span("rest", base.html), marked) if is_block else base.html + marked
             base = _Box(inside, base.width + 0.6 * script.width, base.tall or script.tall, base.depth)
         return _joined([base], "group")
 

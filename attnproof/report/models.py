@@ -26,6 +26,7 @@ from attnproof.spec.language.terms import TRUE, Term, subterms
 from attnproof.spec.language.values import entries_of
 from attnproof.spec.syntax.parser import parse
 from attnproof.spec.transformer.description import defining
+from attnproof.spec.transformer.parts import Part
 from attnproof.spec.transformer.slots import Sparse
 from attnproof.spec.transformer.stream import stream_of
 from attnproof.verify.judge.cases import Case, assigned, cases, known_shape, met
@@ -45,6 +46,7 @@ class Model:
 
     model: Transformer[object]
     tokens: Vec[object]
+    is_bare: bool = False  # whether the claim applies only its layers, to these rows
     point: Mapping[Term, Term] = field(default_factory=dict)
     values: Values = field(default_factory=dict)  # the same, for a reader
     files: dict[str, bytes] = field(default_factory=dict)  # that of the weights, by its name
@@ -115,22 +117,39 @@ class Model:
 
 def models_of(claim: Claim, witness: Values, contents: Contents, free: Callable[[str], str]) -> Iterator[Model]:
     """`free` turns a file's name into one that may be written."""
-    inputs = {t.args[0].bare: t.args[-1] for t in subterms(claim.body) if t.op == "definition"}
     name = claim.id if re.fullmatch(r"[a-z0-9.]{1,60}", claim.id) else files.digest(claim.id.encode())[:8]
-    for k, function in enumerate(filter(contents.defined_by.__contains__, inputs)):
-        (model, tokens), given = contents.defined_by[function], inputs[function]
-        if function not in set(defining(model.name, model(tokens), tokens)):
-            continue  # its Python functions give something else by now, so it is not the one that was decided
-        lengths = [as_int(t.args[1]) for t in (given, given.args[0])[: tokens.ndim]]
-        shown = Model(model, tokens if given.loose else cast("Vec[object]", vectors.as_value(given, lengths)))
+    for k, shown in enumerate([*_transformers(claim, contents), *_bare_layers(claim, contents)]):
         try:
             case = replace(first := next(cases(claim.statement)), variables=first.variables[: len(claim.variables)])
             shown.point = _point(claim, case, witness, contents.named[claim.id].values)
             shown.values = written_point(case, shown.point)
             shown.run(f"{name}_{k + 1}" if k else name, free)
         except InputError as error:
-            shown.obstacle = "its input is bound inside the conclusion" if given.loose else str(error)
+            shown.obstacle = shown.obstacle or str(error)
         yield shown
+
+
+def _transformers(claim: Claim, contents: Contents) -> Iterator[Model]:
+    inputs = {t.args[0].bare: t.args[-1] for t in subterms(claim.body) if t.op == "definition"}
+    for function in filter(contents.defined_by.__contains__, inputs):
+        (model, tokens), given = contents.defined_by[function], inputs[function]
+        if function not in set(defining(model.name, model(tokens), tokens)):
+            continue  # its Python functions give something else by now, so it is not the one that was decided
+        if given.loose:
+            yield Model(model, tokens, obstacle="its input is bound inside the conclusion")
+        else:
+            lengths = [as_int(t.args[1]) for t in (given, given.args[0])[: tokens.ndim]]
+            yield Model(model, cast("Vec[object]", vectors.as_value(given, lengths)))
+
+
+def _bare_layers(claim: Claim, contents: Contents) -> Iterator[Model]:
+    """Each sequence of parts once, on its first input, unless a longer one starts with it."""
+    found: dict[tuple[object, ...], Vec[object]] = {}
+    for application in filter(None, (contents.applied.get(t.bare) for t in subterms(claim.body))):
+        found.setdefault(application.parts, application.rows)
+    for parts, rows in found.items():
+        if not any(other[: len(parts)] == parts for other in found if other is not parts):
+            yield Model(Transformer(cast("tuple[Part, ...]", parts)), rows, is_bare=True)
 
 
 def _point(claim: Claim, case: Case, witness: Values, example: Values) -> dict[Term, Term]:

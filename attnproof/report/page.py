@@ -15,7 +15,8 @@ from attnproof.report.graph import layout
 from attnproof.report.links import Links, anchor, prose
 from attnproof.report.models import Model
 
-_FOLDED = 1500  # characters of LaTeX beyond which definitions start folded, as a transformer's always do
+_FOLDED = 1500  # characters of LaTeX beyond which definitions start folded, as those of layers always do
+_OF_LAYERS = {"embedding", "sublayer", "attention"}
 
 
 class Line(NamedTuple):
@@ -38,7 +39,10 @@ def statement(lines: Sequence[tuple[str, str]], scope: str, definitions: bool = 
     for k, (word, tex) in enumerate(lines if definitions else lines[:start]):
         others = {name: target for name, target in links.items() if name != names.get(k)}
         shown.append(Line(word, formula(tex, others), links[names[k]] if k in names else None))
-    end = start if "embedding" in links or sum(len(tex) for _, tex in lines[start:]) > _FOLDED else len(lines)
+    end = len(lines)
+    if links.keys() & _OF_LAYERS:  # the claim's own notation comes first, and has no parameters
+        end = next((k for k in range(start, end) if r"\quad\text{for }" in lines[k][1]), end)
+    end = start if sum(len(tex) for _, tex in lines[start:end]) > _FOLDED else end
     return Statement(shown[:end], shown[end:])
 
 

@@ -42,8 +42,8 @@ Notation: TypeAlias = "Mapping[str, Real | Vec[Real] | Matrix[Real]]"
 _MOST_LISTED = 6  # the entries of a vector that is given by cases
 
 
-def text(term: Term, notation: Notation | None = None) -> str:
-    printer = Printer(False, term, notation)
+def text(term: Term, notation: Notation | None = None, tidy: int = AS_TYPED) -> str:
+    printer = Printer(False, term, notation, tidy)
     return printer.show(term) if is_a_formula(term) else printer.whole(term)
 
 
@@ -52,8 +52,8 @@ def latex(term: Term, notation: Notation | None = None) -> str:
 
 
 def meanings(term: Term) -> dict[str, str]:
-    """Each definition that the term's text uses, by name."""
-    (printer := Printer(False, term)).whole(term)
+    """Each definition that the statement's text uses, by name."""
+    (printer := Printer(False, term, tidy=BRANCHES)).whole(term)
     equations = "".join(f" with {line}" if word == "with" else f"\n{line}" for word, line in printer.definitions())
     return dict(zip((name for name, _, _ in printer._defined.values()), equations.split("\n")[1:], strict=True))
 
@@ -433,7 +433,7 @@ class Printer:
         return f": {self._space(sort[0], inputs)} {self._symbols('→')} {self._space(sort[1], outputs)}"
 
     def _space(self, sort: Sort, lengths: Sequence[Term]) -> str:
-        sizes = [self.show(n, MUL) for n in lengths]
+        sizes = [self.show(n, BINDER if self.tex and len(lengths) == 1 else MUL) for n in lengths]
         rank = 0
         while isinstance(sort, tuple):
             rank, sort = rank + 1, sort[1]

@@ -11,6 +11,7 @@ from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S, Terms
 from attnproof.spec.language.systems import constant_matrix, constant_vector
 from attnproof.spec.language.terms import Real
 from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.transformer.applications import remember
 from attnproof.spec.transformer.attention import Affine
 from attnproof.spec.transformer.constants import as_matrix, as_vec
 from attnproof.spec.transformer.naming import named
@@ -71,4 +72,7 @@ class Part(ABC):
     def __call__(self, rows: object, xp: Arithmetic[S]) -> Matrix[S]: ...
     def __call__(self, rows: object, xp: Arithmetic[S] | Terms = TERMS) -> object:
         system = cast("Arithmetic[S]", xp)
-        return self.apply(system, sequence(system, rows))
+        result = self.apply(system, given := sequence(system, rows))
+        if isinstance(xp, Terms):
+            remember(self, given, result)
+        return result

@@ -14,6 +14,7 @@ from attnproof.spec.language.indices import Index, as_int
 from attnproof.spec.language.systems import constant, evaluated
 from attnproof.spec.language.terms import TRUE, Int, Number, Prop, Real, expect, proposition, where
 from attnproof.spec.language.vectors import Matrix, Vec
+from attnproof.spec.transformer.applications import remember
 from attnproof.spec.transformer.attention import mix, scores, softmax
 from attnproof.spec.transformer.constants import Traced, as_vec
 from attnproof.spec.transformer.hard_attention import best_place, chosen, only_at
@@ -99,7 +100,10 @@ class Attention(Part):
         def pattern(head: Attention, x: Matrix[S]) -> Matrix[S]:
             return system.rows(x, head._weights(system, x))
 
-        return named("weights", self, pattern, given) if isinstance(xp, Terms) else pattern(self, given)
+        if not isinstance(xp, Terms):
+            return pattern(self, given)
+        remember(self, given, result := named("weights", self, pattern, given), gives_rows=False)
+        return result
 
     def _weights(self, xp: Arithmetic[S], rows: Matrix[S]) -> Callable[[S, Vec[S]], Vec[S]]:
         """(i, xᵢ) ↦ pᵢ."""

@@ -38,6 +38,26 @@ deep = Transformer([Stack(L, lambda k: Layer(Attention(scores=W[k], value=W[k] /
 Claim("deep", [n, d, L, W, X], hypotheses=[L <= 2], conclusion=deep(X)[0, 0] == deep(X)[0, 0])
 """
 
+BARE = """
+from attnproof.spec import *
+
+n, d, L = dimension("n"), dimension("d"), dimension("L")
+X, W, Y, Z, S = matrix("X", n, d), matrices("W", L, d, d), matrix("Y", n, 3), matrix("Z", 2, 3), matrix("S", n, n)
+deep = Stack(L, lambda k: Layer(Attention(scores=W[k], mask="causal"), norm=LayerNorm(0.01)))
+Claim("deep", [n, d, L, W, X], hypotheses=[L <= 2], conclusion=deep(X)[0, 0] == deep(X)[0, 0])
+
+s, plain = Stream(x=1, mean=1, lead=1), Attention()
+first, second = Layer(s.head({"mean": s.x})), Layer(feed_forward=s.feed_forward(lead=s.mean.relu()))
+Claim("chain", [n, Y], conclusion=second(first(Y))[0, 2] >= Y[0, 2])
+Claim("short", [Z], conclusion=Stack(2, lambda k: [first, second][k])(Z)[0, 2] <= Z[0, 2], expected="refuted")
+Claim("head", [n, Y], conclusion=s.head({"mean": s.x})(Y)[0, 0] == 0)
+Claim("weights", [n, Y], conclusion=plain.weights(Y)[0, 0] > 0)
+for name, rows in [("sliced", second(first(Y)[:1])), ("turned", Layer(plain)(plain(S).T))]:
+    Claim(name, [n, Y, S], conclusion=rows[0, 0] == rows[0, 0])
+rows = Layer(plain)(plain.weights(S))
+Claim("squared", [n, S], conclusion=rows[0, 0] == rows[0, 0])
+"""
+
 
 def section(folder, name):
     """The words of a card's first transformer, without white space."""
@@ -170,6 +190,29 @@ def test_an_authors_transformers_get_the_same_from_a_file_and_an_executor(tmp_pa
     file = weights(tmp_path, "deep")
     layers = [Layer(names["Attention"](scores=W, value=W / 9)) for W in value(file["values"]["W"])]
     assert np.allclose(in_numpy(file), run(Transformer(layers), file["tokens"]))
+
+
+@pytest.mark.slow
+def test_layers_outside_a_transformer_get_the_same_view(tmp_path):
+    (tmp_path / "mine.py").write_text(BARE)
+    assert ap.verify_claims(tmp_path / "mine.py", report=tmp_path).exit_status == 0
+    assert in_order(section(tmp_path, "deep"), "The layers", "position X For k = 0", "causal softmax head", "norm")
+    both = "Slots: x, mean, lead.", "Layer 1, head 1", "x → mean", "Layer 2: feed-forward", "relu(mean) → lead"
+    assert in_order(section(tmp_path, "chain"), *both, "An example")
+    assert in_order(section(tmp_path, "short"), *both, "At the witness")
+    assert in_order(section(tmp_path, "head"), "Slots:", "no residual connection", "x → mean")
+    assert in_order(section(tmp_path, "weights"), "Layer 1: unmasked softmax head", "query x key x")
+    for cut in ("sliced", "turned", "squared"):  # the second part does not continue the first
+        assert "Layer2" not in section(tmp_path, cut)
+    assert (tmp_path / "index.html").read_text().count("<summary>The layers") == 3
+    exec(BARE, names := {})
+    file = weights(tmp_path, "chain")
+    assert np.allclose(in_numpy(file), run(Transformer([names["first"], names["second"]]), file["tokens"]))
+
+
+def test_the_catalogues_stacks_have_their_layers(report):
+    assert in_order(section(report[1], "limits.symmetry"), "For k = 0", "softmax head", "layer norm", "feed-forward")
+    assert in_order(section(report[1], "incontext.descent"), "position E For k = 0", "linear head", "mask j < N")
 
 
 @pytest.mark.slow
