@@ -59,7 +59,7 @@ def undecided(subject: "Argument | Example") -> Finding:
     """What is known before anything is tried."""
     if not isinstance(subject, Argument):
         return unstated(subject)
-    claim, formal = subject.claim, str(subject.claim.statement)
+    claim, formal = subject.claim, subject.claim.formal
     return replace(
         unstated(subject), claim=claim, statement=claim.says or formal, formal=formal, warnings=rounded_floats(claim)
     )
