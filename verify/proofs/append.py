@@ -23,12 +23,12 @@ BLEND = (
 
 
 def _on_axis(t: Real) -> Vec[Real]:
-    """t·e_ℓ."""
+    """t·e_{ℓ−1}."""
     return Vec(ell, lambda i: where(ell - 1 == i, t, 0))
 
 
 def no_such_function(claim: Claim) -> Argument:
-    """Along t·e_ℓ, coordinate ℓ of any f with the printed values drops from 1 to 0 after t = 1."""
+    """Along t·e_{ℓ−1}, coordinate ℓ − 1 of any f with the printed values drops from 1 to 0 after t = 1."""
     delta, last = real("δ"), ell - 1
     here, beyond = _on_axis(number(1)), _on_axis(1 + delta / 2)
 
@@ -44,13 +44,13 @@ def no_such_function(claim: Claim) -> Argument:
             p.show(
                 unknown(here)[last] == 1,
                 at_one,
-                why="Take any f with the printed values. At e_ℓ, its coordinate ℓ is 1",
+                why="Take any f with the printed values. At e_{ℓ−1}, its coordinate ℓ − 1 is 1",
             ),
-            p.show(unknown(beyond)[last] == 0, past, positive, why="At t·e_ℓ with t > 1, that coordinate is 0"),
-            p.apply(close, beyond, using=[positive], why="Continuity at e_ℓ keeps it within 1/2 up to t = 1 + δ/2"),
+            p.show(unknown(beyond)[last] == 0, past, positive, why="At t·e_{ℓ−1} with t > 1, it is 0"),
+            p.apply(close, beyond, using=[positive], why="Continuity keeps it within 1/2 up to t = 1 + δ/2"),
         )
 
-    @refutes(claim, {"ℓ": 1, "x": [1]}, "in every dimension, coordinate ℓ of f would jump from 1 to 0 at x = e_ℓ")
+    @refutes(claim, {"ℓ": 1, "x": [1]}, "for every ℓ, coordinate ℓ − 1 of f would jump from 1 to 0 at x = e_{ℓ−1}")
     def script(p: Proof) -> Theorem:
         never = p.nested(forall([ell], ~claim.conclusion), in_any_dimension, why="So no such f exists, for any ℓ")
         return p.algebra(FALSE, p.apply(p.contradict(), 1), p.apply(never, 1))
