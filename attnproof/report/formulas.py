@@ -194,7 +194,8 @@ class _Setter:
         if tag in ("msub", "munder") and parts[0].tag == "mo" and _text(parts[0]) in ("∑", "∏", "max"):
             sign = _span("word" if _text(parts[0]) == "max" else "large", base.html)
             return _Box(_span("fold", sign, _span("limit", scripts[0].html)), max(3, 0.6 * scripts[0].width), True)
-        if tag == "msub" and [part.tag for part in parts[0]] == ["msub"]:  # an entry of W_Q is (W_Q)ᵢ
+        has_subscript = [part.tag for part in parts[0]] == ["msub"] or re.search("[₀-ₜᵢⱼ](<[^>]*>)*$", base.html)
+        if tag == "msub" and has_subscript:  # an entry of W_Q is (W_Q)ᵢ, and one of W₂ is not to be read as W₂ᵢ
             base = _Box(f"({base.html})", base.width + 1)
         for place, script in zip(["sup"] if tag == "msup" else ["sub", "sup"], scripts, strict=False):
             is_prime = place == "sup" and not re.sub("<[^>]*>|[′″‴⁗]", "", script.html)

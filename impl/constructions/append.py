@@ -31,7 +31,7 @@ def append(xp: Arithmetic[S], x: Vec[S], tau: S | None = None) -> Vec[S]:
 
 @construction
 def append_layers(xp: Arithmetic[S], ell: Index, radius: S, tau: S | None = None) -> list[Affine[S]]:
-    """relu((x, 1) + B − 2B·r) + relu((0, x) + B − 2B·(1 − r)) − B, where r ramps from x_ℓ = 1 to τ.
+    """relu((x, 1) + B − 2B·r) + relu((0, x) + B − 2B·(1 − r)) − B, where r ramps from x[−1] = 1 to τ.
 
     It meets the repaired Lemma D.2 where every |xᵢ| ≤ radius, with B = max(radius, 1). The first layer holds
     x + B and the two hinges of the ramp. The two hidden layers have widths ℓ + 2 and 2ℓ + 2.

@@ -47,7 +47,7 @@ def differences(xp: Arithmetic[S], ell: Index, h: Vec[S]) -> Vec[S]:
 
 
 def measuring_layers(xp: Arithmetic[S], ell: Index, rho: S, tau: S) -> list[Affine[S]]:
-    """x ↦ (relu(x), relu(−x), s − ρ, r), where s = max(‖x‖₁, ρ) and r ramps from x_ℓ = 1 to τ. This is exact."""
+    """x ↦ (relu(x), relu(−x), s − ρ, r), where s = max(‖x‖₁, ρ) and r ramps from x[−1] = 1 to τ. This is exact."""
     zero, one, identity = xp.number(0), xp.number(1), constant_matrix(xp, eye(ell))
     kept, nothing = constant_matrix(xp, eye(2 * ell)), xp.repeat(2 * ell, zero)
     added = xp.repeat(2 * ell, one).append(zero).append(zero)

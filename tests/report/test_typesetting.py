@@ -128,3 +128,8 @@ def test_the_named_parts_of_a_long_definition_add_up_to_it():
     for name, part in parts:
         rebuilt = substitute(rebuilt, {real(name): parse(part, Real)})
     assert rebuilt is value
+
+
+def test_an_entry_of_a_name_that_ends_in_a_subscript_has_brackets():
+    shown = [read_out(formula(latex(vector(name, 3)[integer("k")]))) for name in ("b₂", "b_V", "b")]
+    assert [text.startswith("(") for text in shown] == [True, True, False]
