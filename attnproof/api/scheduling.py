@@ -140,8 +140,7 @@ class _Worker:
             blank = undecided(subject)
             state(replace(blank, claim=None))
             self.turn = finish(replace(self.run.decide(subject, blank), claim=None, ruling=None))
-            gc.collect()
-            gc.freeze()  # what is left is kept for later claims, and need not be scanned again
+            gc.freeze()  # nearly all that is left is kept for later claims, and scanning it would take long
 
     def place(self, frame: FrameType) -> str:
         return "" if self.run is None else self.run.derivations.trail.told(frame)

@@ -1,7 +1,6 @@
 """Binding and substitution. Bound variables are de Bruijn indices, and applications reduce at once."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, count
 from typing import cast, overload
@@ -108,7 +107,9 @@ def replaced(term: Term, values: Mapping[Term, Term], rebuilt: Callable[[Term, t
 
 def rebuild(term: Term, args: tuple[Term, ...]) -> Term:
     """`term` with other arguments."""
-    return call(*args) if term.op == "app" else make(term.op, args, term.data, term.hint)
+    if term.op == "app" and args[0].op in ("lam", "cut"):
+        return call(*args)
+    return make(term.op, args, term.data, term.hint)
 
 
 def transformed(root: T, step: Callable[[Term], Term]) -> T:
@@ -134,23 +135,28 @@ def _rewrite(
     """Replace the affected leaves; both callbacks learn under how many binders a subterm lies."""
     if not affected(root, 0):
         return root
-    done: defaultdict[int, dict[Term, Term]] = defaultdict(dict)  # by depth
-    stack = [(root, 0, False)]
-    while stack:
-        term, depth, has_arguments_done = stack.pop()
-        here, args = done[depth], term.args
-        if has_arguments_done:
-            new = [here.get(arg, arg) for arg in args]
-            if term.op in BINDERS:
-                new[0] = done[depth + 1].get(args[0], args[0])
-            here[term] = rebuilt(term, tuple(new))
-        elif term not in here and args:
-            stack.append((term, depth, True))
-            inside = depth + (term.op in BINDERS)  # a binder binds in its first argument alone
-            for arg in args:
-                if affected(arg, inside):
-                    stack.append((arg, inside, False))
-                inside = depth
-        elif term not in here:
-            here[term] = leaf(term, depth)
-    return done[0][root]
+    if not root.args:
+        return leaf(root, 0)
+    done: dict[tuple[int, int], Term] = {}  # by id and depth
+    above: list[tuple[Term, int, list[Term], Iterator[Term]]] = []
+    term, depth, new, rest = root, 0, list[Term](), iter(root.args)  # its arguments: those rewritten, and the rest
+    while True:
+        for arg in rest:
+            inside = depth if new or term.op not in BINDERS else depth + 1  # a binder binds in its first argument alone
+            if not affected(arg, inside):
+                new.append(arg)
+            elif (known := done.get((id(arg), inside))) is not None:
+                new.append(known)
+            elif not arg.args:
+                done[id(arg), inside] = known = leaf(arg, inside)
+                new.append(known)
+            else:
+                above.append((term, depth, new, rest))
+                term, depth, new, rest = arg, inside, [], iter(arg.args)
+                break
+        else:
+            done[id(term), depth] = whole = rebuilt(term, tuple(new))
+            if not above:
+                return whole
+            term, depth, new, rest = above.pop()
+            new.append(whole)

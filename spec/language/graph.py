@@ -30,14 +30,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from threading import Lock
-from typing import ClassVar, NoReturn, Self, TypeVar, cast
+from typing import ClassVar, NoReturn, Self, TypeAlias, TypeVar, cast
 from weakref import ref
 
 from attnproof.spec.language.sorts import BINDERS, Data, Sort, sort_of
 
 T = TypeVar("T", bound="Term")
+Variables: TypeAlias = frozenset[tuple[str, Sort]]  # the name and the sort of each
 KNOWN = "known"  # the hint of a numeral that Python code may compute with
 
 
@@ -64,7 +65,7 @@ class Term(NumPyOperand):
     args: tuple[Term, ...]
     data: Data
     sort: Sort
-    free: frozenset[tuple[str, Sort]]  # the (name, sort) of each free variable
+    free: Variables
     loose: int  # one more than the largest de Bruijn index that points outside this term
     hint: str  # a bound variable's name, an integer's range, or an array variable's shape
     _is_bare: bool
@@ -119,7 +120,7 @@ _SWEEP_AT = [100_000]  # the size at which the keys of dead terms are next remov
 _INTERNING = Lock()
 CLASSES: dict[Sort, type[Term]] = {}  # `terms.py` enters them
 KNOWN_CLASSES: dict[Sort, type[Term]] = {}  # `known.py` enters them
-_NO_VARIABLES: frozenset[tuple[str, Sort]] = frozenset()
+_NO_VARIABLES: Variables = frozenset()
 
 
 class _Draft(Term):
@@ -142,8 +143,8 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     for arg in args:
         if not isinstance(arg, Term):
             raise TypeError(f"{op} needs symbolic terms, not the Python value {arg!r}")
-        if not arg.free <= free:
-            free = arg.free if free <= arg.free else free | arg.free
+        if arg.free and arg.free is not free:
+            free = _union(free, arg.free) if free else arg.free
         if arg.loose > loose:
             loose = arg.loose - (not sorts and op in BINDERS)  # a binder binds in its first argument alone
         is_bare = is_bare and arg._is_bare
@@ -165,6 +166,12 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
         if len(_INTERNED) > _SWEEP_AT[0]:
             _sweep()
     return term
+
+
+@lru_cache(maxsize=1 << 12)
+def _union(first: Variables, second: Variables) -> Variables:
+    """Neighbouring terms have the same variables, and share one set of them."""
+    return first if second <= first else second if first <= second else first | second
 
 
 def _sweep() -> None:

@@ -164,16 +164,19 @@ def applied(rule: Theorem, *arguments: Term | Theorem | int) -> Theorem:
 
 def specialised(rule: Theorem, values: Iterable[Term], attempt: Callable[[Prop], Theorem | None]) -> Theorem:
     """A general theorem at these values, with each part of the premises before, between and after them proved."""
-
-    def shown(p: Prop) -> Theorem:
-        if (theorem := kernel.conjoin(*map(shown, sides(p))) if p.op == "and" else attempt(p)) is None:
-            raise Unproved("could not show ", p)
-        return theorem
-
     remaining = list(values)
     while remaining or rule.conclusion.op == "implies":
-        rule = applied(rule, shown(sides(rule.conclusion)[0]) if rule.conclusion.op == "implies" else remaining.pop(0))
+        has_premise = rule.conclusion.op == "implies"
+        rule = applied(rule, _part_by_part(sides(rule.conclusion)[0], attempt) if has_premise else remaining.pop(0))
     return rule
+
+
+def _part_by_part(p: Prop, attempt: Callable[[Prop], Theorem | None]) -> Theorem:
+    if p.op == "and":
+        return kernel.conjoin(*(_part_by_part(part, attempt) for part in sides(p)))
+    if (theorem := attempt(p)) is None:
+        raise Unproved("could not show ", p)
+    return theorem
 
 
 def conditionally(rule: Theorem, values: Iterable[Term], attempt: Callable[[Prop], Theorem | None]) -> Theorem:
@@ -213,7 +216,10 @@ def operands(term: Term) -> tuple[Real, Real]:
 
 def size(*terms: Term) -> int:
     """The number of distinct subterms."""
-    return len(list(subterms(*terms)))
+    seen = level = set(terms)
+    while level := {arg for term in level for arg in term.args} - seen:
+        seen |= level
+    return len(seen)
 
 
 def abstracted(variables: Sequence[Term], body: Term) -> Term:

@@ -308,7 +308,7 @@ class Prover:
             if not self.under_way:  # a part of the claim that is proved costs the other parts nothing
                 self.allowance.refund(self.allowance.spent - before)
             return shown
-        failure = Unproved("could not show ", goal)
+        explanation: Explained | None = None
         for tactic in self.tactics:
             if tactic.least_effort <= self.effort:
                 self.check_time()
@@ -325,13 +325,13 @@ class Prover:
                 except Hopeless:
                     break
                 except Explained as explained:
-                    failure = explained
+                    explanation = explained
                 except (Unproved, TooLarge):
                     continue
                 else:
                     if theorem is not None and theorem.conclusion is goal:
                         return theorem
-        raise failure
+        raise explanation or Unproved("could not show ", goal)
 
     def _as_a_step(self, goal: Prop) -> Theorem:
         if self.is_gradual and self.effort > Effort.QUICK:

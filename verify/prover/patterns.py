@@ -13,31 +13,30 @@ def match(pattern: Term, term: Term, variables: Collection[Term]) -> dict[Term, 
     """Values for the `variables`, a set, that make the pattern the term."""
     found: dict[Term, Term] = {}
     opened: list[Term] = []
-
-    def assign(variable: Term, indices: Sequence[Term], value: Term) -> bool:
-        value = abstracted(indices, value)
-        if any(index.free <= value.free for index in opened) or not fits(value.sort, variable.sort):
-            return False
-        return found.setdefault(variable, value) is value
-
-    def visit(p: Term, t: Term) -> bool:
+    pairs = [(pattern, term)]
+    while pairs:
+        p, t = pairs.pop()
         head, indices = p, list[Term]()
         while head.op == "app" and any(head.args[1] is index for index in opened):
             head, indices = head.args[0], [head.args[1], *indices]
         if head in variables:
-            return assign(head, indices, t)
-        if (p.op, p.data, len(p.args)) != (t.op, t.data, len(t.args)):
-            return False
-        if p is t and not p.free:
-            return True
-        if p.op in BINDERS:
-            if p.args[0].op not in (t.args[0].op, "app", "var"):  # opening both would cost more than this look
-                return False
+            value = abstracted(indices, t)
+            if any(index.free <= value.free for index in opened) or not fits(value.sort, head.sort):
+                return None
+            if found.setdefault(head, value) is not value:
+                return None
+        elif (p.op, p.data, len(p.args)) != (t.op, t.data, len(t.args)):
+            return None
+        elif p is t and not p.free:
+            continue
+        elif p.op not in BINDERS:
+            pairs += zip(reversed(p.args), reversed(t.args), strict=True)
+        elif p.args[0].op in (t.args[0].op, "app", "var"):  # opening both would cost more than this look
             opened.append(index := fresh("i", as_sort(p.data)))
-            return visit(instance(p, index), instance(t, index))
-        return all(map(visit, p.args, t.args))
-
-    return found if visit(pattern, term) else None
+            pairs.append((instance(p, index), instance(t, index)))
+        else:
+            return None
+    return found
 
 
 def matches(

@@ -266,7 +266,7 @@ def _settle_in(watched: Connection) -> None:
     sys.setrecursionlimit(_DEPTH)
     lift_key_guard()
     gc.freeze()  # scanning what it shares with its parent would copy it
-    gc.set_threshold(200_000, 25)  # proofs are millions of objects and few cycles
+    gc.set_threshold(500_000, 25)  # proofs are millions of objects and few cycles
     if sys.platform == "linux":
         while _OUR_ENDS:
             _OUR_ENDS.pop().close()

@@ -28,17 +28,17 @@ _COST = 20  # of an instance, or of a look for candidates, for each subterm, in 
 Slot = tuple[Term, int]  # a variable, and one of its indices by position
 
 
-def _quantifiers(p: Term, asserted: bool) -> Iterator[tuple[Prop, bool]]:
+@lru_cache(maxsize=1 << 12)
+def _quantifiers(p: Term, asserted: bool) -> tuple[tuple[Prop, bool], ...]:
     """The outermost quantified parts of p, and whether each is there to be instantiated rather than named."""
     if p.op in ("forall", "exists"):
-        yield expect(Prop, p), (p.op == "forall") == asserted
-    elif p.op in ("and", "or", "not", "implies"):
-        for position, part in enumerate(p.args):
-            yield from _quantifiers(part, asserted != (p.op == "not" or (p.op == "implies" and position == 0)))
-    else:
-        for inner in subterms(p, enter=is_first_order):
-            if inner.op in ("forall", "exists"):
-                yield from ((expect(Prop, inner), universal) for universal in (True, False))
+        return ((expect(Prop, p), (p.op == "forall") == asserted),)
+    if p.op in ("and", "or", "not", "implies"):
+        flips = (p.op == "not" or (p.op == "implies" and position == 0) for position in range(len(p.args)))
+        parts = (_quantifiers(part, asserted != flip) for part, flip in zip(p.args, flips, strict=True))
+        return tuple(dict.fromkeys(q for found in parts for q in found))
+    within = (expect(Prop, t) for t in subterms(p, enter=is_first_order) if t.op in ("forall", "exists"))
+    return tuple((q, universal) for q in within for universal in (True, False))
 
 
 def _indexed(roots: Iterable[Term]) -> Iterator[tuple[Slot, Term]]:
@@ -50,6 +50,12 @@ def _indexed(roots: Iterable[Term]) -> Iterator[tuple[Slot, Term]]:
             yield (number(0), 0), term.args[2]  # the number of steps is an index too
         elif term.op == "definition" and is_described(term):  # and so is a length of a matrix whose rank is taken
             yield from (((term.args[0], k), n) for k, n in enumerate(term.args) if n.sort == "int" and not n.loose)
+
+
+@lru_cache(maxsize=1 << 12)
+def _indices_in(p: Prop) -> tuple[tuple[Slot, Term], ...]:
+    """Those outside its quantifiers."""
+    return tuple(_indexed(t for t in subterms(p, enter=_is_connective) if _is_atom(t)))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -79,7 +85,6 @@ class Saturation:
         self._done: dict[Term, set[Term]] = {}  # the values at which each premise has been instantiated
         self._asked: set[frozenset[Prop]] = set()
         self._visible: dict[Term, None] = {}  # the terms that Z3 sees
-        self._indices: dict[Term, list[tuple[Slot, Term]]] = {}  # by premise
         self._look_at(goal)
         self.add(*premises)
 
@@ -168,10 +173,7 @@ class Saturation:
             universals = [quantified for quantified, universal in self._open if universal]
             if not universals:
                 return
-            for p in (self.goal, *self.premises):
-                if p not in self._indices:
-                    self._indices[p] = list(_indexed(t for t in subterms(p, enter=_is_connective) if _is_atom(t)))
-            indices = [entry for entries in self._indices.values() for entry in entries]
+            indices = [entry for p in (self.goal, *self.premises) for entry in _indices_in(p)]
             for quantified in universals:
                 for value in self._candidates(quantified, indices, broadly)[: self.most_candidates]:
                     if value not in (done := self._done.setdefault(quantified, set())):
@@ -226,7 +228,7 @@ class Saturation:
         self.prover.allowance.spend(0, _COST * len(self._visible))
         visible = subterms(self.goal, *self.premises, enter=is_first_order)
         arguments = [t.args[1].args[0] if t.args[1].op == "cut" else t.args[1] for t in visible if t.op == "app"]
-        recent = [p for p in reversed(self.premises) if not any(_quantifiers(p, True))]
+        recent = [p for p in reversed(self.premises) if not _quantifiers(p, True)]
         variables = [v for p in (self.goal, *recent) for v in sorted((make("var", (), v) for v in p.free), key=key)]
         wanted = [v for v in variables if v.sort == "real" or (v.free <= self.goal.free and v.sort != "int")]
         return [*arguments, *(_by_entries(v) if v.sort == VECTOR else v for v in wanted)]

@@ -10,7 +10,7 @@ from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.sorts import FOLDS
 from attnproof.spec.language.terms import Int, Prop, Real, Term, below, expect, number
 from attnproof.verify.algebra.polynomials import Monomial, Polynomial, TooLarge, is_arithmetic, polynomial
-from attnproof.verify.algebra.term_order import factors, inverse, monomials, split, unknowns, written
+from attnproof.verify.algebra.term_order import factors, monomials, split, unknowns, written
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.prover.derived import Calculation, flipped, rewritten, sides
@@ -161,7 +161,7 @@ class Rewriter:
         p = polynomial(calculation.end)
         if len(p) > _MOST_TERMS:
             return calculation
-        meeting = {t: None for m in p for t, _ in m if any(other is inverse(t) for other, _ in m)}
+        meeting = {t: None for m in p for t, _ in m if any(s.op == "div" and s.args[1] is t for s, _ in m)}
         nonzero = [found for t in meeting if (found := self.shown(is_nonzero(expect(Real, t)))) is not None]
         if nonzero:
             calculation.to(written(polynomial(calculation.end, divisors_of(nonzero))), *nonzero)

@@ -3,16 +3,18 @@
 Most follow from their form and the ranges of the indices. The other hypotheses would only slow them down.
 """
 
+from functools import lru_cache
+
 from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import Prop, make, number, subterms
+from attnproof.spec.language.terms import Prop, Term, make, number, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
 from attnproof.verify.prover.driver import Effort, Hopeless, Prover
 from attnproof.verify.tactics.arithmetic.finishing import not_whole, relevant
 
-_LINEAR = ("lt", "le", "eq", "not", "add", "sub")
+_LINEAR = ("lt", "le", "eq", "not", "and", "or", "add", "sub", "neg")
 
 
 def by_indices_alone(prover: Prover, goal: Prop) -> Theorem | None:
@@ -64,6 +66,11 @@ def _ranges(prover: Prover) -> list[Theorem]:
     return prover.remembered(_ranges, lambda: [t for t in prover.known if _is_on_indices(t.conclusion)])
 
 
+@lru_cache(maxsize=1 << 12)
 def _is_on_indices(p: Prop) -> bool:
-    parts = subterms(p, enter=lambda t: t.op in _LINEAR)
-    return all(t.op in _LINEAR or (t.op in ("var", "num") and t.sort == "int") for t in parts)
+    parts = subterms(p, enter=_is_linear)
+    return all(_is_linear(t) or (t.op in ("var", "num") and t.sort == "int") for t in parts)
+
+
+def _is_linear(term: Term) -> bool:
+    return term.op in _LINEAR or (term.op == "mul" and "num" in (term.args[0].op, term.args[1].op))
