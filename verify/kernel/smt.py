@@ -187,7 +187,8 @@ def _search(encoding: Encoding, script: str, switches: int, budgets: tuple[int, 
     elif is_dense and "int" not in sorts:  # the second can outrun any limit; the first gives rounder models than nlsat
         turns = [by_nlsat_twice, turns[0]] if switches else [turns[0], by_nlsat_twice]
     else:
-        turns += [eliminating, by_nlsat_twice] if {"int", "real"} <= sorts else [by_nlsat_twice]
+        turns += [eliminating] if {"int", "real"} <= sorts else []
+        turns = [by_nlsat_twice, *turns] if switches and not encoding.is_linear else [*turns, by_nlsat_twice]
     answers = (turn(budget) for budget in budgets for turn in turns)
     return next((answer for answer in answers if answer.status != "unknown"), Answer("unknown"))
 
