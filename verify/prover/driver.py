@@ -126,6 +126,10 @@ class Context:
     def by_conclusion(self) -> dict[Prop, Theorem]:
         return {theorem.conclusion: theorem for theorem in reversed(self.known)}
 
+    @cached_property
+    def hypotheses(self) -> frozenset[Prop]:
+        return frozenset().union(*(theorem.hypotheses for theorem in self.known))
+
 
 @dataclass(frozen=True, eq=False)
 class Prover:
@@ -143,6 +147,7 @@ class Prover:
     under_way: tuple[Attempt, ...] = ()  # the tactics that have led to the goal in hand
     conjunction: Prop = field(default_factory=lambda: TRUE)  # the last that was taken apart on the way to it
     contexts: dict[frozenset[Prop], Context] = field(default_factory=dict)  # those of `supposing_only`
+    found: dict[Prop, Theorem] = field(default_factory=dict)  # by searches, in any context
     is_gradual: bool = False  # whether each part of a goal gets a quick attempt first, as a claim of its own would
 
     def _with(self, **changes: object) -> Prover:
@@ -302,6 +307,8 @@ class Prover:
 
     def search(self, goal: Prop) -> Theorem:
         """Prove a goal that does not come apart."""
+        if (earlier := self.found.get(goal)) is not None and earlier.hypotheses <= self.context.hypotheses:
+            return earlier
         if self.allowance.left == math.inf:
             before = self.allowance.spent
             shown = self._as_a_step(goal)
@@ -330,6 +337,8 @@ class Prover:
                     continue
                 else:
                     if theorem is not None and theorem.conclusion is goal:
+                        if not theorem.uses_arb:  # which a later search may have to do without
+                            self.found[goal] = theorem
                         return theorem
         raise explanation or Unproved("could not show ", goal)
 
@@ -355,8 +364,7 @@ class Prover:
         return shown[goal]
 
     def _speaks_of(self, variable: Term, goal: Prop) -> bool:
-        others = [goal, *(hypothesis for theorem in self.known for hypothesis in theorem.hypotheses)]
-        return any(variable.free <= other.free for other in others)
+        return any(variable.free <= other.free for other in (goal, *self.context.hypotheses))
 
 
 class Hopeless(Unproved):
