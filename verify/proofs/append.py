@@ -1,15 +1,33 @@
 """No function meets Lemma D.2 as printed. The blend and its ReLU network meet the repair."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from attnproof.impl.constructions import append as built
 from attnproof.impl.constructions import threshold
-from attnproof.spec import TERMS, Claim, Real, Vec, forall, number, real, where
+from attnproof.spec import (
+    TERMS,
+    Affine,
+    Claim,
+    Int,
+    Prop,
+    Real,
+    Vec,
+    every,
+    forall,
+    integer,
+    maximum,
+    number,
+    real,
+    vector,
+    where,
+)
 from attnproof.spec.language.terms import FALSE
 from attnproof.spec.lemmas.append import APPEND_PRINTED, append, append_relu, ell, radius, tau, unknown, x
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.prover.arguments import Argument, in_parts, refutes
+from attnproof.verify.prover.arguments import Argument, in_parts, proves, refutes
+from attnproof.verify.prover.derived import at, sides
 from attnproof.verify.prover.scripts import Proof
 
 PLACE = 2
@@ -62,14 +80,50 @@ def weight() -> Real:
     return 1 - threshold.ramp(TERMS, x.last, number(1), tau)
 
 
+def _network(layers: list[Affine[Real]], by_default: list[Affine[Real]]) -> Argument:
+    """Each layer is multiplied out once, at any input."""
+    u, v, i, big = vector("u", ell + 2), vector("v", 2 * ell + 2), integer("i"), maximum(radius, 1)
+    first, second, third = (layer(TERMS, given) for layer, given in zip(layers, (x, u, v), strict=True))
+    hidden = first.map(TERMS.relu)
+    last_hidden = layers[1](TERMS, hidden).map(TERMS.relu)
+
+    def drop(h: Vec[Real]) -> Real:
+        return 2 * big / (tau - 1) * (h[ell] - h[ell + 1])
+
+    def of_the_first(k: Int) -> Prop:
+        return first[k] == where(k < ell, x[k] + big, x.last - where(k == ell, 1, tau))
+
+    def of_the_second(k: Int) -> Prop:
+        appended, prepended = where(k < ell, u[k], 1 + big), where(k == 0, -big, u[k - 1] - 2 * big)
+        return (second[k] == appended - drop(u)) & (second[ell + 1 + k] == prepended + drop(u))
+
+    @proves(append_relu(layers, by_default))
+    def script(p: Proof) -> None:
+        smooth, low, high, widths, default = sides(p.goal)
+        p.show(smooth, why="The network is continuous, by closure")
+        inputs = p.show(forall([x], every(ell + 2, of_the_first)))
+        halves = p.show(forall([u], every(ell + 1, of_the_second)))
+        added = p.show(forall([v], every(ell + 1, lambda k: third[k] == v[k] + v[ell + 1 + k] - big)))
+
+        def at_an_entry(dropped: Real, q: Proof) -> Theorem:
+            q.fix(x, i)
+            hinges = [q.apply(inputs, x, k) for k in (ell, ell + 1)]
+            known = [q.algebra(drop(hidden) == dropped, hinges, q.hypotheses), *q.hypotheses]
+            for general in (q.apply(inputs, x), q.show((abs(x) <= radius).all())):
+                known += [at(general, i), at(general, i - 1)]
+            return q.algebra(q.goal, known, q.apply(halves, hidden, i), q.apply(added, last_hidden, i))
+
+        why = "Where x_{ℓ−1} ≤ 1 in the box, both hinges are 0 and only (x, 1) passes"
+        p.nested(low, partial(at_an_entry, number(0)), why=why)
+        why = "Where x_{ℓ−1} ≥ τ in the box, the ramp is 1 and only (0, x) passes"
+        p.nested(high, partial(at_an_entry, 2 * big), why=why)
+        p.show(widths, why="The layers have the stated widths")
+        p.show(default, why="With no τ given, the weights are those of τ = 2")
+
+    return script
+
+
 def arguments() -> Iterator[Argument]:
     yield no_such_function(APPEND_PRINTED)
     yield in_parts(append(lambda z: built.append(TERMS, z, tau), lambda z: built.append(TERMS, z), weight()), *BLEND)
-    yield in_parts(
-        append_relu(built.append_layers(TERMS, ell, radius, tau), built.append_layers(TERMS, ell, radius)),
-        "The network is continuous, by closure",
-        "Where x_{ℓ−1} ≤ 1 in the box, both hinges are 0 and only (x, 1) passes",
-        "Where x_{ℓ−1} ≥ τ in the box, the ramp is 1 and only (0, x) passes",
-        "The layers have the stated widths",
-        "With no τ given, the weights are those of τ = 2",
-    )
+    yield _network(built.append_layers(TERMS, ell, radius, tau), built.append_layers(TERMS, ell, radius))

@@ -51,7 +51,7 @@ from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.powers import power_rising
 from attnproof.verify.library.weights import mean_within_a_bound
 from attnproof.verify.prover.arguments import Argument, proves
-from attnproof.verify.prover.derived import law, upto
+from attnproof.verify.prover.derived import entry, law, upto
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.steps import last_step
 
@@ -92,11 +92,18 @@ def weighted(p: Proof) -> Theorem:
     size = total(w.map(abs))
     signs = p.show(all_of(r >= 0, e >= 0, size <= M))
     entries, _ = p.set_aside(p.hypotheses[-1], norm1(w) <= M)
-    added = p.induct(
-        m,
-        lambda j: near(upto(w @ u, j), upto(w @ v, j), upto(size, j) * r, e),
-        lambda q, j: [q.algebra(near(w[j] * u[j], w[j] * v[j], abs(w[j]) * r, e), q.apply(entries, j))],
-    )
+
+    def so_far(j: Int) -> Prop:
+        return near(upto(w @ u, j), upto(w @ v, j), upto(size, j) * r, e)
+
+    def one_more(q: Proof, j: Int) -> Theorem:
+        term = q.algebra(near(w[j] * u[j], w[j] * v[j], abs(w[j]) * r, e), q.apply(entries, j))
+        *sums, sizes = (q.show(upto(t, j + 1) == upto(t, j) + entry(t.bare, j)) for t in (w @ u, w @ v, size))
+        bound, grown = upto(size, j + 1) * r, upto(size, j) * r
+        scaled = q.algebra((bound == grown + abs(w[j]) * r) & (bound * e == grown * e + abs(w[j]) * r * e), sizes)
+        return q.algebra(so_far(j + 1), so_far(j), term, sums, scaled)
+
+    added = p.induct(m, so_far, one_more)
     return p.algebra(p.goal, added, signs)
 
 
@@ -116,7 +123,9 @@ def score(p: Proof) -> Theorem:
         known = [q.apply(entries, j) for entries in given]
         factors = [(u[j], u2[j], r), (v[j], v2[j], r), (u[j] - v[j], u2[j], r * e), (u2[j] - v2[j], v[j], r * f)]
         products = [q.algebra(abs(x * y) <= bound * r, *known) for x, y, bound in factors]
-        return [q.algebra(near(u[j] * u2[j], v[j] * v2[j], r * r, e + f), *products)]
+        split = q.algebra(u[j] * u2[j] - v[j] * v2[j] == (u[j] - v[j]) * u2[j] + (u2[j] - v2[j]) * v[j])
+        shares = q.algebra(r * r * (e + f) == r * e * r + r * f * r)
+        return [q.algebra(near(u[j] * u2[j], v[j] * v2[j], r * r, e + f), *products, split, shares)]
 
     return p.induct(m, lambda j: near(upto(u @ u2, j), upto(v @ v2, j), j * r * r, e + f), one_more)
 

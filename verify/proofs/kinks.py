@@ -150,13 +150,19 @@ def _one_more_unit(j: Int, p: Proof) -> Theorem:
     def is_left(i: Index) -> Prop:
         return any_of(i == 0, (i <= j) & (cuts[i - 1] <= kink))
 
+    def is_on(i: Index) -> Prop:
+        return any_of((a == 0) & (b > 0), is_left(i) & (a < 0), ~is_left(i) & (a > 0))
+
     def coefficient(old: Vec[Real], own: Real, i: Index) -> Real:
-        is_on = any_of((a == 0) & (b > 0), is_left(i) & (a < 0), ~is_left(i) & (a > 0))
-        return where(is_left(i), old[i], old[i - 1]) + where(is_on, weights[j] * own, 0)
+        return where(is_left(i), old[i], old[i - 1]) + where(is_on(i), weights[j] * own, 0)
 
     def piece(inner: Proof) -> Theorem:
         inner.fix(k, x)
-        return inner.show(inner.goal, inner.apply(affine, where(is_left(k), k, k - 1), x, using=[in_order]), in_order)
+        before = inner.apply(affine, where(is_left(k), k, k - 1), x, using=[in_order])
+        side = inner.show(implies(is_left(k), x <= kink) & implies(~is_left(k), x >= kink), in_order)
+        unit = inner.algebra(relu(a * x + b) == where(is_on(k), a * x + b, 0), side)
+        added = inner.show(upto(_units(x), j + 1) == upto(_units(x), j) + weights[j] * relu(a * x + b))
+        return inner.algebra(inner.goal, before, unit, added)
 
     p.exhibit(
         Vec(j + 1, cut), Vec(j + 2, partial(coefficient, slopes, a)), Vec(j + 2, partial(coefficient, intercepts, b))

@@ -89,7 +89,14 @@ def _search(p: Proof, stream: Reading, found: Vec[Real], margin: Margin, scale: 
     same = p.show(every(n, lambda j: found[j] == x[j]), kernel.expand(outputs))
     fires = kernel.conjuncts(p.lemma("threshold.some", n, *ends, x))[0]
     rests = at(kernel.conjuncts(p.lemma("threshold", n, *ends))[2], as_term(x))
-    above = p.show(implies(paired, sides(fires.conclusion)[0]), each, same)
+
+    def by_its_row(q: Proof) -> Theorem:
+        q.suppose()
+        first = q.obtain(paired, i)
+        q.exhibit(i)
+        return q.algebra(q.goal, first, q.apply(each, i), q.apply(same, i))
+
+    above = p.nested(implies(paired, sides(fires.conclusion)[0]), by_its_row)
     below = p.show(implies(~paired, sides(rests.conclusion)[0]), each, same)
     p.algebra(answer, above, below, fires, rests, why="Lemma D.1 turns that into 1 or 0")
 
