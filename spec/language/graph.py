@@ -143,8 +143,8 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     for arg in args:
         if not isinstance(arg, Term):
             raise TypeError(f"{op} needs symbolic terms, not the Python value {arg!r}")
-        if arg.free and arg.free is not free:
-            free = _union(free, arg.free) if free else arg.free
+        if (own := arg.free) and own is not free:
+            free = _union(free, own) if free else own
         if arg.loose > loose:
             loose = arg.loose - (not sorts and op in BINDERS)  # a binder binds in its first argument alone
         is_bare = is_bare and arg._is_bare
@@ -159,13 +159,20 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     term.sort, term.free, term.loose = sort, free, loose
     term.hint, term._is_bare, term._bare = hint, is_bare, None
     term.__class__ = (KNOWN_CLASSES if op == "num" and hint == KNOWN else CLASSES).get(sort, Term)
-    with _INTERNING:
-        if (interned := _INTERNED.get(key)) is not None and (other := interned()) is not None:
-            return other  # another thread has just made it
-        _INTERNED[key] = ref(term)
-        if len(_INTERNED) > _SWEEP_AT[0]:
-            _sweep()
+    if _INTERNED.setdefault(key, reference := ref(term)) is not reference:
+        return _interned_again(key, term)
+    if len(_INTERNED) > _SWEEP_AT[0]:
+        _sweep()
     return term
+
+
+def _interned_again(key: tuple[object, ...], term: Term) -> Term:
+    """The key is that of a dead term, or another thread has just made this one. Only here is an entry replaced."""
+    with _INTERNING:
+        if (other := _INTERNED.setdefault(key, ref(term))()) is not None:
+            return other
+        _INTERNED[key] = ref(term)
+        return term
 
 
 @lru_cache(maxsize=1 << 12)
@@ -175,9 +182,10 @@ def _union(first: Variables, second: Variables) -> Variables:
 
 
 def _sweep() -> None:
-    for key in [key for key, interned in _INTERNED.items() if interned() is None]:
-        del _INTERNED[key]
-    _SWEEP_AT[0] = 50_000 + 3 * len(_INTERNED) // 2
+    with _INTERNING:
+        for key in [key for key, interned in _INTERNED.copy().items() if interned() is None]:
+            del _INTERNED[key]
+        _SWEEP_AT[0] = 100_000 + 2 * len(_INTERNED)
 
 
 def _found_bare(root: T) -> T:

@@ -14,6 +14,7 @@ from attnproof.spec.language.terms import Term, make, number, subterms
 Monomial: TypeAlias = frozenset[tuple[Term, int]]  # unknowns with their nonzero exponents
 Polynomial: TypeAlias = dict[Monomial, Fraction]  # with no zero coefficient
 ONE: Monomial = frozenset()
+_UNIT = Fraction(1)
 _LARGEST_POWER, _MOST_PRODUCTS, _MOST_BITS = 64, 40_000, 1 << 20
 
 
@@ -82,7 +83,7 @@ def constant(value: Fraction | int) -> Polynomial:
 
 
 def unknown(term: Term, power: int = 1) -> Polynomial:
-    return {frozenset({(term, power)}): Fraction(1)}
+    return {frozenset({(term, power)}): _UNIT}
 
 
 def rational_of(p: Polynomial) -> Fraction | None:

@@ -88,10 +88,12 @@ def _one_more_column(step: Proof, m: Int) -> list[Theorem]:
         def column(q: Proof, j: Int) -> list[Theorem]:
             before = _summed(m + 1, lambda i: z[i] * reduced[i][j])
             same = q.show(_summed(m + 2, lambda i: weights[i] * A[i][j]) == before)
-            return [same, q.show(implies(j == m, before == 0), chosen), q.show(implies(j < m, before == 0), vanishes)]
+            cleared = q.show(every(m + 1, lambda i: implies(j == m, z[i] * reduced[i][j] == 0)), chosen)
+            zeros = q.show(implies(j == m, before == 0), cleared), q.show(implies(j < m, before == 0), vanishes)
+            return [q.algebra(q.goal, same, zeros, below(j, m + 1))]
 
         some_weight, columns = sides(p.goal)
-        return p.show(p.goal, p.show(some_weight, nonzero), p.each(columns, column))
+        return kernel.conjoin(p.show(some_weight, nonzero), p.each(columns, column))
 
     return [step.nested(step.goal, script)]
 

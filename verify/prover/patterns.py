@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
-from attnproof.spec.language.binders import fresh, instance
+from attnproof.spec.language.binders import instance
 from attnproof.spec.language.sorts import BINDERS, as_sort, fits
-from attnproof.spec.language.terms import Term
+from attnproof.spec.language.terms import Term, make
 from attnproof.verify.prover.derived import abstracted
 
 
@@ -32,7 +32,7 @@ def match(pattern: Term, term: Term, variables: Collection[Term]) -> dict[Term, 
         elif p.op not in BINDERS:
             pairs += zip(reversed(p.args), reversed(t.args), strict=True)
         elif p.args[0].op in (t.args[0].op, "app", "var"):  # opening both would cost more than this look
-            opened.append(index := fresh("i", as_sort(p.data)))
+            opened.append(index := make("var", (), (f"#bound{len(opened)}", as_sort(p.data))))  # it never escapes
             pairs.append((instance(p, index), instance(t, index)))
         else:
             return None
