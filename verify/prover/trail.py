@@ -9,6 +9,7 @@ from types import FrameType
 from attnproof.spec.language.terms import Prop
 
 _LONGEST = 300
+_LOOKS = 3  # at which a goal must be in hand before it is printed, which takes time
 
 
 def line_among(frames: Iterable[tuple[FrameType, int]], file: str | None) -> str:
@@ -30,7 +31,7 @@ class Trail:
     line: str = ""  # where a script was left
     goal: Prop | None = None
     tactics: list[str] = field(default_factory=list)
-    _seen: Prop | None = None
+    _seen: tuple[Prop | None, ...] = ()  # in hand at the last looks
     _printed: tuple[Prop, str] | None = None
 
     def begin(self, attempt: str) -> None:
@@ -50,8 +51,8 @@ class Trail:
             return ""
         line = (frame and line_among(traceback.walk_stack(frame), self.file)) or self.line
         lines = [f" in {attempts[-1]}" + (f", at {line}" if line else "")]
-        has_stayed, self._seen = goal is self._seen, goal
-        if goal is not None and (frame is None or has_stayed):
+        self._seen = (*self._seen[1 - _LOOKS :], goal)
+        if goal is not None and (frame is None or sum(seen is goal for seen in self._seen) == _LOOKS):
             if self._printed is None or self._printed[0] is not goal:
                 self._printed = goal, shortened(str(goal))
             lines.append(f"the goal in hand: {self._printed[1]}")

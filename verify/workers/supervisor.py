@@ -248,6 +248,10 @@ def _serve(
         sys.stderr.flush()
 
 
+# CPython maps memory for its frames 16 kB at a time, and unmaps it on return. This frame gets room for all above it.
+_serve.__code__ = _serve.__code__.replace(co_stacksize=1 << 17)
+
+
 def _may_have_children() -> bool:
     """This is far quicker than to list them, which reads every process of the machine."""
     if sys.platform == "linux":
