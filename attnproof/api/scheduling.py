@@ -140,7 +140,9 @@ class _Worker:
             blank = undecided(subject)
             state(replace(blank, claim=None))
             self.turn = finish(replace(self.run.decide(subject, blank), claim=None, ruling=None))
-            gc.freeze()  # nearly all that is left is kept for later claims, and scanning it would take long
+            if blank.id in selection.own:  # the catalogue's proofs leave little garbage, and much to scan
+                gc.collect()
+            gc.freeze()  # what is left is kept for later claims, and need not be scanned again
 
     def place(self, frame: FrameType) -> str:
         return "" if self.run is None else self.run.derivations.trail.told(frame)

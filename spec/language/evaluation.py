@@ -3,8 +3,9 @@
 import operator
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import cast
+from typing import Generic, cast
 
 from attnproof.spec.errors import InputError
 from attnproof.spec.language.arithmetic import TERMS, Arithmetic, S
@@ -30,78 +31,79 @@ class BatchedArithmetic(Arithmetic[S]):
 
 def evaluate(root: Term, xp: Arithmetic[S], point: Mapping[Term, S]) -> S:
     """The value of a real term, where `point` gives each variable's."""
-    known = dict(point)
+    return _Evaluation(xp, dict(point)).value(root)
 
-    def value(term: Term) -> S:
-        if term not in known:
-            known[term] = computed(term)
-        return known[term]
 
-    def computed(term: Term) -> S:
+@dataclass
+class _Evaluation(Generic[S]):
+    xp: Arithmetic[S]
+    known: dict[Term, S]
+
+    def value(self, term: Term) -> S:
+        if term not in self.known:
+            self.known[term] = self.computed(term)
+        return self.known[term]
+
+    def computed(self, term: Term) -> S:
         op, args = term.op, term.args
         if op == "num":
-            return xp.number(term.value)
+            return self.xp.number(term.value)
         if op == "ite":
-            return test(args[0], partial(value, args[1]), partial(value, args[2]))
+            return self.test(args[0], partial(self.value, args[1]), partial(self.value, args[2]))
         if op == "guard":
-            return test(args[0], partial(value, args[1]), partial(xp.apply, "undefined"))
+            return self.test(args[0], partial(self.value, args[1]), partial(self.xp.apply, "undefined"))
         if op in FOLDS and (entries := entries_of_fold(term)) is not None:
-            return xp.fold(op, listing(map(value, entries)))
-        if op == "app" and (entry := gathered(term)) is not None:
+            return self.xp.fold(op, listing(map(self.value, entries)))
+        if op == "app" and (entry := self.gathered(term)) is not None:
             return entry
         if op in ("var", "app", "definition", "iterate", *FOLDS):
-            return value(_meaning(term))
-        function: Callable[..., S] = _OPERATORS.get(op) or partial(xp.apply, op)
-        return function(*[value(arg) for arg in args])
+            return self.value(_meaning(term))
+        function: Callable[..., S] = _OPERATORS.get(op) or partial(self.xp.apply, op)
+        return function(*[self.value(arg) for arg in args])
 
-    def gathered(term: Term) -> S | None:
+    def gathered(self, term: Term) -> S | None:
         """An entry of a table of constants, with a truth value as 1 or 0."""
         head, index = term, list[Term]()
         while head.op == "app":
             head, index = head.args[0], [head.args[1], *index]
-        if not isinstance(xp, BatchedArithmetic) or head.free or not isinstance(table := referred_to(head), Table):
+        if not isinstance(self.xp, BatchedArithmetic) or head.free or not isinstance(table := referred_to(head), Table):
             return None
 
         def entry(place: int) -> Term:
             found = table.entries[place]
             return numeric(found) if isinstance(found, Term) else number(found)
 
-        return cast("BatchedArithmetic[S]", xp).gather(table.sizes, entry, [value(i) for i in index])
+        return cast("BatchedArithmetic[S]", self.xp).gather(table.sizes, entry, [self.value(i) for i in index])
 
-    def test(condition: Term, yes: Callable[[], S], no: Callable[[], S]) -> S:
+    def test(self, condition: Term, yes: Callable[[], S], no: Callable[[], S]) -> S:
         args = condition.args
         match condition.op:
             case "lt" | "le" | "eq" as relation:
-                return xp.branch(value(args[0]), relation, value(args[1]), yes, no)
+                return self.xp.branch(self.value(args[0]), relation, self.value(args[1]), yes, no)
             case "not":
-                return test(args[0], no, yes)
+                return self.test(args[0], no, yes)
             case "implies":
-                return test(args[0], partial(test, args[1], yes, no), yes)
+                return self.test(args[0], partial(self.test, args[1], yes, no), yes)
             case "iff":
                 yes, no = cache(yes), cache(no)
-                return test(args[0], partial(test, args[1], yes, no), partial(test, args[1], no, yes))
+                return self.test(args[0], partial(self.test, args[1], yes, no), partial(self.test, args[1], no, yes))
             case "and":
                 for part in reversed(args):
-                    yes = cache(partial(test, part, yes, no))
+                    yes = cache(partial(self.test, part, yes, no))
                 return yes()
             case "or":
                 for part in reversed(args):
-                    no = cache(partial(test, part, yes, no))
+                    no = cache(partial(self.test, part, yes, no))
                 return no()
             case "notation":
                 return yes()
             case "guard":
-                return test(args[0], partial(test, args[1], yes, no), partial(xp.apply, "undefined"))
-            case "app" if (truth := gathered(condition)) is not None:
-                return xp.branch(truth, "eq", xp.number(1), yes, no)
+                return self.test(args[0], partial(self.test, args[1], yes, no), partial(self.xp.apply, "undefined"))
+            case "app" if (truth := self.gathered(condition)) is not None:
+                return self.xp.branch(truth, "eq", self.xp.number(1), yes, no)
             case "app" | "definition":
-                return test(_meaning(condition), yes, no)
+                return self.test(_meaning(condition), yes, no)
         raise InputError(f"the condition {condition} cannot be evaluated at a point")
-
-    try:
-        return value(root)
-    finally:
-        known.clear()  # these functions refer to each other, so they would keep every value until Python collects them
 
 
 def by_unfolding(xp: Arithmetic[S], function: str, argument: S) -> S:
