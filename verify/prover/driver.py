@@ -18,7 +18,7 @@ from attnproof.verify.algebra.polynomials import TooLarge
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import OverBudget, Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
-from attnproof.verify.prover.derived import applied, conditionally, flatten, sides, size
+from attnproof.verify.prover.derived import conditionally, flatten, sides, size
 from attnproof.verify.prover.index import Lemma, Library
 from attnproof.verify.prover.substitution import by_form
 from attnproof.verify.prover.trail import Trail
@@ -225,7 +225,7 @@ class Prover:
 
     def use(self, lemma: Lemma, *arguments: Term | Theorem | int) -> Theorem:
         """A general theorem, at values for its variables and theorems for its premises."""
-        return applied(self.library.theorem(lemma), *arguments)
+        return self.library.use(lemma, *arguments)
 
     def by_rule(self, lemma: Lemma, rule: Rule, values: Sequence[Term]) -> Theorem | None:
         """The lemma's conclusion at these values, if this prover shows its premises."""

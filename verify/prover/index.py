@@ -8,7 +8,7 @@ from itertools import islice
 from attnproof.spec.language.operators import FUNCTIONS, KINKS, UNFOLDINGS
 from attnproof.spec.language.terms import Term
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.prover.derived import head_and_arguments
+from attnproof.verify.prover.derived import applied, head_and_arguments
 from attnproof.verify.prover.uses import Rule, Use, head
 
 
@@ -40,6 +40,10 @@ class Library:
                 for symbol in rule.heads:
                     index.setdefault((rule.use, symbol), []).append((lemma, rule))
         return index
+
+    def use(self, lemma: Lemma, *arguments: Term | Theorem | int) -> Theorem:
+        """A lemma, at values for its variables and theorems for its premises."""
+        return applied(self.theorem(lemma), *arguments)
 
     def if_proved(self, lemma: Lemma) -> Theorem | None:
         """A user's claim may be false. It is then passed over."""

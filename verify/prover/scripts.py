@@ -157,11 +157,19 @@ class Proof:
         self, condition: Prop, then: Script | None = None, otherwise: Script | None = None, *, why: str = ""
     ) -> Theorem:
         """Prove the goal where the condition holds and where it fails, each by its script or unaided."""
-        theorems = []
-        for case, script in ((expect(Prop, condition), then), (~condition, otherwise)):
-            inner = self._inner(self.goal, self._knowing(self._shown).supposing(case), case)
-            theorems.append(kernel.discharge(case, inner.run(script or (lambda _: None))))
+        theorems = self._in_the_case(expect(Prop, condition), then), self._in_the_case(~condition, otherwise)
         return self._record(why, by_form(self.goal, theorems, [condition, self.goal]))
+
+    def may_suppose(self, condition: Prop, otherwise: Script | None = None) -> None:
+        """Prove the goal where the condition fails, by the script or unaided, and go on with it as a hypothesis."""
+        goal, other = self.goal, self._in_the_case(~condition, otherwise)
+        self._closers.append(lambda main: by_form(goal, [kernel.discharge(condition, main), other], [condition, goal]))
+        self._prover = self._knowing(self._shown).supposing(condition)
+        self.hypotheses.append(condition)
+
+    def _in_the_case(self, case: Prop, script: Script | None) -> Theorem:
+        inner = self._inner(self.goal, self._knowing(self._shown).supposing(case), case)
+        return kernel.discharge(case, inner.run(script or (lambda _: None)))
 
     def unfold(self, term: Real | Vec[Real], *, why: str = "") -> Theorem:
         """What a definition stands for, or a sum, product, maximum or recursion one step back."""
@@ -185,12 +193,13 @@ class Proof:
     ) -> Theorem:
         """Prove statement(n) by induction on k. ``hints(proof, k)`` may give theorems for the step to k + 1.
 
-        The base case and the step may both use the theorems in `using`.
+        It may also work on the step's goal, as a script does. The base case and the step may both use `using`.
         """
 
         def helped(inside: Prover, k: Int) -> list[Theorem]:
             step = self._inner(statement(k + 1), replace(inside, tactics=self._prover.tactics))
-            return step._hinted(hints(step, k))
+            theorems = step._hinted(hints(step, k))
+            return [step._closed(theorems)] if step._closers else theorems
 
         return self._record(why, induct(self._knowing([using]), as_int(n), statement, helped, start, self._prove))
 
@@ -211,7 +220,8 @@ class Proof:
 
         def script(inner: Proof) -> Theorem:
             inner.fix(*indices)
-            return inner.show(inner.goal, *inner._hinted(hints(inner, *indices)))
+            theorems = inner._hinted(hints(inner, *indices))
+            return inner.show(inner.goal, *theorems)
 
         return self.nested(goal, script, *using, why=why)
 
@@ -332,7 +342,10 @@ class Proof:
         last = script(self)
         if last is not None and not isinstance(last, Theorem):
             raise TypeError(f"a proof script returns a theorem or nothing, not {last!r}")
-        theorem = self._finished([last] if last else self._shown)
+        return self._closed([last] if last else self._shown)
+
+    def _closed(self, steps: Sequence[Theorem]) -> Theorem:
+        theorem = self._finished(steps)
         for close in reversed(self._closers):
             theorem = close(theorem)
         return theorem

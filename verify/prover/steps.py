@@ -1,4 +1,4 @@
-"""Steps for scripts that search less than the prover would: induction on a length, and one step of a recursion."""
+"""Steps for scripts that search less than the prover would: on an induction, a conjunction or a recursion."""
 
 from collections.abc import Callable
 
@@ -8,8 +8,8 @@ from attnproof.spec.language.sorts import FOLDS
 from attnproof.spec.language.terms import make, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.prover.derived import Calculation, at, flipped, head_and_arguments
-from attnproof.verify.prover.scripts import Hints, Proof, Script
+from attnproof.verify.prover.derived import Calculation, at, flipped, head_and_arguments, sides
+from attnproof.verify.prover.scripts import Given, Hints, Proof, Script
 
 
 def by_length(n: Int, hints: Hints = lambda *_: ()) -> Script:
@@ -37,7 +37,14 @@ def by_induction(p: Proof, n: Int, start: Script, step: Callable[[Proof, Int], T
         return substitute(p.goal, {n: number(k)})
 
     first = p.nested(stated(0), start)
-    return p.induct(n, stated, lambda q, k: q.nested(q.goal, lambda r: step(r, k)), using=first)
+    return p.induct(n, stated, step, using=first)
+
+
+def last_part(p: Proof, *using: Given) -> None:
+    """Show all the parts of a conjunction but the last, which becomes the goal."""
+    *others, last = sides(p.goal)
+    shown = [p.show(part, *using) for part in others]
+    p.suffices(kernel.discharge(last, kernel.conjoin(*shown, kernel.assume(last))))
 
 
 def last_step(p: Proof, entry: Real, k: Int) -> Theorem:
