@@ -17,7 +17,9 @@ from attnproof.verify.judge.evidence import Counterexample
 from attnproof.verify.judge.verdicts import judge
 from attnproof.verify.kernel import rules
 from attnproof.verify.kernel.topology import topological_facts
-from attnproof.verify.tactics.analysis.derivative_proofs import differentiated, slope
+from attnproof.verify.tactics.analysis.derivative_formulas import slope
+from attnproof.verify.tactics.analysis.derivative_proofs import differentiated
+from attnproof.verify.tactics.auto import automatic
 
 pytestmark = pytest.mark.usefixtures("own_table")
 x = real("x")
@@ -83,7 +85,7 @@ def test_the_judge_checks_a_counterexample():
 def test_it_has_a_derivative_and_adds_no_fact():
     before = [name for name, _, _ in topological_facts()]
     term = declared_mish()(x)
-    assert differentiated(term, x).conclusion.args[-1] is slope(term, x)
+    assert differentiated(automatic().library, term, x).conclusion.args[-1] is slope(term, x)
     assert value(abs(slope(term, x) - Fraction(3, 5)), {x: number(0)}).upper < 1e-15
     assert [name for name, _, _ in topological_facts()] == before
 

@@ -37,7 +37,8 @@ from attnproof.spec.language.operators import FUNCTIONS, declare_function
 from attnproof.verify.enclosure.points import truth
 from attnproof.verify.kernel.rules import Unproved
 from attnproof.verify.prover.driver import Allowance, Effort, Exhausted, Family
-from attnproof.verify.tactics.analysis.derivative_proofs import differentiated, slope
+from attnproof.verify.tactics.analysis.derivative_formulas import slope
+from attnproof.verify.tactics.analysis.derivative_proofs import differentiated
 from attnproof.verify.tactics.analysis.maxima import measured
 from attnproof.verify.tactics.auto import automatic
 
@@ -101,7 +102,7 @@ def test_its_false_twin_is_not(name):
 def test_each_derivative_is_proved_where_it_agrees_with_a_difference_quotient(name):
     f, h = FUNCTIONS[name], TINY
     point = number(2 if name == "acosh" else 0.5)
-    theorem = differentiated(f(x * x), x)
+    theorem = differentiated(automatic().library, f(x * x), x)
     assert all(truth(p, {x: point}) for p in theorem.hypotheses)
     assert theorem.conclusion is derivative(lambda u: f(u * u), x, slope(f(x * x), x)).bare
     assert truth(abs((f((x + h) ** 2) - f(x**2)) / h - slope(f(x * x), x)) < 1e-20, {x: point})

@@ -14,7 +14,7 @@ from attnproof.verify.algebra.term_order import unknowns, written
 from attnproof.verify.kernel.rules import Unproved
 from attnproof.verify.prover.derived import operands, size
 from attnproof.verify.refute.sampling import Samples
-from attnproof.verify.tactics.analysis.derivative_proofs import slope
+from attnproof.verify.tactics.analysis.derivative_formulas import slope
 from attnproof.verify.tactics.analysis.factors import factored, root
 from attnproof.verify.tactics.analysis.formulas import is_transcendental, transcendentals, variables_in
 from attnproof.verify.tactics.analysis.regions import Region, closed_forms

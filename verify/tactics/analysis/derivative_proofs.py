@@ -1,183 +1,53 @@
-"""Derivatives, with their proofs from the kernel's rules of differentiation.
+"""The one differentiator that proves its answer, from the kernel's rules and the library's. It does not search.
 
 A proof supposes whatever it needs of the point, such as that a divisor is not 0, and leaves that as a hypothesis.
+Where a rule needs something near the point, the derivative of its margin reduces that to the point itself.
 """
 
-from functools import cache, lru_cache, partial
-from typing import NamedTuple
+from functools import lru_cache, partial
 
-from attnproof.spec.language.analysis import SLOPE, has_slope, named
-from attnproof.spec.language.binders import bind, call, fresh, fresh_index, opened, rebuild, substitute
-from attnproof.spec.language.operators import CLOSED_FORMS, FUNCTIONS, KINKS, UNFOLDINGS, exp, log, own_domain
-from attnproof.spec.language.terms import TRUE, Prop, Real, Term, expect, implies, number, prop, real, subterms, where
-from attnproof.verify.algebra.derivatives import Partials, derivative, partial_derivatives
-from attnproof.verify.algebra.piecewise import ONE, ZERO, kink, unfolded
+from attnproof.spec.language.analysis import NEAR, SLOPE, has_slope, is_differentiable, named, near
+from attnproof.spec.language.binders import bind, call, fresh, fresh_index, opened, substitute
+from attnproof.spec.language.indices import as_int
+from attnproof.spec.language.operators import CLOSED_FORMS, FUNCTIONS, UNFOLDINGS, exp, log, own_domain
+from attnproof.spec.language.quantifiers import index_range
+from attnproof.spec.language.terms import TRUE, Int, Prop, Real, Term, all_of, any_of, below, expect, implies, real
+from attnproof.verify.algebra.piecewise import ONE, unfolded
+from attnproof.verify.algebra.term_order import key
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.differentiation import DIFFERENTIABLE_ON
-from attnproof.verify.kernel.encoding import is_first_order
 from attnproof.verify.kernel.rules import Theorem, Unproved
-from attnproof.verify.kernel.unrolling import expansion
-from attnproof.verify.library.derivatives import scores_of, softmax_rate
-from attnproof.verify.prover.derived import at, general, given, law, operands, replaced, rewritten, sides, unfolding
+from attnproof.verify.library import derivatives as rules
+from attnproof.verify.library.filters import CLOSE, close_all, said
+from attnproof.verify.prover.derived import (
+    Calculation,
+    at,
+    for_every,
+    general,
+    given,
+    head_and_arguments,
+    instantiated,
+    law,
+    negation,
+    operands,
+    rewritten,
+    sides,
+    unfolding,
+)
+from attnproof.verify.prover.index import Lemma, Library
+from attnproof.verify.prover.substitution import by_form
+from attnproof.verify.tactics.analysis.derivative_formulas import (
+    Branch,
+    branch,
+    is_whole_power,
+    outer_function,
+    restated,
+    same_nearby,
+    slope,
+    squared_length,
+)
 
 _t, _y, _p = real("t"), real("y"), real("p")
-
-
-class NotDifferentiable(Unproved):
-    """No rule applies to the term."""
-
-
-def _is_natural(term: Term) -> bool:
-    return term.op == "num" and term.sort == "int" and 0 <= term.value <= 64
-
-
-def _restated(term: Real) -> Real | None:
-    """The same polynomial, in sums, products and reciprocals."""
-    if term.op not in ("sub", "neg", "div", "pow"):
-        return None
-    u, v = operands(term)
-    if term.op in ("sub", "neg"):
-        return u + -1 * v if term.op == "sub" else -1 * u
-    if term.op == "div":
-        return None if u is ONE else u * (1 / v)
-    if v.op == "num" and _is_natural(number(-v.value)) and v is not ZERO:
-        return (1 / u) ** -v.value
-    if _is_natural(v):
-        half = int(v.value) // 2
-        return ONE if v is ZERO else u if v is ONE else u**half * u ** (int(v.value) - half)
-    return None
-
-
-class Branch(NamedTuple):
-    """A term that is `then` if the test holds, and else `otherwise`. `parts` do not matter to that."""
-
-    test: Prop
-    then: Real
-    otherwise: Real
-    parts: tuple[Term, ...]
-
-
-def branch(term: Term, x: Term) -> Branch | None:
-    """A product, a power or a test is split at a kink within it, since it may be smooth there, as relu(t)² is."""
-    within = subterms(term.args[0], enter=is_first_order) if term.op == "ite" else term.args
-    kinks = [t for t in within if t.op in KINKS and x.free <= t.free] if term.op in ("ite", "mul", "pow") else []
-    if term.op in KINKS or kinks:
-        u, v, below, above = kink(split := kinks[0] if kinks else term)
-        then, otherwise = (expect(Real, replaced(term, {split: piece})) for piece in (below, above))
-        others = (t for t in term.args if isinstance(t, Real) and split not in set(subterms(t)))
-        return Branch(u < v, then, otherwise, (*split.args, *others))
-    if term.op != "ite":
-        return None
-    test, if_so, if_not = term.args
-    return Branch(expect(Prop, test), expect(Real, if_so), expect(Real, if_not), (*test.args, if_so, if_not))
-
-
-def squared_length(term: Term) -> Real | None:
-    """The sum of squares u of (√u)², as in ‖v‖₂², which is smooth where the root is not."""
-    if term.op != "pow" or term.args[1] is not number(2):
-        return None
-    root = term.args[0]
-    while (meaning := expansion(root)) is not None:
-        root = meaning
-    return operands(root)[0] if root.op == "sqrt" and _is_a_sum_of_squares(root.args[0]) else None
-
-
-def _is_a_sum_of_squares(term: Term) -> bool:
-    if term.op in ("add", "sum", "lam"):
-        return all(map(_is_a_sum_of_squares, term.args if term.op == "add" else term.args[:1]))
-    return (term.op == "mul" and term.args[0] is term.args[1]) or (term.op == "pow" and term.args[1] is number(2))
-
-
-def one_comparison_at_a_time(term: Term) -> Real | None:
-    """The same branch or sign, with one inequality for its first test. None if it has that form."""
-    if term.op == "sign":
-        return where(operands(term)[0] < 0, -1, where(operands(term)[0] > 0, 1, 0))
-    if term.op != "ite" or term.args[0].op not in ("not", "and", "or", "eq") or not term.args[0].args:
-        return None
-    condition, (then, otherwise) = expect(Prop, term.args[0]), (expect(Real, arg) for arg in term.args[1:])
-    if condition.op == "eq":
-        u, v = operands(condition)
-        return where(u <= v, where(v <= u, then, otherwise), otherwise)
-    first, *rest = sides(condition)
-    if condition.op == "not":
-        return where(first, otherwise, then)
-    inner = where(rest[0] if len(rest) == 1 else prop(condition.op, *rest), then, otherwise)
-    return where(first, inner, otherwise) if condition.op == "and" else where(first, then, inner)
-
-
-def is_unknown(f: Term) -> bool:
-    """Whether a function is t ↦ f(t) for a variable f."""
-    body = f.args[0]
-    return body.op == "app" and body.args[0].op == "var" and body.args[1].op == "bound"
-
-
-def same_nearby(term: Term, x: Term) -> Real | None:
-    """A term that has its values near x, and that the rules apply to."""
-    if SLOPE.heads(term) and not is_unknown(term.args[1]):
-        t, body = opened(term.args[1])
-        return substitute(slope(expect(Real, body), expect(Real, t)), {t: term.args[2]})
-    if (squares := squared_length(term)) is not None:
-        return squares
-    if term.op == "pow" and all(x.free <= arg.free for arg in term.args):
-        return exp(operands(term)[1] * log(operands(term)[0]))
-    if term.op == "sign" or (term.op == "ite" and x.free <= term.args[0].free):
-        return one_comparison_at_a_time(term)
-    meaning = expansion(term) if scores_of(term) is None else None
-    return None if meaning is None else expect(Real, meaning)
-
-
-def outer_function(term: Term) -> Term | None:
-    """The unknown function, or the derivative of one, of which the term is a value."""
-    is_value = term.op == "app" and term.args[0].op == "var" and term.args[0].sort == ("real", "real")
-    if is_value or (SLOPE.heads(term) and is_unknown(term.args[1])):
-        t = fresh("t", "real")
-        return bind("lam", t, rebuild(term, (*term.args[:-1], t)))
-    return None
-
-
-def is_whole_power(term: Term) -> bool:
-    return term.op == "pow" and term.args[1].sort == "int" and term.args[1].op not in ("num", "neg")
-
-
-def _compound_slope(term: Term, x: Term) -> Real | None:
-    """The derivative of a term that is no elementary function of its arguments."""
-    if (other := same_nearby(term, x)) is not None:
-        return slope(other, x)
-    if (pieces := branch(term, x)) is not None:
-        return where(pieces.test, slope(pieces.then, x), slope(pieces.otherwise, x))
-    if (f := outer_function(term)) is not None:
-        return SLOPE(f, term.args[-1]).bare * slope(expect(Real, term.args[-1]), x)
-    if is_whole_power(term):
-        u, k = operands(term)
-        return k * u ** (k - 1) * slope(u, x)
-    if (found := scores_of(term)) is not None:
-        (n, scores, i), k = found, fresh_index()
-        rates = bind("lam", k, slope(expect(Real, call(scores, k)), x))
-        return softmax_rate(n, scores, rates, i)
-    return None
-
-
-def _partials(term: Term, x: Term) -> Partials:
-    """The differentiator's rule where it has a proof, in a form whose higher derivatives bring in no new unknown."""
-    if (whole := _compound_slope(term, x)) is not None:
-        return [(expect(Real, x), whole)]
-    if term.op == "sigmoid":
-        (u, _), y = operands(term), expect(Real, term)
-        return [(u, y * (1 - y))]
-    if term.op == "pow" and not _is_natural(term.args[1]):
-        u, v = operands(term)
-        if (other := _restated(u**v)) is not None:
-            return [(other, ONE)]
-        return [(u, v * u**v / u), (v, log(u) * u**v)]
-    if (partials := partial_derivatives(term)) is not None:
-        return partials
-    raise NotDifferentiable("no rule gives the derivative of ", term)
-
-
-@lru_cache(maxsize=2000)
-def slope(term: Real, x: Real) -> Real:
-    """The derivative with respect to x. Raises `NotDifferentiable` for a part without a rule, such as a floor."""
-    return derivative(term, x, rule=partial(_partials, x=x))
 
 
 def with_slope(theorem: Theorem, wanted: Real, equation: Theorem | None = None) -> Theorem:
@@ -195,49 +65,48 @@ def of_same_values(theorem: Theorem, x: Term, term: Real, equation: Theorem) -> 
 
 
 @lru_cache(maxsize=2000)
-def differentiated(term: Real, x: Real) -> Theorem:
-    """⊢ derivative(x ↦ term, x, slope(term, x)), for a bare term and a real variable.
-
-    It supposes the same of sums, branches, definitions and the like, for which the library has the rules.
-    """
+def differentiated(library: Library, term: Real, x: Real) -> Theorem:
+    """⊢ derivative(x ↦ term, x, slope(term, x)), for a bare term and a real variable."""
     wanted = slope(term, x)
     if not x.free <= term.free:
         return law("derivative of a constant", term, x)
     if term is x:
         return law("derivative of the identity", x)
-    if term.op == "sum" or _compound_slope(term, x) is not None:
-        return kernel.assume(has_slope(bind("lam", x, term), x, wanted))
+    if (found := _of_a_compound(library, term, x)) is not None:
+        return found
     if term.op in UNFOLDINGS and FUNCTIONS[term.op].derivative is None:
-        return of_same_values(differentiated(unfolded(term), x), x, term, at(unfolding(term.op), term.args[0]))
-    if (other := _restated(term)) is not None:
-        return with_slope(of_same_values(differentiated(other, x), x, term, kernel.field(term, other)), wanted)
+        return of_same_values(differentiated(library, unfolded(term), x), x, term, at(unfolding(term.op), term.args[0]))
+    if (other := restated(term)) is not None:
+        return with_slope(of_same_values(differentiated(library, other, x), x, term, kernel.field(term, other)), wanted)
     if term.op in ("add", "mul"):
         u, v = operands(term)
         rule = kernel.cite("derivative of a sum" if term.op == "add" else "derivative of a product")
         rule = at(rule, bind("lam", x, u), bind("lam", x, v), x, slope(u, x), slope(v, x))
-        parts = kernel.conjoin(differentiated(u, x), differentiated(v, x))
+        parts = kernel.conjoin(differentiated(library, u, x), differentiated(library, v, x))
         return with_slope(kernel.modus_ponens(rule, parts), wanted)
     first, last = operands(term)
     if term.op != "pow":
-        rule = kernel.cite("derivative of the reciprocal") if term.op == "div" else _of_a_function(term.op)
+        rule = kernel.cite("derivative of the reciprocal") if term.op == "div" else _of_a_function(library, term.op)
         u, outer = last, at(rule, last)
     elif x.free <= first.free:
-        u, outer = first, at(_of_a_power(in_the_base=True), last, first)
+        u, outer = first, at(_of_a_power(library, in_the_base=True), last, first)
     else:
-        u, outer = last, at(_of_a_power(in_the_base=False), first, last)
+        u, outer = last, at(_of_a_power(library, in_the_base=False), first, last)
     if outer.conclusion.op == "implies":
         outer = kernel.modus_ponens(outer, kernel.assume(sides(outer.conclusion)[0]))
     if u is x:
         return with_slope(outer, wanted)
     f, _, rate = outer.conclusion.args
     rule = at(kernel.cite("derivative of a composition"), f, bind("lam", x, u), x, rate, slope(u, x))
-    return with_slope(kernel.modus_ponens(rule, kernel.conjoin(outer, differentiated(u, x))), wanted)
+    return with_slope(kernel.modus_ponens(rule, kernel.conjoin(outer, differentiated(library, u, x))), wanted)
 
 
-def _by_a_form(term: Real, form: Real, wanted: Real, inside: Prop, reach: Real, *laws: Theorem) -> Theorem:
+def _by_a_form(
+    library: Library, term: Real, form: Real, wanted: Real, inside: Prop, reach: Real, *laws: Theorem
+) -> Theorem:
     """⊢ inside ⇒ the derivative of the term at t, from a form that equals it at each y within `reach` of t."""
     known = [kernel.assume(inside), *laws]
-    theorem = differentiated(form.bare, _t)
+    theorem = differentiated(library, form.bare, _t)
     for needed in sorted(theorem.hypotheses, key=str):
         theorem = given(theorem, kernel.decide(needed, *known))
     theorem = with_slope(theorem, wanted.bare, kernel.decide(slope(form.bare, _t) == wanted, *known))
@@ -250,16 +119,16 @@ def _by_a_form(term: Real, form: Real, wanted: Real, inside: Prop, reach: Real, 
     return kernel.discharge(inside, kernel.modus_ponens(rule, premise))
 
 
-@cache
-def _of_a_power(in_the_base: bool) -> Theorem:
+@lru_cache
+def _of_a_power(library: Library, in_the_base: bool) -> Theorem:
     """The derivative of tᵖ for t > 0, or of pᵗ for p > 0, for all p and t."""
     u, v = (_t, _p) if in_the_base else (_p, _t)
     wanted, reach = (_p * u**v / _t, _t) if in_the_base else (log(_p) * u**v, ONE)
-    return general(_by_a_form(u**v, exp(v * log(u)), wanted, u > 0, reach, law("power by exp", u, v)), _p, _t)
+    return general(_by_a_form(library, u**v, exp(v * log(u)), wanted, u > 0, reach, law("power by exp", u, v)), _p, _t)
 
 
-@cache
-def _of_a_function(name: str) -> Theorem:
+@lru_cache
+def _of_a_function(library: Library, name: str) -> Theorem:
     """The derivative that the table gives for the function, at each t inside its domain."""
     row = FUNCTIONS[name]
     if name in DIFFERENTIABLE_ON:
@@ -275,5 +144,196 @@ def _of_a_function(name: str) -> Theorem:
         inside, reach = _t > 1, _t - 1
     elif name == "atanh":
         reach = 1 - abs(_t)
-    theorem = _by_a_form(row(_t), form, slope(row(_t), _t), inside, reach, *laws)
+    theorem = _by_a_form(library, row(_t), form, slope(row(_t), _t), inside, reach, *laws)
     return general(kernel.modus_ponens(theorem, kernel.conjoin()) if inside is TRUE else theorem, _t)
+
+
+def conditions(theorem: Theorem) -> list[Prop]:
+    return sorted(theorem.hypotheses, key=key)
+
+
+def _under(condition: Prop, theorem: Theorem) -> Theorem:
+    """condition ⇒ the theorem, which supposes what it needs only in that case."""
+    for p in conditions(theorem):
+        theorem = given(theorem, kernel.modus_ponens(kernel.assume(implies(condition, p)), kernel.assume(condition)))
+    return kernel.discharge(condition, theorem)
+
+
+def at_each_index(i: Int, n: Term, theorem: Theorem) -> Theorem:
+    """The theorem for every i < n, supposing for every such i what it needs."""
+    in_range = below(i, as_int(n))
+    for p in (p for p in conditions(theorem) if i.free <= p.free):
+        everywhere = kernel.assume(expect(Prop, bind("forall", i, implies(in_range, p))))
+        theorem = given(theorem, kernel.modus_ponens(at(everywhere, i), kernel.assume(in_range)))
+    return for_every(i, n, theorem)
+
+
+def _of_a_compound(library: Library, term: Real, x: Real) -> Theorem | None:
+    """By the library's rules. None for an elementary function of its arguments."""
+    of, function = partial(differentiated, library, x=x), partial(bind, "lam", x)
+
+    def entrywise(lemma: Lemma, entries: Term, n: Term, *more: Term) -> tuple[Theorem, Theorem]:
+        i = fresh_index()
+        each = expect(Real, call(entries, i))
+        general = library.use(lemma, n, function(bind("lam", i, each)), bind("lam", i, slope(each, x)), x, *more)
+        return general, at_each_index(i, n, of(each))
+
+    if term.op == "sum":
+        return kernel.modus_ponens(*entrywise(rules.of_a_sum, *term.args))
+    if (other := same_nearby(term, x)) is not None:
+        equation = _equation(library, term, other, x)
+        if not any(x.free <= p.free for p in equation.hypotheses):
+            return of_same_values(of(other), x, term, equation)
+        premises = kernel.conjoin(of(other), nearby_from(library, equation, x))
+        return library.use(rules.is_local, function(term), function(other), x, slope(other, x), premises)
+    if (pieces := branch(term, x)) is not None:
+        return _of_a_branch(library, term, x, pieces)
+    if (f := outer_function(term)) is not None:
+        u = expect(Real, term.args[-1])
+        outer = has_slope(f, u, SLOPE(f, u))
+        rule = at(kernel.cite("derivative of a composition"), f, function(u), x, SLOPE(f, u), slope(u, x))
+        return kernel.modus_ponens(rule, kernel.conjoin(kernel.assume(outer), of(u)))
+    if is_whole_power(term):
+        u, k = operands(term)
+        return library.use(
+            rules.of_a_whole_power, function(u), k, x, slope(u, x), kernel.conjoin(kernel.assume(k >= 0), of(u))
+        )
+    if (found := rules.scores_of(term)) is None:
+        return None
+    n, scores, i = found
+    general, each = entrywise(rules.of_softmax, scores, n, i)
+    return kernel.modus_ponens(
+        general, kernel.conjoin(kernel.assume(as_int(n) >= 1), each, of(expect(Real, call(scores, i))))
+    )
+
+
+def _equation(library: Library, term: Real, other: Real, x: Real) -> Theorem:
+    """That the term is what `same_nearby` gives for it."""
+    if SLOPE.heads(term):
+        return value_of(library, slope_at(library, *term.args[1:]))
+    if squared_length(term) is not None:
+        signed = at(kernel.assume(expect(Prop, bind("forall", x, other >= 0))), x)
+        opened_out = Calculation(term.args[0])
+        while opened_out.end.op != "sqrt":
+            opened_out.by(kernel.expand(opened_out.end))
+        return by_form(kernel.agree(term, other), [signed, opened_out.theorem], [other])
+    if term.op == "pow":
+        return kernel.modus_ponens(law("power by exp", *operands(term)), kernel.assume(operands(term)[0] > 0))
+    if term.op in ("ite", "sign"):
+        return by_form(kernel.agree(term, other), [], [t for t in term.args if isinstance(t, Real)])
+    head, indices = head_and_arguments(term)
+    return at(kernel.expand(head), *indices) if head.op == "definition" else _written_out(term, other)
+
+
+def _written_out(term: Real, other: Real) -> Theorem:
+    return kernel.decide(kernel.agree(term, other), kernel.unroll(term), kernel.unroll(other))
+
+
+def _of_a_branch(library: Library, term: Real, x: Real, pieces: Branch) -> Theorem:
+    test, then, otherwise, parts = pieces
+    functions, slopes = [bind("lam", x, t) for t in (then, otherwise)], [slope(t, x) for t in (then, otherwise)]
+    first, second = differentiated(library, then, x), differentiated(library, otherwise, x)
+    if not x.free <= test.free:
+        premises = kernel.conjoin(_under(test, first), _under(~test, second))
+        return library.use(rules.of_a_choice, test, *functions, x, *slopes, premises)
+    if test.op not in ("lt", "le"):
+        raise Unproved("no rule gives the derivative of ", term)
+    u = operands(test)[0] - operands(test)[1]
+    rule = library.use(
+        rules.of_a_branch, bind("lam", x, term), bind("lam", x, u), *functions, x, slope(u, x), *slopes, test
+    )
+    everywhere, signs, _, below_0, above_0, agreed = sides(sides(rule.conclusion)[0])
+    premises = kernel.conjoin(
+        kernel.generalize(x, by_form(at(kernel.assume(everywhere), x).conclusion, [], parts)),
+        by_form(signs, [], parts),
+        differentiated(library, u, x),
+        _under(sides(below_0)[0], first),
+        _under(sides(above_0)[0], second),
+        kernel.assume(agreed),
+    )
+    return kernel.modus_ponens(rule, premises)
+
+
+def slope_at(library: Library, f: Term, point: Term) -> Theorem:
+    """The derivative of a function at a point."""
+    x, body = opened(f)
+    return instantiated(differentiated(library, expect(Real, body), expect(Real, x)), {x: point})
+
+
+def value_of(library: Library, slope: Theorem) -> Theorem:
+    """From derivative(f, t, a), that derivative(f, t) = a."""
+    return library.use(rules.value_of_the_slope, *slope.conclusion.args, slope)
+
+
+def nearby_from(library: Library, theorem: Theorem, x: Real) -> Theorem:
+    """What a theorem says holds near x, since what it supposes does."""
+    facts = [_nearby(library, p, x) for p in conditions(theorem) if x.free <= p.free]
+    return CLOSE.at(x).of(library.use, x, theorem, *facts)
+
+
+def _nearby(library: Library, p: Prop, x: Real) -> Theorem:
+    """p holds near x. This supposes strict inequalities at x, and that anything else holds everywhere."""
+    around, comparison = partial(CLOSE.at(x).of, library.use, x), p.args[0] if p.op == "not" else p
+    if not x.free <= p.free:
+        return around(kernel.assume(p))
+    if p.op == "and":
+        return nearby_from(library, kernel.conjoin(*map(kernel.assume, sides(p))), x)
+    if p.op in ("or", "implies"):
+        options = sides(p) if p.op == "or" else [negation(sides(p)[0]), sides(p)[1]]
+        ways = [around(by_form(p, [kernel.assume(q)], []), _nearby(library, q, x)) for q in options]
+        return _any_of(near(x, x, p), ways)
+    if p.op == "forall" and (n := index_range(p)) is not None and not x.free <= n.free:
+        i = fresh_index()
+        body = sides(at(kernel.assume(p), i).conclusion)[1]
+        return library.use(
+            close_all, x, n, bind("lam", i, bind("lam", x, body)), at_each_index(i, n, _nearby(library, body, x))
+        )
+    if comparison.op in ("lt", "le") or (comparison.op == "eq" and p.op == "not"):
+        return _keeping_its_sign(library, p, comparison, x)
+    if (theorem := by_the_rules(library, p)) is not None and p not in theorem.hypotheses:
+        return nearby_from(library, theorem, x)
+    return around(at(kernel.assume(expect(Prop, bind("forall", x, p))), x))
+
+
+def _any_of(goal: Prop, ways: list[Theorem]) -> Theorem:
+    """The goal, supposing all that one of its proofs supposes."""
+    needs = [all_of(*conditions(way)) for way in ways]
+    cases = []
+    for need, way in zip(needs, ways, strict=True):
+        parts = kernel.conjuncts(kernel.assume(need)) if len(way.hypotheses) > 1 else []
+        cases.append(kernel.discharge(need, given(way, *parts)))
+    return kernel.decide(goal, *cases, kernel.assume(any_of(*needs)))
+
+
+def _keeping_its_sign(library: Library, p: Prop, comparison: Term, x: Real) -> Theorem:
+    (u, v), y = operands(comparison), expect(Real, fresh("s", "real"))
+    strictly = p if comparison.op == "eq" else v < u if p.op == "not" else u < v
+    gap, there = u - v, kernel.assume(strictly)
+    premises = kernel.conjoin(differentiated(library, gap, x), by_form(gap != 0, [there], [u, v]))
+    kept = library.use(rules.keeps_a_sign, bind("lam", x, gap), x, slope(gap, x), premises)
+    moved = [expect(Real, call(bind("lam", x, side), y)) for side in (u, v)]
+    pointwise = by_form(expect(Prop, call(bind("lam", x, p), y)), [there, said(kept, y)], [u, v, *moved])
+    return CLOSE.at(x).of(library.use, y, pointwise, kept)
+
+
+def by_the_rules(library: Library, p: Prop) -> Theorem | None:
+    """That something holds near a point, or that a function has a derivative, with what that supposes."""
+    if NEAR.heads(p):
+        x, body = opened(p.args[2])
+        return instantiated(_nearby(library, expect(Prop, body), expect(Real, x)), {x: p.args[1]})
+    if (asked := asks_for_a_slope(p)) is not None:
+        found = slope_at(library, *asked)
+        return kernel.modus_ponens(kernel.instantiate(p, found.conclusion.args[2]), found)
+    return None
+
+
+def is_slope(p: Term) -> bool:
+    return p.op == "named" and p.name == "derivative"
+
+
+def asks_for_a_slope(p: Term) -> tuple[Term, Term] | None:
+    """The f and t of "f is differentiable at t"."""
+    if p.op != "exists" or not is_slope(p.args[0]):
+        return None
+    f, t, _ = p.args[0].args
+    return (f, t) if not f.loose and not t.loose and p is is_differentiable(f, t).bare else None

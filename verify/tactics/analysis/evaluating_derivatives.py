@@ -17,7 +17,8 @@ from attnproof.verify.prover.derived import Calculation, at, flipped, for_every,
 from attnproof.verify.prover.driver import Effort, Hopeless, Prover
 from attnproof.verify.prover.substitution import by_form
 from attnproof.verify.refute.closed_goals import establish
-from attnproof.verify.tactics.analysis.differentiation import shown_slope, value_of
+from attnproof.verify.tactics.analysis.derivative_proofs import value_of
+from attnproof.verify.tactics.analysis.differentiation import shown_slope
 from attnproof.verify.tactics.normal_form.sums import OF_EQUAL_ENTRIES
 
 
@@ -116,7 +117,7 @@ TIDYING = Replacing(
 
 
 def _formula(prover: Prover, term: Term) -> Theorem:
-    calculation = Calculation(term).by(value_of(prover, shown_slope(prover, *term.args[1:])))
+    calculation = Calculation(term).by(value_of(prover.library, shown_slope(prover, *term.args[1:])))
     return calculation.by(TIDYING.of(prover, calculation.end)).theorem
 
 

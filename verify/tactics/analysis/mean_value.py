@@ -12,7 +12,8 @@ from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.prover.derived import at, general, given, sides
 from attnproof.verify.prover.driver import Prover
 from attnproof.verify.prover.substitution import by_form
-from attnproof.verify.tactics.analysis.derivative_proofs import differentiated, slope
+from attnproof.verify.tactics.analysis.derivative_formulas import slope
+from attnproof.verify.tactics.analysis.derivative_proofs import differentiated
 
 _f, _g = function("f"), function("g")
 _s, _t, _x, _far = reals("s t x T")
@@ -53,7 +54,7 @@ def monotone(
     is_rising = signed.conclusion.args[1] is slope(term, x)
     rule = at(_monotone(is_rising, signed.conclusion.op == "lt"), f, g, s, t)
     inside, throughout = (s < x) & (x < t), (s <= x) & (x <= t)
-    derivative = differentiated(term, x)
+    derivative = differentiated(prover.library, term, x)
     conditions = sorted(derivative.hypotheses, key=str)
 
     def differentiable(on: Prop) -> Theorem:

@@ -19,8 +19,9 @@ from attnproof.verify.prover.driver import Effort, Family, Prover
 from attnproof.verify.prover.substitution import by_form
 from attnproof.verify.refute.batches import axes
 from attnproof.verify.refute.plausibility import is_plausible
-from attnproof.verify.tactics.analysis.derivative_proofs import slope
-from attnproof.verify.tactics.analysis.differentiation import derived, discharged
+from attnproof.verify.tactics.analysis.derivative_formulas import slope
+from attnproof.verify.tactics.analysis.derivative_proofs import differentiated
+from attnproof.verify.tactics.analysis.differentiation import discharged
 from attnproof.verify.tactics.analysis.evaluating_derivatives import TIDYING
 from attnproof.verify.tactics.analysis.formulas import is_transcendental
 from attnproof.verify.tactics.citing import by_patterns
@@ -60,7 +61,7 @@ class Segment(NamedTuple):
     def mean_value(self, height: Real, t: Real, end: Real, known: Theorem) -> tuple[Prop, Theorem]:
         """That height(end) − height(0) is `end` times its slope at some point between, and the same with t for it."""
         prover, inside = self.prover.knowing([known]), (t >= 0) & (t <= end)
-        smooth = discharged(prover.about(t, inside), derived(prover, height, t))
+        smooth = discharged(prover.about(t, inside), differentiated(prover.library, height, t))
         premises = kernel.conjoin(prover.prove(end > 0), kernel.generalize(t, kernel.discharge(inside, smooth)))
         found = prover.use(mean_value, bind("lam", t, height), bind("lam", t, slope(height, t)), 0, end, premises)
         return found.conclusion, obtained(found, t)

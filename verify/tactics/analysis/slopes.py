@@ -13,7 +13,7 @@ from attnproof.verify.prover.derived import at, sides
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.substitution import by_form
 from attnproof.verify.tactics.analysis.anchors import Anchor, anchors
-from attnproof.verify.tactics.analysis.derivative_proofs import slope
+from attnproof.verify.tactics.analysis.derivative_formulas import slope
 from attnproof.verify.tactics.analysis.formulas import transcendentals
 from attnproof.verify.tactics.analysis.mean_value import from_infinity, monotone
 from attnproof.verify.tactics.analysis.questions import Sign, method

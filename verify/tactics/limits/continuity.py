@@ -21,7 +21,7 @@ from attnproof.verify.library.filters import meaning
 from attnproof.verify.prover.derived import at, obtained, operands, replaced, sides, size
 from attnproof.verify.prover.driver import Effort, Family, Hopeless, Prover
 from attnproof.verify.refute.plausibility import samples
-from attnproof.verify.tactics.analysis.derivative_proofs import one_comparison_at_a_time
+from attnproof.verify.tactics.analysis.derivative_formulas import one_comparison_at_a_time
 from attnproof.verify.tactics.analysis.factors import root
 from attnproof.verify.tactics.limits.tactics import shown_near
 from attnproof.verify.tactics.normal_form.goals import normalise

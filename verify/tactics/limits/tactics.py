@@ -19,7 +19,7 @@ from attnproof.verify.prover.derived import at, flipped, mentions, obtained, rew
 from attnproof.verify.prover.driver import Effort, Hopeless, Prover
 from attnproof.verify.prover.substitution import by_form
 from attnproof.verify.refute.roughness import is_rough
-from attnproof.verify.tactics.analysis.differentiation import asks_for_a_slope
+from attnproof.verify.tactics.analysis.derivative_proofs import asks_for_a_slope
 from attnproof.verify.tactics.limits.growth import Growth, for_large_n
 from attnproof.verify.tactics.limits.tail import Depends, limit_in, size_in
 

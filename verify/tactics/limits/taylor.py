@@ -11,7 +11,7 @@ from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library import increments
 from attnproof.verify.prover.derived import Calculation
 from attnproof.verify.prover.driver import Prover
-from attnproof.verify.tactics.analysis.derivative_proofs import slope
+from attnproof.verify.tactics.analysis.derivative_formulas import slope
 from attnproof.verify.tactics.analysis.differentiation import differentiable_near, shown_slope
 from attnproof.verify.tactics.limits.tail import Tail, limit_in
 

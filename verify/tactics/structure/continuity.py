@@ -18,7 +18,7 @@ from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.topology import CLOSED_UNDER
 from attnproof.verify.prover.derived import at, rewritten, sides
 from attnproof.verify.prover.driver import Effort, Explained, Prover
-from attnproof.verify.tactics.analysis.derivative_proofs import one_comparison_at_a_time
+from attnproof.verify.tactics.analysis.derivative_formulas import one_comparison_at_a_time
 
 
 def by_closure(prover: Prover, goal: Prop) -> Theorem | None:
