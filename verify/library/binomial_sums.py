@@ -28,8 +28,9 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.factorials import binomial_absorption, pascal
 from attnproof.verify.library.monomials import factors_of, product_of
-from attnproof.verify.library.sums import sum_equal, summed
-from attnproof.verify.prover.derived import entry, law, upto
+from attnproof.verify.library.sums import summed
+from attnproof.verify.prover.derived import entry, upto
+from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import Stated, theorem
 from attnproof.verify.prover.uses import Guess, Use
@@ -79,7 +80,9 @@ def _bases(degree: int, is_partial: bool) -> Guess:
 
 def _about_a_row(name: str, conclusion: Prop, *given: Prop, degree: int = 0, is_partial: bool = False) -> Stated:
     variables, guess = [n, x, y, m] if is_partial else [n, x, y], _bases(degree, is_partial)
-    return theorem(name, variables, conclusion, given, use=Use.COUNTING, when=[total(u)], guess=guess)
+    return theorem(
+        name, variables, conclusion, given, effort=Effort.QUICK, use=Use.COUNTING, when=[total(u)], guess=guess
+    )
 
 
 @theorem(
@@ -98,34 +101,20 @@ def sum_by_pascal(p: Proof) -> Theorem:
         known = [step.show(so_far(j)), step.apply(p.hypotheses[-1], j), step.lemma(pascal, n, j)]
         return [step.algebra(so_far(j + 1), *known, _last(step, longer, j + 1), _last(step, shorter, j))]
 
-    first = p.show(so_far(zero), _last(p, longer, zero), kernel.unfold("sum", longer.bare.args[0], zero))
-    return p.algebra(p.goal, p.induct(n + 1, so_far, one_more, using=[first]), p.show(binomial(n, n + 1) == 0))
+    return p.algebra(p.goal, p.induct(n + 1, so_far, one_more), p.show(binomial(n, n + 1) == 0))
 
 
 def _last(p: Proof, fold: Real, j: Int) -> Theorem:
     return p.apply(kernel.conjuncts(kernel.unfold("sum", fold.bare.args[0], j))[1])
 
 
-def _neighbours(p: Proof, top: Int, j: Int) -> Theorem:
-    """The two terms of the next row that come from one."""
-    steps = [p.fact("power step", x, j), p.fact("power step", y, top - j)]
-    steps += [p.algebra(y ** (top + 1 - i) == y**power) for i, power in ((j, top - j + 1), (j + 1, top - j))]
-    return p.algebra((_term(top + 1, j) == y * _term(top, j)) & (_term(top + 1, j + 1) == x * _term(top, j)), *steps)
-
-
 @_about_a_row("binomial theorem", _expansion(n) == (x + y) ** n, n >= 0)
 def binomial_theorem(p: Proof) -> Theorem:
     def next_row(step: Proof, top: Int) -> list[Theorem]:
         upper, lower = Vec(top + 2, lambda j: _term(top + 1, j)), Vec(top + 1, lambda j: _term(top, j))
-        each = every(top + 1, lambda j: upper[j] + upper[j + 1] == (x + y) * lower[j])
-        pairs = step.each(each, lambda q, j: [_neighbours(q, top, j)])
-        return [step.lemma(sum_by_pascal, top, upper, lower, x + y, using=[pairs]), step.fact("power step", x + y, top)]
+        return [step.lemma(sum_by_pascal, top, upper, lower, x + y), step.fact("power step", x + y, top)]
 
-    ones = [law("power 0", *power) for power in ((x, 0), (y, zero - zero), (x + y, 0))]
-    first = p.show(
-        _expansion(zero) == (x + y) ** zero, *ones, kernel.unfold("sum", _expansion(zero).bare.args[0], zero)
-    )
-    return p.induct(n, lambda top: _expansion(top) == (x + y) ** top, next_row, using=[first])
+    return p.induct(n, lambda top: _expansion(top) == (x + y) ** top, next_row)
 
 
 _part = all_of(n >= 0, x >= 0, y >= 0, m >= 0, m <= n + 1)
@@ -163,13 +152,8 @@ def _first_moment(top: Int) -> Real:
 
 def _from_the_row_above(p: Proof, upper: Callable[[Index], Real], lower: Callable[[Index], Real]) -> Theorem:
     """Σ C(n, j)·j·upper(j) = n·x·Σ C(n − 1, j)·lower(j)."""
-    top = n - 1
-    pairs = p.each(every(top + 1, lambda j: upper(j + 1) == x * lower(j)), lambda q, j: [_neighbours(q, top, j)])
-    shifted = p.lemma(sum_by_absorption, top, Vec(top + 2, upper), Vec(top + 1, lower), x, using=[pairs])
-    before = Vec(n + 1, lambda j: binomial(top + 1, j) * (j * upper(j)))
-    after = Vec(n + 1, lambda j: binomial(n, j) * (j * upper(j)))
-    same = sum_equal(p, before, after)
-    return p.algebra(total(after) == n * x * _along_a_row(top, lower), shifted, same)
+    shifted = p.lemma(sum_by_absorption, n - 1, Vec(n + 1, upper), Vec(n, lower), x)
+    return p.algebra(_along_a_row(n, lambda j: j * upper(j)) == n * x * _along_a_row(n - 1, lower), shifted)
 
 
 @_about_a_row("binomial first moment", _first_moment(n) == n * x * (x + y) ** (n - 1), n >= 1, degree=1)
@@ -186,8 +170,4 @@ _pairs = where(n == 1, 0, n * (n - 1) * x * x * (x + y) ** (n - 1 - 1))
 def second_moment(p: Proof) -> Theorem:
     shifted = _from_the_row_above(p, lambda j: (j - 1) * _term(n, j), lambda j: j * _term(n - 1, j))
     alone = [kernel.unfold("sum", _first_moment(n - 1).bare.args[0], j) for j in (n - 1, zero)]
-    return p.cases(
-        n == 1,
-        lambda q: q.algebra(q.goal, shifted, q.show(n == 1), *alone),
-        lambda q: q.lemma(first_moment, n - 1, x, y),
-    )
+    return p.cases(n == 1, lambda q: q.algebra(q.goal, shifted, *alone), lambda q: q.lemma(first_moment, n - 1, x, y))

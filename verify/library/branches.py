@@ -1,6 +1,6 @@
 """Branches, absolute values, and the greater or lesser of two numbers."""
 
-from attnproof.spec import implies, maximum, minimum, reals, where
+from attnproof.spec import all_of, implies, maximum, minimum, reals, where
 from attnproof.spec.language.terms import Prop, expect, make
 from attnproof.verify.kernel.rules import agree
 from attnproof.verify.prover.theorems import theorem
@@ -22,3 +22,8 @@ abs_of_nonnegative = theorem("branch abs of nonnegative", [a], abs(a) == a, [a >
 abs_of_nonpositive = theorem("branch abs of nonpositive", [a], abs(a) == -a, [a <= 0], use=Use.REWRITE)
 abs_of_a_product = theorem("branch abs of a product", [a, b], abs(a * b) == abs(a) * abs(b))
 abs_squared = theorem("branch abs squared", [a], abs(a) ** 2 == a**2, use=Use.REWRITE)
+product_with_a_bit = theorem(
+    "branch product with a bit",
+    [a, b],
+    all_of(implies((a == 0) | (b == 0), a * b == 0), implies(a == 1, a * b == b), implies(b == 1, a * b == a)),
+)

@@ -12,9 +12,7 @@ from attnproof.spec import (
     function,
     implies,
     integer,
-    number,
     reals,
-    total,
     vector,
     where,
 )
@@ -22,14 +20,11 @@ from attnproof.spec.language.analysis import derivative
 from attnproof.spec.language.binders import bind
 from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.sorts import VECTOR
-from attnproof.spec.language.terms import expect
-from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.library.derivatives import combined, moved, of_a_sum
+from attnproof.verify.library.derivatives import of_a_linear_form
 from attnproof.verify.library.filters import Map
-from attnproof.verify.prover.derived import law
 from attnproof.verify.prover.driver import Effort
-from attnproof.verify.prover.scripts import Proof, Script
+from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import Stated, theorem
 
 s, t, x, c, L = reals("s t x c L")
@@ -59,20 +54,14 @@ def rolle(p: Proof) -> Theorem:
     return there
 
 
-def by_the_mean_value(bound: Prop) -> Script:
+def by_the_mean_value(p: Proof) -> Theorem:
     """For a goal that follows from a bound on the derivative, and is plain if s = t."""
-
-    def apart(p: Proof) -> Theorem:
-        there = p.obtain(p.lemma(mean_value, f, g, s, t), c)
-        return p.algebra(p.goal, there, p.apply(throughout(bound), c, using=[there]))
-
-    return lambda p: p.cases(s < t, apart)
+    p.may_suppose(s < t)
+    return p.obtain(p.lemma(mean_value, f, g, s, t), c)
 
 
 def consequence(name: str, more: list[Real], order: Prop, bound: Prop, conclusion: Prop) -> Stated:
-    return theorem(
-        name, [f, g, s, t, *more], conclusion, [order, SMOOTH, throughout(bound)], by=by_the_mean_value(bound)
-    )
+    return theorem(name, [f, g, s, t, *more], conclusion, [order, SMOOTH, throughout(bound)], by=by_the_mean_value)
 
 
 increasing = consequence("calculus increasing", [], s <= t, g(x) >= 0, f(s) <= f(t))
@@ -103,14 +92,11 @@ def _interlaced(m: Int) -> Prop:
 def zeros_interlace(p: Proof) -> Theorem:
     """Rolle's theorem between each zero and the next, with the points gathered into a vector one by one."""
 
-    def one_more(step: Proof, m: Int) -> list[Theorem]:
-        def script(q: Proof) -> Theorem:
-            so_far = q.obtain(q.apply(_interlaced(m)), v)
-            last = q.obtain(q.lemma(rolle, f, g, u[m], u[m + 1]), c)
-            q.exhibit(bind("lam", i, where(i == m, c, v[i])))
-            return q.show(q.goal, so_far, last)
-
-        return [step.nested(step.goal, script)]
+    def one_more(q: Proof, m: Int) -> Theorem:
+        so_far = q.obtain(q.apply(_interlaced(m)), v)
+        last = q.obtain(q.lemma(rolle, f, g, u[m], u[m + 1]), c)
+        q.exhibit(bind("lam", i, where(i == m, c, v[i])))
+        return q.show(q.goal, so_far, last)
 
     return p.induct(n, _interlaced, one_more, using=[p.nested(_interlaced(as_int(0)), lambda q: q.exhibit(v))])
 
@@ -141,26 +127,15 @@ MOVES = on_the_way(every(m, lambda j: derivative(lambda s: F[s, j], t, G[t, j]))
 def along_a_segment(p: Proof) -> Theorem:
     """F(t), such as f(y + t(x − y)), runs from u to v at the velocity G(t). The theorem in one variable is for w·F."""
 
-    def terms(point: Real) -> Vec[Real]:
-        return Vec(m, lambda j: w[j] * F[point, j])
+    def height(point: Real) -> Real:
+        return w @ Vec(m, lambda j: F[point, j])
 
     def smooth(q: Proof) -> Theorem:
         q.fix(x)
-        rates = w * _velocity(x)
-
-        def scaled(r: Proof, j: Int) -> list[Theorem]:
-            product = combined("product", law("derivative of a constant", w[j], x), r.apply(MOVES, x, j))
-            return [moved(product, r.goal, None, kernel.field(expect(Real, product.conclusion.args[2]), rates[j]))]
-
-        each = q.each(every(m, lambda j: derivative(lambda s: terms(s)[j], x, rates[j])), scaled)
-        return q.lemma(of_a_sum, m, terms, rates, x, using=[each])
-
-    def height(point: Real) -> Real:
-        return total(terms(point))
+        return q.lemma(of_a_linear_form, m, F, _velocity(x), x, w, using=[q.apply(MOVES, x)])
 
     throughout = forall([x], implies((x >= 0) & (x <= 1), derivative(height, x, w @ _velocity(x))))
     found = p.lemma(mean_value, height, lambda point: w @ _velocity(point), 0, 1, using=[p.nested(throughout, smooth)])
-    ends = p.show(height(number(1)) - height(number(0)) == w @ (end - start))
     there = p.obtain(found, c)
     p.exhibit(c)
-    return p.algebra(p.goal, there, ends)
+    return p.show(p.goal, there)

@@ -27,15 +27,11 @@ def jordan_inequality(p: Proof) -> Theorem:
         double = q.algebra(sin(pi * u) == 2 * sin(h) * cos(h), law("sin of a sum", h, h))
         return q.algebra(q.goal, double, high, short, q.lemma(tan_above_its_angle, h, using=[short]))
 
-    def large(q: Proof) -> Theorem:
-        short = q.algebra(
-            all_of(rest >= 0, rest <= 1.6 * (1 - 2 * u), pi * u > 0, pi * u < pi), q.show(4 * u > 1), *ranges
-        )
-        low = q.algebra(abs(cos(pi * u)) <= rest, q.show(sin(rest) == cos(pi * u)), law("sin bounds", rest), short)
-        positive = q.algebra(sin(pi * u) > 0, law("sin bounds", pi * u), short)
-        return q.algebra(q.goal, low, short, positive, law("Pythagoras", pi * u), q.show(4 * u > 1))
-
-    return p.cases(4 * u <= 1, small, large)
+    p.may_suppose(4 * u > 1, small)
+    short = p.algebra(all_of(rest >= 0, rest <= 1.6 * (1 - 2 * u), pi * u > 0, pi * u < pi), p.show(4 * u > 1), *ranges)
+    low = p.algebra(abs(cos(pi * u)) <= rest, p.show(sin(rest) == cos(pi * u)), law("sin bounds", rest), short)
+    positive = p.algebra(sin(pi * u) > 0, law("sin bounds", pi * u), short)
+    return p.algebra(p.goal, low, short, positive, law("Pythagoras", pi * u), p.show(4 * u > 1))
 
 
 turned, is_whole = cos(2 * pi * (k / modulus)), k % modulus == 0

@@ -226,23 +226,18 @@ sum_over_a_cover = _about_a_map(
 
 @_about_a_map("pigeonhole", ~injective | ((q <= n) & implies(q == n, onto)), guess=_compared_maps)
 def pigeonhole(p: Proof) -> Theorem:
-    def if_injective(inner: Proof) -> Theorem:
-        def is_hit(each: Proof, i: Int) -> list[Theorem]:
-            def otherwise(last: Proof) -> Theorem:
-                others = Vec(n, lambda j: where(j == i, 0, 1))
-                hit = sum_equal(last, Vec(q, lambda j: others[S[j]]), Vec.repeat(q, number(1)))
-                return last.show(last.goal, hit, last.lemma(sum_over_a_part, q, n, S, others))
+    p.may_suppose(injective)
 
-            return [each.cases(_is_hit(i), otherwise=otherwise)]
+    def is_hit(each: Proof, i: Int) -> list[Theorem]:
+        each.may_suppose(~_is_hit(i))
+        return [each.lemma(sum_over_a_part, q, n, S, Vec(n, lambda j: where(j == i, 0, 1)))]
 
-        def if_square(square: Proof) -> Theorem:
-            square.suppose()
-            return square.each(onto, is_hit)
+    def if_square(square: Proof) -> Theorem:
+        square.suppose()
+        return square.each(onto, is_hit)
 
-        fewer = inner.show(q <= n, inner.lemma(sum_over_a_part, q, n, S, ones))
-        return inner.algebra(inner.goal, fewer, inner.nested(implies(q == n, onto), if_square))
-
-    return p.cases(injective, if_injective)
+    fewer = p.show(q <= n, p.lemma(sum_over_a_part, q, n, S, ones))
+    return p.algebra(p.goal, fewer, p.nested(implies(q == n, onto), if_square))
 
 
 @_about_a_map("pigeonhole, for a map onto", n <= q, onto)
@@ -252,8 +247,6 @@ def pigeonhole_onto(p: Proof) -> Theorem:
 
 @_about_a_map("pigeonhole, with many in one", some(n, lambda i: q <= n * _fibre(i)), n >= 1, guess=_maps_and_counts)
 def pigeonhole_with_many(p: Proof) -> Theorem:
-    def otherwise(inner: Proof) -> Theorem:
-        small = sum_at_most(inner, Vec(n, lambda i: n * _fibre(i)), Vec.repeat(n, q - 1))
-        return inner.show(inner.goal, small, inner.lemma(sum_by_fibres, q, n, S, ones))
-
-    return p.cases(p.goal, otherwise=otherwise)
+    p.may_suppose(~p.goal)
+    small = sum_at_most(p, Vec(n, lambda i: n * _fibre(i)), Vec.repeat(n, q - 1))
+    return p.show(p.goal, small, p.lemma(sum_by_fibres, q, n, S, ones))

@@ -27,7 +27,7 @@ from attnproof.spec.language.variables import of_real
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.filters import CLOSE, Map, hypotheses, meaning, within
-from attnproof.verify.prover.derived import at, described, flipped, folded, law
+from attnproof.verify.prover.derived import at, described, flipped, folded, law, rewritten
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import theorem
@@ -44,21 +44,18 @@ def near_its_tangent(p: Proof, slope: Theorem, error: Real) -> Theorem:
     return p.apply(kernel.modus_ponens(at(kernel.cite("derivative"), *slope.conclusion.args), slope), error)
 
 
-def moved(slope: Theorem, goal: Prop, same_values: Theorem | None, *same_slope: Theorem) -> Theorem:
+def moved(slope: Theorem, goal: Prop, same_values: Theorem, *same_slope: Theorem) -> Theorem:
     """The goal, from the derivative of a function that has the same value at each s."""
-    equations = [] if same_values is None else [kernel.generalize(s, same_values)]
-    return kernel.modus_ponens(kernel.congruence(slope.conclusion, goal, *equations, *same_slope), slope)
+    return rewritten(slope, goal, kernel.generalize(s, same_values), *same_slope)
 
 
 @theorem("derivative is unique", [f, t, a, b], a == b, [derivative(f, t, a), derivative(f, t, b)])
 def unique(p: Proof) -> Theorem:
-    def apart(q: Proof) -> Theorem:
-        tangents = [near_its_tangent(q, slope, abs(a - b) / 4) for slope in hypotheses(p)]
-        absurd = AROUND.algebra(q, s, (s <= t) | (a == b), *tangents)
-        positive, close = kernel.conjuncts(q.obtain(meaning(absurd), delta))
-        return q.algebra(q.goal, positive, at(close, t + delta / 2))
-
-    return p.cases(a != b, apart)
+    p.may_suppose(a != b)
+    tangents = [near_its_tangent(p, slope, abs(a - b) / 4) for slope in hypotheses(p)[:2]]
+    absurd = AROUND.algebra(p, s, (s <= t) | (a == b), *tangents)
+    positive, close = kernel.conjuncts(p.obtain(meaning(absurd), delta))
+    return p.algebra(p.goal, positive, at(close, t + delta / 2))
 
 
 @theorem("derivative as a value", [f, t, a], derivative(f, t) == a, [derivative(f, t, a)])
@@ -93,12 +90,11 @@ def is_local(p: Proof) -> Theorem:
     [implies(P, derivative(f, t, a)), implies(~P, derivative(g, t, b))],
 )
 def of_a_choice(p: Proof) -> Theorem:
-    def taken(q: Proof, case: Prop, piece: Real, slope: Real) -> Theorem:
-        known = q.show(case)
-        same = q.algebra(where(P, f(s), g(s)) == piece, known), q.algebra(where(P, a, b) == slope, known)
+    def taken(q: Proof, piece: Real, slope: Real) -> Theorem:
+        same = q.show(where(P, f(s), g(s)) == piece), q.show(where(P, a, b) == slope)
         return moved(q.show(has_slope(bind("lam", s, piece), t, slope)), q.goal, *same)
 
-    return p.cases(P, lambda q: taken(q, P, f(s), a), lambda q: taken(q, ~P, g(s), b))
+    return p.cases(P, lambda q: taken(q, f(s), a), lambda q: taken(q, g(s), b))
 
 
 _pieces = all_of(implies(u(s) < 0, h(s) == f(s)), implies(u(s) > 0, h(s) == g(s)), (h(s) == f(s)) | (h(s) == g(s)))
@@ -126,25 +122,17 @@ def of_a_branch(p: Proof) -> Theorem:
         sign = q.show(side)
         same = h(s) == expect(Real, call(piece, s))
         nearby = AROUND.algebra(q, s, same, q.lemma(keeps_a_sign, u, t, c), using=(sign, at(pieces, s)))
-        found = q.lemma(is_local, h, piece, t, rate, using=[nearby])
-        return moved(found, q.goal, None, q.algebra(rate == slope, sign, *known))
-
-    def tangent(q: Proof) -> Theorem:
-        q.fix(eps)
-        facts = [near_its_tangent(q, q.show(derivative(*rule)), eps) for rule in ((f, t, a), (g, t, b))]
-        agreed = q.algebra(
-            all_of(h(t) == f(t), h(t) == g(t), a == b, slope == a), q.show(u(t) == 0), at(pieces, t), *known
+        return rewritten(
+            q.lemma(is_local, h, piece, t, rate, using=[nearby]), q.goal, q.algebra(rate == slope, sign, *known)
         )
-        return AROUND.algebra(q, s, expect(Prop, call(q.goal.args[2], s)), *facts, using=(agreed, at(pieces, s)))
 
-    def both(q: Proof) -> Theorem:
-        definition = at(kernel.cite("derivative"), of_real(h), t, slope)
-        return kernel.modus_ponens(flipped(definition), q.nested(expect(Prop, definition.conclusion.args[1]), tangent))
-
-    def not_below(q: Proof) -> Theorem:
-        return q.cases(u(t) > 0, lambda r: one_piece(r, u(t) > 0, g.symbol, b), both)
-
-    return p.cases(u(t) < 0, lambda q: one_piece(q, u(t) < 0, f.symbol, a), not_below)
+    p.may_suppose(u(t) >= 0, lambda q: one_piece(q, u(t) < 0, f.symbol, a))
+    p.may_suppose(u(t) <= 0, lambda q: one_piece(q, u(t) > 0, g.symbol, b))
+    p.suffices(flipped(at(kernel.cite("derivative"), of_real(h), t, slope)))
+    p.fix(eps)
+    facts = [near_its_tangent(p, p.show(derivative(*rule)), eps) for rule in ((f, t, a), (g, t, b))]
+    agreed = p.show(all_of(h(t) == f(t), h(t) == g(t), a == b, slope == a), at(pieces, t), *known)
+    return AROUND.algebra(p, s, expect(Prop, call(p.goal.args[2], s)), *facts, using=(agreed, at(pieces, s)))
 
 
 def combined(name: str, first: Theorem, second: Theorem) -> Theorem:
@@ -176,6 +164,24 @@ def of_a_sum(p: Proof) -> Theorem:
 
     start = empty(p, expect(Int, number(0)))
     return p.cases(n <= 0, lambda q: empty(q, n), lambda q: q.induct(n, _summed, one_more, using=[start]))
+
+
+w = vector("w", n)
+
+
+@theorem(
+    "derivative of a linear form",
+    [n, F, G, t, w],
+    derivative(lambda s: w @ Vec(n, lambda j: F[s, j]), t, w @ G),
+    [_each],
+)
+def of_a_linear_form(p: Proof) -> Theorem:
+    def scaled(q: Proof, j: Int) -> Theorem:
+        product = combined("product", law("derivative of a constant", w[j], t), q.apply(_each, j))
+        return rewritten(product, q.goal, kernel.field(expect(Real, product.conclusion.args[2]), w[j] * G[j]))
+
+    each = p.each(every(n, lambda j: derivative(lambda s: w[j] * F[s, j], t, w[j] * G[j])), scaled)
+    return p.lemma(of_a_sum, n, lambda s: Vec(n, lambda j: w[j] * F[s, j]), w * G, t, using=[each])
 
 
 def _power(m: Int) -> Prop:
@@ -238,8 +244,5 @@ def of_softmax(p: Proof) -> Theorem:
     reciprocal = combined("composition", p.fact("derivative of the reciprocal", mass), summed)
     quotient = combined("product", raised(hypotheses(p)[2], k), reciprocal)
     (found, _, rate), (wanted, _, wanted_rate) = quotient.conclusion.args, p.goal.args
-    opened = at(kernel.expand(call(wanted, s).bare.args[0]), k)
-    same = p.algebra(
-        kernel.agree(call(found, s), call(wanted, s)), opened, p.show(total(Vec(n, lambda j: exp(F[s, j]))) > 0)
-    )
+    same = p.algebra(kernel.agree(call(found, s), call(wanted, s)), p.show(total(Vec(n, lambda j: exp(F[s, j]))) > 0))
     return moved(quotient, p.goal, same, p.show(kernel.agree(rate, wanted_rate)))

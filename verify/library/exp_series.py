@@ -4,25 +4,23 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attnproof.spec import Int, Prop, Real, binomial, exp, factorial, forall, implies, integer, reals
 from attnproof.spec.language.analysis import derivative
-from attnproof.spec.language.binders import call, fresh_index
+from attnproof.spec.language.binders import fresh_index
 from attnproof.spec.language.combinatorics import falling_factorial
 from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import Term, expect
 from attnproof.verify.kernel import rules as kernel
-from attnproof.verify.kernel.rules import Theorem, agree
+from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.calculus import increasing
-from attnproof.verify.library.derivatives import combined, moved, of_a_whole_power
 from attnproof.verify.library.factorials import (
     beside_a_power,
     binomial_below_n_to_the_k,
     binomial_by_falling,
     factorial_of_0,
-    factorial_step,
-    one_more_factor,
 )
 from attnproof.verify.library.monomials import factors_of, product_of
 from attnproof.verify.library.sums import summed
 from attnproof.verify.prover.derived import entry, law, sides
+from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import theorem
 from attnproof.verify.prover.uses import Use
@@ -43,21 +41,12 @@ def _has_slope(m: Int) -> Prop:
     return derivative(lambda u: _gap(m + 1, u), t, _gap(m, t))
 
 
-@theorem("exp series, its slope", [n, t], _has_slope(n), [n >= 0])
+@theorem("exp series, its slope", [n, t], _has_slope(n), [n >= 0], effort=Effort.QUICK)
 def slope_of_the_gap(p: Proof) -> Theorem:
-    def one_more(q: Proof, m: Int) -> list[Theorem]:
-        power = q.lemma(of_a_whole_power, lambda u: u, m + 1, t, 1, using=[law("derivative of the identity", t)])
-        term = combined("product", law("derivative of a constant", -1 / factorial(m + 1), t), power)
-        both = combined("sum", q.show(_has_slope(m)), term)
-        value, slope = call(both.conclusion.args[0], s), both.conclusion.args[2]
-        laws = [q.lemma(factorial_step, m), q.show(factorial(m) >= 1), q.algebra(t ** (m + 1 - 1) == t**m)]
-        same = q.show(agree(value, _gap(m + 1 + 1, s))), q.show(agree(slope, _gap(m + 1, t)), *laws)
-        return [moved(both, _has_slope(m + 1), *same)]
+    def rates(m: Int) -> Real:
+        return summed(m + 1, lambda j: j * t ** (j - 1) / factorial(j))
 
-    first = combined("sum", law("derivative of exp", t), law("derivative of a constant", -1, t))
-    value = p.show(agree(exp(s) + -1, _gap(zero + 1, s)), law("power 0", s, 0), p.use(factorial_of_0))
-    start = moved(first, _has_slope(zero), value, p.show(agree(exp(t) + 0, _gap(zero, t))))
-    return p.induct(n, _has_slope, one_more, using=[start])
+    return p.induct(n, lambda m: rates(m) == _series(m, t))
 
 
 def _sums_over_factorials(terms: Sequence[Term]) -> Iterator[list[Term]]:
@@ -82,18 +71,13 @@ def exp_series(p: Proof) -> Theorem:
     def is_below(m: Int) -> Prop:
         return forall([t], implies(t >= 0, _gap(m, t) >= 0))
 
-    def one_more(step: Proof, m: Int) -> list[Theorem]:
-        def script(q: Proof) -> Theorem:
-            q.fix(t)
-            slopes = kernel.generalize(s, q.lemma(slope_of_the_gap, m, s))
-            rises = q.lemma(increasing, lambda u: _gap(m + 1, u), lambda u: _gap(m, u), 0, t, using=[slopes])
-            ones = [law("power 0", 0, 0), q.use(factorial_of_0)]
-            at_0 = q.induct(
-                m, lambda i: _series(i + 1, zero) == 1, lambda _, i: [law("power of 0", 0, i + 1)], using=ones
-            )
-            return q.algebra(q.goal, rises, at_0, law("exp of 0"))
-
-        return [step.nested(is_below(m + 1), script)]
+    def one_more(q: Proof, m: Int) -> Theorem:
+        q.fix(t)
+        slopes = kernel.generalize(s, q.lemma(slope_of_the_gap, m, s))
+        rises = q.lemma(increasing, lambda u: _gap(m + 1, u), lambda u: _gap(m, u), 0, t, using=[slopes])
+        ones = [law("power 0", 0, 0), q.use(factorial_of_0)]
+        at_0 = q.induct(m, lambda i: _series(i + 1, zero) == 1, lambda _, i: [law("power of 0", 0, i + 1)], using=ones)
+        return q.algebra(q.goal, rises, at_0, law("exp of 0"))
 
     return p.apply(p.induct(n, is_below, one_more), x)
 
@@ -131,6 +115,7 @@ def _binomials_beside_a_ratio(terms: Sequence[Term]) -> Iterable[Sequence[Term]]
     use=Use.COUNTING,
     when=[binomial(n, k)],
     guess=_binomials_beside_a_ratio,
+    effort=Effort.QUICK,
 )
 def binomial_between_powers(p: Proof) -> Theorem:
     """From below, each of the k factors (n − i)/(k − i) is at least n/k."""
@@ -139,16 +124,7 @@ def binomial_between_powers(p: Proof) -> Theorem:
         smaller = n**i * falling_factorial(k, i)
         return (smaller >= 0) & (smaller <= k**i * falling_factorial(n, i))
 
-    def one_more(q: Proof, i: Int) -> list[Theorem]:
-        factors = q.show((n * (k - i) >= 0) & (n * (k - i) <= k * (n - i)))
-        steps = [q.fact("power step", top, i) for top in (n, k)]
-        steps += [q.apply(kernel.conjuncts(one_more_factor(top, i))[1]) for top in (n, k)]
-        return [q.algebra(so_far(i + 1), q.show(so_far(i)), factors, *steps)]
-
-    factors = p.induct(k, so_far, one_more, using=[law("power 0", top, 0) for top in (n, k)])
-    signs = [p.show(factorial(k) >= 1), p.show(binomial(k, k) == 1), p.show(binomial(n, k) >= 0), p.show(exp(k) > 0)]
-    lower = p.algebra(sides(p.goal)[0], factors, *(p.lemma(binomial_by_falling, top, k) for top in (n, k)), *signs)
-    upper = p.algebra(
-        sides(p.goal)[1], p.lemma(binomial_below_n_to_the_k, n, k), p.lemma(exp_above_a_term, k, k), *signs
-    )
+    factors = p.induct(k, so_far, using=[law("power 0", top, 0) for top in (n, k)])
+    lower = p.algebra(sides(p.goal)[0], factors, *(p.lemma(binomial_by_falling, top, k) for top in (n, k)))
+    upper = p.algebra(sides(p.goal)[1], p.lemma(binomial_below_n_to_the_k, n, k), p.lemma(exp_above_a_term, k, k))
     return kernel.conjoin(lower, upper)

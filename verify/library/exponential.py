@@ -34,9 +34,7 @@ def exp_keeps_order(p: Proof) -> Theorem:
 
 @theorem("exp gives log", [t, x], log(x) == t, [exp(t) == x])
 def log_from_exp(p: Proof) -> Theorem:
-    return p.algebra(
-        p.goal, p.show(exp(t) == x), law("exp positive", t), law("exp of log", x), p.use(exp_order, t, log(x))
-    )
+    return p.show(p.goal, law("exp positive", t), law("exp of log", x), p.use(exp_order, t, log(x)))
 
 
 @theorem("exp undone by log", [t], log(exp(t)) == t, use=Use.REWRITE)

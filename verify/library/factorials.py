@@ -8,9 +8,8 @@ from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.terms import Term
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, agree
-from attnproof.verify.library.remainders import quotient_of_a_multiple
 from attnproof.verify.prover.derived import law, sides
-from attnproof.verify.prover.scripts import Hints, Proof, Script
+from attnproof.verify.prover.scripts import Hints, Proof
 from attnproof.verify.prover.theorems import theorem
 from attnproof.verify.prover.uses import Guess, Use
 
@@ -77,10 +76,6 @@ def factorial_between_powers(p: Proof) -> Theorem:
     )
 
 
-def one_more_factor(top: Int, m: Int) -> Theorem:
-    return kernel.unfold("prod", falling_factorial(top, m).bare.args[0], m)
-
-
 @theorem("falling factorial step", [n, k], falling_factorial(n + 1, k + 1) == (n + 1) * falling, [k >= 0])
 def falling_factorial_step(p: Proof) -> Theorem:
     return p.induct(k, lambda m: falling_factorial(n + 1, m + 1) == (n + 1) * falling_factorial(n, m))
@@ -88,8 +83,7 @@ def falling_factorial_step(p: Proof) -> Theorem:
 
 @theorem("binomial of a multiple", [n, k, j], ways == j, [k >= 0, falling == factorial(k) * j])
 def binomial_of_a_multiple(p: Proof) -> Theorem:
-    quotient = p.lemma(quotient_of_a_multiple, falling, factorial(k), j)
-    return p.show(p.goal, quotient, p.unfold(ways))
+    return p.show(p.goal, p.unfold(ways))
 
 
 def _is_exact(top: Int, m: Int) -> Prop:
@@ -104,7 +98,7 @@ def _is_exact(top: Int, m: Int) -> Prop:
 )
 def pascal_where_exact(p: Proof) -> Theorem:
     both, given = ways + binomial(n, k + 1), [p.show(hypothesis) for hypothesis in p.hypotheses]
-    steps = [p.lemma(falling_factorial_step, n, k), p.lemma(factorial_step, k), one_more_factor(n, k)]
+    steps = [p.lemma(falling_factorial_step, n, k), p.lemma(factorial_step, k)]
     multiple = p.algebra(falling_factorial(n + 1, k + 1) == factorial(k + 1) * both, *given, *steps)
     return p.algebra(p.goal, multiple, p.lemma(binomial_of_a_multiple, n + 1, k + 1, both, using=[multiple]))
 
@@ -122,24 +116,21 @@ def binomial_by_falling(p: Proof) -> Theorem:
     def row(top: Int) -> Prop:
         return forall([j], implies(j >= 0, _is_exact(top, j)))
 
-    def along(top: Int, entry: Hints) -> Script:
-        def script(q: Proof) -> Theorem:
-            q.fix(j)
-            return q.induct(j, lambda m: _is_exact(top, m), entry, using=[q.use(binomial_at_most_0, top, 0)])
-
-        return script
+    def along(q: Proof, top: Int, entry: Hints) -> Theorem:
+        q.fix(j)
+        return q.induct(j, lambda m: _is_exact(top, m), entry, using=[q.use(binomial_at_most_0, top, 0)])
 
     def first_row(q: Proof, m: Int) -> list[Theorem]:
         none = q.induct(m, lambda i: falling_factorial(zero, i + 1) == 0)
         return [none, q.lemma(binomial_of_a_multiple, 0, m + 1, 0, using=[none])]
 
-    def next_row(step: Proof, top: Int) -> list[Theorem]:
+    def next_row(step: Proof, top: Int) -> Theorem:
         def entry(q: Proof, m: Int) -> list[Theorem]:
             return [q.lemma(pascal_where_exact, top, m, using=[q.apply(row(top), m), q.apply(row(top), m + 1)])]
 
-        return [step.nested(row(top + 1), along(top + 1, entry))]
+        return along(step, top + 1, entry)
 
-    return p.apply(p.induct(n, row, next_row, using=[p.nested(row(zero), along(zero, first_row))]), k)
+    return p.apply(p.induct(n, row, next_row, using=[p.nested(row(zero), lambda q: along(q, zero, first_row))]), k)
 
 
 @theorem("binomial as a polynomial", [n, k], agree(ways, falling / factorial(k)), [n >= 0, k >= 0])
@@ -149,11 +140,10 @@ def binomial_as_a_polynomial(p: Proof) -> Theorem:
 
 @theorem("binomial Pascal", [n, k], binomial(n + 1, k + 1) == ways + binomial(n, k + 1), [n >= 0])
 def pascal(p: Proof) -> Theorem:
-    def inside(q: Proof) -> Theorem:
-        return q.lemma(pascal_where_exact, n, k, using=[q.lemma(binomial_by_falling, n, m) for m in (k, k + 1)])
 
     edge = [p.use(binomial_at_most_0, top, m) for top, m in ((n + 1, k + 1), (n, k), (n, k + 1))]
-    return p.cases(k >= 0, inside, lambda q: q.algebra(q.goal, q.show(k < 0), *edge))
+    p.may_suppose(k >= 0, lambda q: q.algebra(q.goal, q.show(k < 0), *edge))
+    return p.lemma(pascal_where_exact, n, k, using=[p.lemma(binomial_by_falling, n, m) for m in (k, k + 1)])
 
 
 @theorem(
@@ -164,8 +154,7 @@ def binomial_by_factorials(p: Proof) -> Theorem:
         return [step.lemma(factorial_step, n - (m + 1))]
 
     split = p.induct(k, lambda m: falling_factorial(n, m) * factorial(n - m) == factorial(n), hints)
-    signs = [p.show(factorial(m) >= 1) for m in (k, n - k)]
-    return p.algebra(p.goal, split, p.lemma(binomial_by_falling, n, k), *signs)
+    return p.algebra(p.goal, split, p.lemma(binomial_by_falling, n, k))
 
 
 def _falling_signs(m: Int) -> Prop:
@@ -177,25 +166,18 @@ _signs = all_of(ways >= 0, iff(ways >= 1, (k >= 0) & (k <= n)), implies((k == 0)
 
 @theorem("binomial sign", [n, k], _signs, [n >= 0], use=Use.SIGN)
 def binomial_sign(p: Proof) -> Theorem:
-    def inside(q: Proof) -> Theorem:
-        exact, positive = q.lemma(binomial_by_falling, n, k), q.lemma(factorial_positive, k)
-        signs = q.algebra(
-            implies(k <= n, ways > 0) & implies(k > n, ways == 0), exact, positive, q.induct(k, _falling_signs)
-        )
-        last = q.show(binomial(n, n) == 1, q.lemma(binomial_by_factorials, n, n), q.use(factorial_of_0))
-        return q.algebra(q.goal, q.show(k >= 0), signs, last, q.use(binomial_at_most_0, n, k))
-
-    return p.cases(k >= 0, inside, lambda q: q.use(binomial_at_most_0, n, k))
+    p.may_suppose(k >= 0, lambda q: q.use(binomial_at_most_0, n, k))
+    exact = p.lemma(binomial_by_falling, n, k)
+    signs = p.algebra(implies(k <= n, ways > 0) & implies(k > n, ways == 0), exact, p.induct(k, _falling_signs))
+    last = p.show(binomial(n, n) == 1, p.lemma(binomial_by_factorials, n, n), p.use(factorial_of_0))
+    return p.algebra(p.goal, p.show(k >= 0), signs, last, p.use(binomial_at_most_0, n, k))
 
 
 @theorem("binomial symmetric", [n, k], ways == binomial(n, n - k), [n >= 0], use=Use.BOUND, when=[ways])
 def binomial_symmetric(p: Proof) -> Theorem:
-    def inside(q: Proof) -> Theorem:
-        formulas = [q.lemma(binomial_by_factorials, n, m) for m in (k, n - k)]
-        signs = [q.show(factorial(m) >= 1) for m in (k, n - k)]
-        return q.algebra(q.goal, *formulas, q.algebra(factorial(n - (n - k)) == factorial(k)), *signs)
-
-    return p.cases((k >= 0) & (k <= n), inside)
+    p.may_suppose((k >= 0) & (k <= n))
+    formulas = [p.lemma(binomial_by_factorials, n, m) for m in (k, n - k)]
+    return p.algebra(p.goal, *formulas, p.algebra(factorial(n - (n - k)) == factorial(k)))
 
 
 _from_above = binomial(n - 1, k - 1) + binomial(n - 1, k)
@@ -213,7 +195,7 @@ _ratios = ((k + 1) * binomial(n, k + 1) == (n - k) * ways) & ((k + 1) * binomial
 def binomial_absorption(p: Proof) -> Theorem:
     def inside(q: Proof) -> Theorem:
         exact = [q.lemma(binomial_by_falling, n, m) for m in (k, k + 1)]
-        steps = [one_more_factor(n, k), q.show(k >= 0), q.lemma(factorial_step, k), q.show(factorial(k) >= 1)]
+        steps = [q.show(k >= 0), q.lemma(factorial_step, k), q.show(factorial(k) >= 1)]
         return q.algebra(q.goal, *exact, *steps)
 
     along_the_row = p.nested(sides(p.goal)[0], lambda q: q.cases(k >= 0, inside))
@@ -225,13 +207,10 @@ def binomial_below_2_to_the_n(p: Proof) -> Theorem:
     def row(top: Int) -> Prop:
         return forall([j], binomial(top, j) <= two**top)
 
-    def next_row(step: Proof, top: Int) -> list[Theorem]:
-        def script(q: Proof) -> Theorem:
-            q.fix(j)
-            above = [q.apply(row(top), m) for m in (j - 1, j)]
-            return q.algebra(q.goal, q.lemma(pascal, top, j - 1), q.fact("power step", 2, top), *above)
-
-        return [step.nested(row(top + 1), script)]
+    def next_row(q: Proof, top: Int) -> Theorem:
+        q.fix(j)
+        above = [q.apply(row(top), m) for m in (j - 1, j)]
+        return q.algebra(q.goal, q.lemma(pascal, top, j - 1), q.fact("power step", 2, top), *above)
 
     return p.apply(p.induct(n, row, next_row, using=[law("power 0", 2, 0)]), k)
 
@@ -242,10 +221,6 @@ _below = (ways * factorial(k) <= n**k) & (ways <= n**k)
 @theorem("binomial below n to the k", [n, k], _below, [n >= 0, k >= 0], use=Use.BOUND, guess=beside_a_power("binomial"))
 def binomial_below_n_to_the_k(p: Proof) -> Theorem:
     factors = p.induct(
-        k,
-        lambda m: (falling_factorial(n, m) <= n**m) & _falling_signs(m),
-        lambda _, m: [law("power step", n, m)],
-        using=[law("power 0", n, 0)],
+        k, lambda m: (falling_factorial(n, m) <= n**m) & _falling_signs(m), lambda _, m: [law("power step", n, m)]
     )
-    signs = [p.show(ways >= 0), p.show(factorial(k) >= 1)]
-    return p.algebra(p.goal, factors, p.lemma(binomial_by_falling, n, k), *signs)
+    return p.algebra(p.goal, factors, p.lemma(binomial_by_falling, n, k))

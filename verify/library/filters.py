@@ -11,11 +11,11 @@ from attnproof.spec.language.binders import bind, call
 from attnproof.spec.language.growth import for_large
 from attnproof.spec.language.sorts import as_sort
 from attnproof.spec.language.terms import Number, Term, expect, number
-from attnproof.spec.language.variables import Function
+from attnproof.spec.language.variables import Function, Variable
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.prover.derived import at, flipped, implied, sides
-from attnproof.verify.prover.scripts import Proof, Script
+from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import Stated, theorem
 
 
@@ -34,14 +34,10 @@ def meaning(word: Theorem) -> Theorem:
     return kernel.modus_ponens(kernel.expand(word.conclusion), word)
 
 
-def by_definition(script: Script) -> Script:
-    """For a goal that is a word, from a script for what it stands for."""
-
-    def opened(p: Proof) -> Theorem:
-        equivalence = kernel.expand(p.goal)
-        return kernel.modus_ponens(flipped(equivalence), p.nested(sides(equivalence.conclusion)[1], script))
-
-    return opened
+def unfolded(p: Proof, *variables: Variable) -> None:
+    """Replace a goal that is a word by its meaning, and fix the variables of that."""
+    p.suffices(flipped(kernel.expand(p.goal)))
+    p.fix(*variables)
 
 
 def hypotheses(p: Proof) -> list[Theorem]:
@@ -92,16 +88,16 @@ def _rules(
     everywhere = expect(Prop, bind("forall", x, P.holds(x)))
 
     @theorem(f"{name} always", [*centre, P], word(P.holds(x)), [everywhere])
-    @by_definition
     def always(p: Proof) -> Theorem:
+        unfolded(p)
         p.exhibit(1)
         return _pointwise(p, x, [], [at(p.show(everywhere), x)])
 
     given = [word(P.holds(x)), word(implies(P.holds(x), Q.holds(x)))]
 
     @theorem(f"{name} consequence", [*centre, P, Q], word(Q.holds(x)), given)
-    @by_definition
     def consequence(p: Proof) -> Theorem:
+        unfolded(p)
         named = [p.obtain(meaning(p.show(h)), name) for h, name in zip(given, bounds, strict=False)]
         p.exhibit(bounds[2])
         return _pointwise(p, x, named, [])
@@ -145,8 +141,8 @@ P = Map("P", ("int", "prop"))
 
 
 @theorem("eventually past", [t], for_large(n, n > t))
-@by_definition
 def past(p: Proof) -> Theorem:
+    unfolded(p)
     p.exhibit(t // 1 + 1)
     return _pointwise(p, n, [], [])
 
@@ -159,7 +155,6 @@ def somewhere(p: Proof) -> Theorem:
 
 
 @theorem("near within", [t, delta], near(t, s, abs(s - t) < delta), [delta > 0])
-@by_definition
-def within(p: Proof) -> Theorem:
+def within(p: Proof) -> None:
+    unfolded(p)
     p.exhibit(delta)
-    return p.show(p.goal)

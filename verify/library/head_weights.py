@@ -25,7 +25,8 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.exponential import exp_as_a_power, exp_order
 from attnproof.verify.library.heads import head_ratio, mean
-from attnproof.verify.prover.derived import at, law, upto
+from attnproof.verify.prover.derived import law, upto
+from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import theorem
 
@@ -75,28 +76,13 @@ def head_between_its_values(p: Proof) -> Theorem:
     return p.algebra(p.goal, p.algebra(scaled, apart, share, positive), in_range, own, positive)
 
 
-@theorem(
+head_with_a_gap = theorem(
     "head with a gap",
     [n, m, s, k, gap],
     weight_off(m, k) <= (n - 1) / (n - 1 + exp(gap)),
     [below(k, n), m[k] == exp(s[k]), every(n, lambda j: implies(j != k, is_behind(m[j], s[j], s[k] - gap)))],
+    effort=Effort.FULL,
 )
-def head_with_a_gap(p: Proof) -> Theorem:
-    (each,) = p.set_aside(p.hypotheses[-1])
-    most = exp(s[k] - gap)
-
-    def so_far(j: Int) -> Prop:
-        others = upto(Z, j) - where(k < j, m[k], 0)
-        return (others >= 0) & (others <= where(k < j, j - 1, j) * most)
-
-    def one_more(q: Proof, j: Int) -> list[Theorem]:
-        laws = p.use(exp_order, s[j], s[k] - gap), law("exp positive", s[j]), law("exp positive", s[k] - gap)
-        light = q.algebra(implies(j != k, (m[j] >= 0) & (m[j] <= most)), at(each, j), below(j, n), *laws)
-        return [q.algebra(q.goal, so_far(j), light, j >= 0, *_step(j, Z))]
-
-    laws = law("exp of a sum", s[k] - gap, gap), law("exp positive", gap), law("exp positive", s[k] - gap)
-    peak = p.algebra(m[k] == most * exp(gap), m[k] == exp(s[k]), *laws)
-    return p.algebra(p.goal, p.induct(n, so_far, one_more), peak, *laws[1:], below(k, n))
 
 
 @theorem("parabola falls", [low, high, gap, k], low <= high - gap * abs(k), [gap > 0, low == high - gap * k**2])
@@ -127,12 +113,10 @@ def head_with_falling_scores(p: Proof) -> Theorem:
         light = q.algebra((m[j] >= 0) & (m[j] <= exp(top(j))), q.apply(falling, j), *laws)
         rises = q.algebra(implies(j < k, exp(top(j + 1)) == exp(top(j)) * E), law("exp of a sum", top(j), gap))
         falls = q.algebra(implies(j > k, exp(top(j - 1)) == exp(top(j)) * E), law("exp of a sum", top(j), gap))
-        peak = q.algebra(implies(j == k, exp(top(j)) == m[k]) & (exp(top(j + 1 - 1)) == exp(top(j))), m[k] == exp(s[k]))
-        return [q.algebra(q.goal, light, rises, falls, peak, steep, so_far(j), j >= 0, *_step(j, Z))]
+        return [q.show(q.goal, light, rises, falls, steep, so_far(j), j >= 0, *_step(j, Z))]
 
     steep = p.algebra(E > 1, law("exp above its tangent", gap), gap > 0)
-    start = [law("exp positive", top(number(0))), steep]
-    sums = p.induct(n, so_far, one_more, using=start)
+    sums = p.induct(n, so_far, one_more)
     signs = p.algebra(m[k] > 0, m[k] == exp(s[k]), law("exp positive", s[k])), law("exp positive", top(n - 1))
     bound = p.algebra(weight_off(m, k) <= 2 / (1 + E), sums, *signs, steep, k < n)
     small = number(Fraction(1, 32))

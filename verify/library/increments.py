@@ -9,10 +9,11 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.calculus import mean_value
 from attnproof.verify.library.derivatives import AROUND, near_its_tangent
-from attnproof.verify.library.filters import LARGE, by_definition, hypotheses, meaning
+from attnproof.verify.library.filters import LARGE, hypotheses, meaning, unfolded
 from attnproof.verify.library.limits import converges, grows, in_the_end, large, n, on_the_way, squeezed, u, v, within
 from attnproof.verify.prover.derived import at, sides
 from attnproof.verify.prover.scripts import Proof
+from attnproof.verify.prover.steps import last_part
 from attnproof.verify.prover.theorems import theorem
 
 a, c, K, L, M, s, t, x, delta, eps = reals("a c K L M s t x δ ε")
@@ -26,18 +27,11 @@ def _is_small(value: Real, weight: Real, factor: Real) -> Prop:
     return near(t, s, abs(value) <= factor * abs(weight)) & further
 
 
-def _further(p: Proof, *known: Theorem) -> Theorem:
-    goal = at(kernel.assume(sides(p.goal)[1]), s, x).conclusion
-    return kernel.generalize(s, kernel.generalize(x, p.algebra(goal, *(at(each, s, x) for each in known))))
-
-
 @theorem("Taylor start", [f, t, a], _is_small(f(s), 1 * (s - t), abs(a) + 1), [derivative(f, t, a), f(t) == 0])
 def small_near_a_zero(p: Proof) -> Theorem:
     slope, zero = hypotheses(p)
     bound = abs(f(s)) <= (abs(a) + 1) * abs(1 * (s - t))
-    return kernel.conjoin(
-        AROUND.algebra(p, s, bound, near_its_tangent(p, slope, number(1)), using=(zero,)), _further(p)
-    )
+    return AROUND.algebra(p, s, bound, near_its_tangent(p, slope, number(1)), using=(zero,))
 
 
 @theorem(
@@ -47,33 +41,25 @@ def small_near_a_zero(p: Proof) -> Theorem:
     [_is_small(g(s), w(s), M), near(t, s, derivative(f, s, g(s))), f(t) == 0],
 )
 def smaller_than_its_slope(p: Proof) -> Theorem:
-    small, further, smooth, zero = hypotheses(p)
+    small, _, smooth, zero = hypotheses(p)
     both = AROUND.algebra(p, s, derivative(f, s, g(s)) & (abs(g(s)) <= M * abs(w(s))), small, smooth)
     positive, close = kernel.conjuncts(p.obtain(meaning(both), delta))
 
     def between(q: Proof, low: Real, high: Real) -> Theorem:
-        inside = q.algebra(
-            implies((low <= x) & (x <= high), derivative(f, x, g(x))), at(close, x), q.show(abs(s - t) < delta)
-        )
+        inside = q.show(implies((low <= x) & (x <= high), derivative(f, x, g(x))), at(close, x))
         there = q.obtain(q.lemma(mean_value, f, g, low, high, using=[kernel.generalize(x, inside)]), c)
-        slope = q.algebra(
-            abs(g(c)) <= abs(M) * abs(w(s)), there, at(close, c), at(further, s, c), q.show(abs(s - t) < delta)
-        )
+        slope = q.show(abs(g(c)) <= abs(M) * abs(w(s)), there, at(close, c), q.show(abs(s - t) < delta))
         return q.algebra(q.goal, slope, q.algebra(f(s) == g(c) * (s - t), there, zero))
 
-    def not_below(q: Proof) -> Theorem:
-        return q.cases(t < s, lambda r: between(r, t, s), lambda r: r.algebra(r.goal, zero, r.show(s == t)))
-
-    def pointwise(q: Proof) -> Theorem:
-        q.fix(s)
-        return q.cases(s < t, lambda r: between(r, s, t), not_below)
-
-    @by_definition
     def nearby(q: Proof) -> Theorem:
+        unfolded(q)
         q.exhibit(delta)
-        return kernel.conjoin(positive, q.nested(sides(q.goal)[1], pointwise))
+        last_part(q, positive)
+        q.fix(s)
+        q.may_suppose(s != t, lambda r: r.algebra(r.goal, zero, r.show(s == t)))
+        return q.cases(s < t, lambda r: between(r, s, t), lambda r: between(r, t, s))
 
-    return kernel.conjoin(p.nested(sides(p.goal)[0], nearby), _further(p, further))
+    return p.nested(sides(p.goal)[0], nearby)
 
 
 _ratio = where(w(u[n]) == 0, 0, f(u[n]) / w(u[n]))
@@ -96,14 +82,10 @@ def remainder(p: Proof) -> Theorem:
 def rising_terms(p: Proof) -> Theorem:
     onwards = p.obtain(meaning(*hypotheses(p)), N)
     p.exhibit(u[N])
-
-    @by_definition
-    def from_there(q: Proof) -> Theorem:
-        q.exhibit(N)
-        q.fix(n)
-        return q.induct(n - N, lambda k: u[N] <= u[N + k], lambda _, k: [at(onwards, N + k)])
-
-    return p.nested(p.goal, from_there)
+    unfolded(p)
+    p.exhibit(N)
+    p.fix(n)
+    return p.induct(n - N, lambda k: u[N] <= u[N + k], lambda _, k: [at(onwards, N + k)])
 
 
 _rate = (u[n + 1] - u[n]) / (v[n + 1] - v[n])
@@ -120,9 +102,8 @@ def _bounded_below(p: Proof, term: Real, name: Real, *facts: Theorem) -> Theorem
     converges(u[n] / v[n], L),
     [converges(_rate, L), large(v[n] < v[n + 1]), grows(v[n])],
 )
-@by_definition
 def stolz_cesaro(p: Proof) -> Theorem:
-    p.fix(eps)
+    unfolded(p, eps)
     facts = within(p, converges(_rate, L), eps / 2), hypotheses(p)[1]
     below = _bounded_below(p, u[n] - (L - eps / 2) * v[n], K, *facts)
     above = _bounded_below(p, (L + eps / 2) * v[n] - u[n], M, *facts)
@@ -136,8 +117,8 @@ def stolz_cesaro(p: Proof) -> Theorem:
     BIG_O(bind("lam", n, u[n]), bind("lam", n, number(1))),
     [converges(_rate, L), large(v[n + 1] < v[n]), large(v[n] > 0)],
 )
-@by_definition
 def summable(p: Proof) -> Theorem:
+    unfolded(p)
     facts = within(p, converges(_rate, L), 1), hypotheses(p)[1]
     below = _bounded_below(p, u[n] - (abs(L) + 1) * v[n], K, *facts)
     above = _bounded_below(p, -u[n] - (abs(L) + 1) * v[n], M, *facts)

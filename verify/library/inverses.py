@@ -39,7 +39,7 @@ from attnproof.verify.library.rank import (
     rank_of_the_identity,
     rank_transposed,
 )
-from attnproof.verify.library.sums import sum_equal, sum_except_at_one_index, sum_of_nonnegatives, sum_of_zeros
+from attnproof.verify.library.sums import sum_equal, sum_except_at_one_index, sum_of_zeros
 from attnproof.verify.prover.derived import at, described
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import theorem
@@ -99,11 +99,7 @@ def generalised_inverse(p: Proof) -> Theorem:
 
         return step.cases(has_a_pivot, changed, kept)
 
-    def hints(step: Proof, k: Int) -> list[Theorem]:
-        return [step.nested(step.goal, lambda inner: one_more(inner, k))]
-
-    no_rows = p.nested(exists([G], rows(G)[:0].all()), lambda inner: inner.exhibit(A.T))
-    return p.induct(m, lambda k: exists([G], rows(G)[:k].all()), hints, using=[no_rows])
+    return p.induct(m, lambda k: exists([G], rows(G)[:k].all()), one_more)
 
 
 @theorem("full row rank", [m, n, A], exists([G], equal(A @ G, eye(m))), [rank(A) == m], effort=QUICK, use=BACKWARD)
@@ -114,12 +110,9 @@ def full_row_rank(p: Proof) -> Theorem:
 
     def hints(inner: Proof, i: Int, j: Int) -> list[Theorem]:
         row = (A @ H - eye(m))[i]
-
-        def dependent(case: Proof) -> Theorem:
-            vanishes = case.each((row @ A == 0).all(), lambda last, k: [last.apply(generalised, i, k)])
-            return case.lemma(rank_of_dependent_factors, m, n, m, A, eye(m), A, row, j, using=[vanishes])
-
-        return [inner.cases(row[j] != 0, dependent)]
+        inner.may_suppose(row[j] != 0)
+        vanishes = inner.each((row @ A == 0).all(), lambda last, k: [last.apply(generalised, i, k)])
+        return [inner.lemma(rank_of_dependent_factors, m, n, m, A, eye(m), A, row, j, using=[vanishes])]
 
     return p.each(p.goal, hints)
 
@@ -162,8 +155,7 @@ def rank_of_a_gram_matrix(p: Proof) -> Theorem:
     def hints(inner: Proof, i: Int, j: Int) -> list[Theorem]:
         v = (eye(n) - U @ M)[:, j]
         vanishes = sum_equal(inner, v * (M @ v), zeros(n), lambda last, k: last.apply(generalised, k, j))
-        squares = kernel.conjuncts(inner.lemma(sum_of_nonnegatives, m, (A @ v) * (A @ v)))[1]
-        steps = vanishes, inner.lemma(sum_of_zeros, n), inner.apply(form, v), inner.apply(squares, i)
+        steps = vanishes, inner.lemma(sum_of_zeros, n), inner.apply(form, v)
         return [inner.algebra((A @ v)[i] == 0, *steps)]
 
     same = p.lemma(rank_of_equal_entries, m, n, A, A @ U @ M, using=[p.each(equal(A, A @ U @ M), hints)])
@@ -185,22 +177,13 @@ def _has_a_solution(image: Vec[Real]) -> Prop:
 @theorem("homogeneous system", [m, n, A], _has_a_solution(A @ x), [m >= 0, rank(A) < n], effort=QUICK, use=BACKWARD)
 def homogeneous_system(p: Proof) -> Theorem:
     """A column of I − GA, which is not 0 since A has no left inverse."""
-    generalised, N = p.obtain(p.lemma(generalised_inverse, m, n, A), H), eye(n) - H @ A
+    p.obtain(p.lemma(generalised_inverse, m, n, A), H)
+    N = eye(n) - H @ A
     is_not_zero = some(n, lambda j: (N[:, j] != 0).any())
-
-    def by_a_column(inner: Proof) -> Theorem:
-        nonzero = inner.obtain(inner.show(is_not_zero), b)
-        inner.exhibit(N[:, b])
-        vanishes = inner.each((A @ N[:, b] == 0).all(), lambda last, i: [last.apply(generalised, i, b)])
-        return kernel.conjoin(nonzero, vanishes)
-
-    def absurd(inner: Proof) -> Theorem:
-        left = inner.each(equal(H @ A, eye(n)), lambda _, i, j: ())
-        return inner.algebra(
-            inner.goal, inner.lemma(rank_with_a_left_inverse, m, n, A, H, using=[left]), inner.show(rank(A) < n)
-        )
-
-    return p.cases(is_not_zero, by_a_column, absurd)
+    p.may_suppose(is_not_zero, lambda q: q.algebra(q.goal, q.lemma(rank_with_a_left_inverse, m, n, A, H), rank(A) < n))
+    nonzero = p.obtain(is_not_zero, b)
+    p.exhibit(N[:, b])
+    return nonzero
 
 
 @theorem("dependent rows", [m, n, G], _has_a_solution(x @ G), [m >= 0, rank(G) < n], effort=QUICK, use=BACKWARD)
@@ -220,15 +203,12 @@ def dependent_rows(p: Proof) -> Theorem:
 def rank_of_a_ridge(p: Proof) -> Theorem:
     """If Sv = 0, then ‖Av‖² + Σ yᵢvᵢ² = vᵀSv = 0."""
     v, (entries,) = vector("v", n), p.set_aside(p.hypotheses[-1])
-
-    def absurd(inner: Proof) -> Theorem:
-        nonzero, solution = kernel.conjuncts(inner.obtain(inner.lemma(homogeneous_system, n, n, S), v))
-        vanishes = sum_equal(inner, v * (S @ v), zeros(n), lambda last, i: last.apply(solution, i))
-        form = inner.show(v @ (S @ v) == (A @ v) @ (A @ v) + y @ (v * v), entries)
-        signs = inner.show(((A @ v) @ (A @ v) >= 0) & (y @ (v * v) > 0), inner.obtain(nonzero, a))
-        return inner.algebra(inner.goal, vanishes, inner.lemma(sum_of_zeros, n), form, signs)
-
-    return p.cases(rank(S) < n, absurd)
+    p.may_suppose(rank(S) < n)
+    nonzero, solution = kernel.conjuncts(p.obtain(p.lemma(homogeneous_system, n, n, S), v))
+    vanishes = sum_equal(p, v * (S @ v), zeros(n), lambda last, i: last.apply(solution, i))
+    form = p.show(v @ (S @ v) == (A @ v) @ (A @ v) + y @ (v * v), entries)
+    signs = p.show(((A @ v) @ (A @ v) >= 0) & (y @ (v * v) > 0), p.obtain(nonzero, a))
+    return p.algebra(p.goal, vanishes, p.lemma(sum_of_zeros, n), form, signs)
 
 
 @theorem(
@@ -369,12 +349,11 @@ def inverse_of_a_triangular_matrix(p: Proof) -> Theorem:
     V, right = inverse(S), kernel.conjuncts(p.lemma(inverse_two_sided, n, S))[0]
 
     def one_term(step: Proof, k: Int) -> list[Theorem]:
-        def at_a_column(inner: Proof) -> Theorem:
-            inner.fix(b)
-            single = inner.lemma(sum_except_at_one_index, n, S[k] * V[:, b], zeros(n), k)
-            return inner.show(inner.goal, single, inner.apply(right, k, b), inner.lemma(sum_of_zeros, n))
+        def at_a_column(inner: Proof, j: Int) -> list[Theorem]:
+            single = inner.lemma(sum_except_at_one_index, n, S[k] * V[:, j], zeros(n), k)
+            return [single, inner.apply(right, k, j), inner.lemma(sum_of_zeros, n)]
 
-        row = step.nested(every(n, lambda j: implies(j >= k, S[k, k] * V[k, j] == eye(n)[k, j])), at_a_column)
+        row = step.each(every(n, lambda j: implies(j >= k, S[k, k] * V[k, j] == eye(n)[k, j])), at_a_column)
         return [row, step.apply(row, k)]
 
     return p.induct(n, lambda k: is_lower_triangular(V[:k]), one_term, using=[_has_a_size(p)])

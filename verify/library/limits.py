@@ -11,9 +11,10 @@ from attnproof.spec.language.terms import Number, expect, make, number
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.derivatives import near_its_tangent
-from attnproof.verify.library.exponential import exp_between_tangents, exp_order, log_from_exp
-from attnproof.verify.library.filters import LARGE, Map, by_definition, hypotheses, meaning, past, said, somewhere
-from attnproof.verify.prover.derived import at, folded, law
+from attnproof.verify.library.exponential import exp_between_tangents, exp_order
+from attnproof.verify.library.filters import LARGE, Map, hypotheses, meaning, past, said, somewhere, unfolded
+from attnproof.verify.prover.derived import at, folded, law, rewritten
+from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof, Script
 from attnproof.verify.prover.theorems import theorem
 
@@ -43,8 +44,8 @@ def in_the_end(p: Proof, *facts: Theorem, using: tuple[Theorem, ...] = ()) -> Th
 def from_bounds(facts: Callable[[Proof], list[Theorem]], *using: Callable[[Proof], Theorem]) -> Script:
     """For a goal that a sequence converges, or tends to infinity: given ε, or M, it follows from these facts."""
 
-    @by_definition
     def script(p: Proof) -> Theorem:
+        unfolded(p)
         p.fix(eps if p.goal.args[0].op == "implies" else M)
         return in_the_end(p, *facts(p), using=(*hypotheses(p), *(step(p) for step in using)))
 
@@ -103,11 +104,9 @@ def of_a_product(p: Proof) -> Theorem:
 
 @theorem("limit is unique", [u, A, B], A == B, [converges(u[n], A), converges(u[n], B)])
 def unique(p: Proof) -> Theorem:
-    def apart(q: Proof) -> Theorem:
-        never = LARGE.algebra(q, n, A == B, *(within(q, word, abs(A - B) / 2) for word in p.hypotheses))
-        return q.obtain(q.use(somewhere, never.conclusion.args[1], never), N)
-
-    return p.cases(A != B, apart)
+    p.may_suppose(A != B)
+    never = LARGE.algebra(p, n, A == B, *(within(p, word, abs(A - B) / 2) for word in p.hypotheses[:2]))
+    return p.obtain(p.use(somewhere, never.conclusion.args[1], never), N)
 
 
 @theorem(
@@ -150,18 +149,18 @@ def _summed(k: Int) -> Prop:
 
 @theorem("limit of a finite sum", [m, F, G], _summed(m), [m >= 0, _each])
 def of_a_finite_sum(p: Proof) -> Theorem:
-    def unfolded(q: Proof, found: Theorem, k: Int, part: int, goal: Prop) -> Theorem:
+    def one_back(q: Proof, found: Theorem, k: Int, part: int, goal: Prop) -> Theorem:
         entries = bind("lam", i, F[i, n]), bind("lam", i, G[i].bare)
         terms, limit = (q.apply(kernel.conjuncts(kernel.unfold("sum", each, k))[part]) for each in entries)
-        return kernel.modus_ponens(kernel.congruence(found.conclusion, goal, kernel.generalize(n, terms), limit), found)
+        return rewritten(found, goal, kernel.generalize(n, terms), limit)
 
     def one_more(q: Proof, k: Int) -> list[Theorem]:
         so_far, last = q.show(_summed(k)), q.apply(_each, k)
         (_, first, A), (_, second, B) = so_far.conclusion.args, last.conclusion.args
-        return [unfolded(q, q.use(of_a_sum, first, second, A, B, kernel.conjoin(so_far, last)), k, 1, _summed(k + 1))]
+        return [one_back(q, q.use(of_a_sum, first, second, A, B, kernel.conjoin(so_far, last)), k, 1, _summed(k + 1))]
 
     zero = expect(Int, number(0))
-    return p.induct(m, _summed, one_more, using=[unfolded(p, p.use(constant, 0), zero, 0, _summed(zero))])
+    return p.induct(m, _summed, one_more, using=[one_back(p, p.use(constant, 0), zero, 0, _summed(zero))])
 
 
 n_grows = theorem("limit of n", [], grows(n), by=from_bounds(lambda p: [p.use(past, M)]))
@@ -206,20 +205,13 @@ def log_below_half(p: Proof) -> Theorem:
 _SCALED = t == a * exp(s)
 
 
-def _undone(p: Proof) -> Theorem:
-    return p.algebra(p.goal, *hypotheses(p), law("exp of a sum", s, -s), law("exp of 0"))
-
-
-scale_taken_out = theorem("scale taken out", [t, a, s], _SCALED, [t * exp(-s) == a], by=_undone)
+scale_taken_out = theorem("scale taken out", [t, a, s], _SCALED, [t * exp(-s) == a], effort=Effort.QUICK)
 scale_of_a_reciprocal = theorem(
-    "scale of a reciprocal", [t, a, s], 1 / t == 1 / a * exp(-s), [_SCALED, a != 0], by=_undone
+    "scale of a reciprocal", [t, a, s], 1 / t == 1 / a * exp(-s), [_SCALED, a != 0], effort=Effort.QUICK
 )
 
 
-@theorem("scale of a log", [t, a, s], log(t) == log(a) + s, [_SCALED, a > 0])
-def scale_of_a_log(p: Proof) -> Theorem:
-    laws = law("exp of a sum", log(a), s), law("exp of log", a)
-    return p.use(log_from_exp, log(a) + s, t, p.algebra(exp(log(a) + s) == t, *hypotheses(p), *laws))
+scale_of_a_log = theorem("scale of a log", [t, a, s], log(t) == log(a) + s, [_SCALED, a > 0], effort=Effort.QUICK)
 
 
 @theorem("scale of a root", [t, a, s], sqrt(t) == sqrt(a) * exp(s / 2), [_SCALED, a > 0])
@@ -228,8 +220,8 @@ def scale_of_a_root(p: Proof) -> Theorem:
 
 
 @theorem("eventually along a progression", [Q, m, i], large(Q.holds(m * n + i)), [m >= 1, large(Q.holds(n))])
-@by_definition
 def along_a_progression(p: Proof) -> Theorem:
+    unfolded(p)
     onwards = p.obtain(meaning(hypotheses(p)[1]), N)
     p.exhibit(abs(N) + abs(i))
     p.fix(n)
@@ -249,19 +241,16 @@ def along_sequences(p: Proof) -> Theorem:
     centre, sequences = hypotheses(p)
     fails = bind("lam", a, (a > abs(n)) & ~_on_both_sides(a))
     chosen, opened = expect(Real, make("the", (fails,))), kernel.expand(p.goal)
-
-    def otherwise(q: Proof) -> Theorem:
-        radius = kernel.instantiate(expect(Prop, opened.conclusion.args[1]), 1 / (abs(n) + 1))
-        everywhere = expect(Prop, radius.conclusion.args[0].args[1])
-        known = q.show(~p.goal), opened, radius, centre, kernel.assume(kernel.choice(everywhere, s))
-        described = at(kernel.cite("the real"), fails, 1 / abs(s - t))
-        bad = kernel.eliminate(everywhere, s, q.algebra(expect(Prop, call(fails, chosen)), *known, described))
-        above = LARGE.algebra(q, n, chosen >= 1 * n, using=(bad,))
-        far = q.lemma(grows_too, bind("lam", n, n), bind("lam", n, chosen), 1, using=[q.use(n_grows), above])
-        never = LARGE.algebra(q, n, n < n, q.apply(sequences, bind("lam", n, chosen), using=[far]), using=(bad,))
-        return q.algebra(q.goal, q.obtain(q.use(somewhere, never.conclusion.args[1], never), N))
-
-    return p.cases(p.goal, None, otherwise)
+    p.may_suppose(~p.goal)
+    radius = kernel.instantiate(expect(Prop, opened.conclusion.args[1]), 1 / (abs(n) + 1))
+    everywhere = expect(Prop, radius.conclusion.args[0].args[1])
+    known = p.show(~p.goal), opened, radius, centre, kernel.assume(kernel.choice(everywhere, s))
+    described = at(kernel.cite("the real"), fails, 1 / abs(s - t))
+    bad = kernel.eliminate(everywhere, s, p.algebra(expect(Prop, call(fails, chosen)), *known, described))
+    above = LARGE.algebra(p, n, chosen >= 1 * n, using=(bad,))
+    far = p.lemma(grows_too, bind("lam", n, n), bind("lam", n, chosen), 1, using=[p.use(n_grows), above])
+    never = LARGE.algebra(p, n, n < n, p.apply(sequences, bind("lam", n, chosen), using=[far]), using=(bad,))
+    return p.algebra(p.goal, p.obtain(p.use(somewhere, never.conclusion.args[1], never), N))
 
 
 @theorem(
@@ -270,9 +259,8 @@ def along_sequences(p: Proof) -> Theorem:
     converges(n * (f(t + K / n) - f(t)), K * a),
     [derivative(f, t, a), abs(K) == 1, converges(t + K / n, t)],
 )
-@by_definition
 def of_difference_quotients(p: Proof) -> Theorem:
     slope, unit, limit = hypotheses(p)
-    p.fix(eps)
+    unfolded(p, eps)
     facts = on_the_way(p, limit, near_its_tangent(p, slope, eps / 2)), p.use(past, 0)
     return in_the_end(p, *facts, using=(unit, p.show(eps > 0)))

@@ -1,7 +1,6 @@
 """The mean value inequality in each ℓₚ norm, its converse, and the Lipschitz constant of softmax."""
 
 from attnproof.spec import (
-    Int,
     Prop,
     Real,
     Vec,
@@ -20,13 +19,13 @@ from attnproof.spec import (
 )
 from attnproof.spec.language.analysis import derivative
 from attnproof.spec.language.matrix_norms import quadratic_form
-from attnproof.spec.language.terms import Number, expect, number
+from attnproof.spec.language.terms import Number, number
 from attnproof.spec.language.vectors import Matrix
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library import norm_laws as laws
 from attnproof.verify.library.calculus import F, G, along_a_segment, on_the_way
-from attnproof.verify.library.derivatives import AROUND, combined, moved, near_its_tangent, of_a_sum
+from attnproof.verify.library.derivatives import AROUND, near_its_tangent, of_a_linear_form
 from attnproof.verify.library.entrywise import added_up, at_each, there
 from attnproof.verify.library.filters import Map, meaning
 from attnproof.verify.library.norm_comparisons import (
@@ -42,7 +41,7 @@ from attnproof.verify.library.p_norms import hoelder, p_norm_as_a_sum, p_norm_at
 from attnproof.verify.library.real_powers import p_
 from attnproof.verify.library.semidefinite import covariance, distribution, of_a_covariance
 from attnproof.verify.library.softmax import softmax_lipschitz as weights_move
-from attnproof.verify.prover.derived import at, law
+from attnproof.verify.prover.derived import at
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import theorem
@@ -84,15 +83,10 @@ def mean_value_inequality(N: Norm, p: Proof) -> Theorem:
 )
 def slope_at_most(p: Proof) -> Theorem:
     slope, bound = map(p.show, p.hypotheses)
-
-    def steeper(q: Proof) -> Theorem:
-        absurd = AROUND.algebra(
-            q, s, s <= t, near_its_tangent(q, slope, (a - c) / 2), using=(at(bound, s), q.show(a > c))
-        )
-        positive, close = kernel.conjuncts(q.obtain(meaning(absurd), delta))
-        return q.algebra(q.goal, positive, at(close, t + delta / 2))
-
-    return p.cases(a > c, steeper)
+    p.may_suppose(a > c)
+    absurd = AROUND.algebra(p, s, s <= t, near_its_tangent(p, slope, (a - c) / 2), using=(at(bound, s), p.show(a > c)))
+    positive, close = kernel.conjuncts(p.obtain(meaning(absurd), delta))
+    return p.algebra(p.goal, positive, at(close, t + delta / 2))
 
 
 @for_each_norm(
@@ -102,16 +96,8 @@ def slope_at_most(p: Proof) -> Theorem:
     lambda N: [_moves(end), forall([s], N(_at(F, s) - _at(F, t)) <= c * abs(s - t))],
 )
 def of_a_velocity(N: Norm, p: Proof) -> Theorem:
-    (attained, dominated), (moves, slow) = laws.support(N, p, end, z), map(p.show, p.hypotheses[-2:])
-
-    def term(j: Int) -> Prop:
-        return derivative(lambda s: z[j] * F[s, j], t, z[j] * end[j])
-
-    def scaled(j: Int) -> list[Theorem]:
-        product = combined("product", law("derivative of a constant", z[j], t), there(moves, j))
-        return [moved(product, term(j), None, kernel.field(expect(Real, product.conclusion.args[2]), z[j] * end[j]))]
-
-    slope = p.lemma(of_a_sum, m, lambda s: z * _at(F, s), z * end, t, using=[at_each(p, [m], term, scaled)])
+    (attained, dominated), slow = laws.support(N, p, end, z), p.show(p.hypotheses[-1])
+    slope = p.lemma(of_a_linear_form, m, F, end, t, z)
     step = _at(F, s) - _at(F, t)
     rise = [added_up(p, z * step, "eq", [(1, z * _at(F, s)), (-1, z * _at(F, t))]), dominated(step), at(slow, s)]
     bound = kernel.generalize(s, p.algebra(z @ _at(F, s) - z @ _at(F, t) <= c * abs(s - t), *rise))
@@ -215,13 +201,9 @@ def softmax_is_small(N: Norm, p: Proof) -> Theorem:
     return p.algebra(p.goal, *known, smaller)
 
 
-@theorem("softmax of rows, maximum", [m, n, A], MAXIMUM(softmax(A)) <= 1, use=Use.ESTIMATE)
-def rows_have_mass_1(p: Proof) -> Theorem:
-    def row(i: Int) -> list[Theorem]:
-        return [MANHATTAN.cite(p, softmax_is_small, n, A[i]), p.lemma(p_norm_as_a_sum, n, softmax(A[i]))]
-
-    each = at_each(p, [m], lambda i: total(abs(softmax(A[i]))) <= 1, row)
-    return MAXIMUM.cite(p, below_sums, m, n, softmax(A), 1, using=[each])
+rows_have_mass_1 = theorem(
+    "softmax of rows, maximum", [m, n, A], MAXIMUM(softmax(A)) <= 1, use=Use.ESTIMATE, effort=Effort.QUICK
+)
 
 
 @theorem("softmax of rows, Frobenius", [m, n, A], frobenius(softmax(A)) <= sqrt(m), use=Use.ESTIMATE)

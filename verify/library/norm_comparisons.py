@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from attnproof.spec import Int, Real, Vec, array, equal, frobenius, norm, number, outer, reals, sqrt, total, vector
+from attnproof.spec import Int, Real, Vec, array, equal, frobenius, norm, outer, reals, sqrt, total, vector
 from attnproof.spec.language.arrays.reading import symbolic
 from attnproof.spec.language.arrays.symbolic import built
 from attnproof.spec.language.indices import Index
@@ -10,7 +10,6 @@ from attnproof.spec.language.terms import Number
 from attnproof.spec.language.vectors import Matrix, vec
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.library.branches import abs_of_a_product
 from attnproof.verify.library.entrywise import AtIndices, added_up, at_each, given, there
 from attnproof.verify.library.norm_laws import (
     EUCLIDEAN,
@@ -42,7 +41,7 @@ from attnproof.verify.library.operator_norms import DUAL, MANHATTAN
 from attnproof.verify.library.p_norms import hoelder, p_norm_as_a_sum, p_norm_at_most, p_norm_raised
 from attnproof.verify.library.real_powers import p_, power_keeps_order, power_nonnegative, power_of_a_real_sum, q
 from attnproof.verify.library.sums import sum_triangle
-from attnproof.verify.prover.derived import law, upto
+from attnproof.verify.prover.derived import law, rewritten, upto
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import Stated, theorem
@@ -50,11 +49,6 @@ from attnproof.verify.prover.uses import Use
 
 a, b, c, s, t = reals("a b c s t")
 _sizes = [abs(s) <= a, abs(t) <= b]
-
-
-@theorem("size of a product", [s, a, t, b], abs(s * t) <= a * b, _sizes)
-def _of_a_product(p: Proof) -> Theorem:
-    return p.algebra(p.goal, *given(p), p.use(abs_of_a_product, s, t))
 
 
 @theorem("size of a power", [s, a, t], abs(s**t) <= a**t, [s >= 0, t > 0, _sizes[0]])
@@ -65,7 +59,7 @@ def _of_a_power(p: Proof) -> Theorem:
 SIZE_OF = {  # a bound of |s ∘ t|, from bounds of the operands that the theorem asks for
     "add": theorem("size of a sum", [s, a, t, b], abs(s + t) <= a + b, _sizes),
     "sub": theorem("size of a difference", [s, a, t, b], abs(s - t) <= a + b, _sizes),
-    "mul": _of_a_product,
+    "mul": theorem("size of a product", [s, a, t, b], abs(s * t) <= a * b, _sizes),
     "pow": _of_a_power,
     "div": theorem("size of a quotient", [s, a, t], abs(s / t) <= a / t, [t > 0, _sizes[0]]),
     "sqrt": theorem("size of a root", [s, a], abs(sqrt(s)) <= sqrt(a), [s >= 0, _sizes[0]]),
@@ -116,9 +110,7 @@ theorem("norm ℓ₁ below ℓ₂", [n, v], MANHATTAN(v) <= sqrt(n) * EUCLIDEAN(
 @theorem("norm Hölder for ∞ and 1", [n, u, v], abs(u @ v) <= norm(u) * MANHATTAN(v), use=Use.ESTIMATE)
 def hoelder_at_the_ends(p: Proof) -> Theorem:
     above = kernel.conjuncts(MAXIMUM.cite(p, above_entries, n, u))[1]
-    sizes = added_up(
-        p, abs(u * v), "le", [(norm(u), abs(v))], lambda i: [there(above, i), p.use(abs_of_a_product, u[i], v[i])]
-    )
+    sizes = added_up(p, abs(u * v), "le", [(norm(u), abs(v))], lambda i: [there(above, i)])
     return p.algebra(p.goal, sizes, p.lemma(sum_triangle, n, u * v), p.lemma(p_norm_as_a_sum, n, v))
 
 
@@ -159,9 +151,7 @@ def row_by_row(
     each = at_each(p, [X.length], lambda i: abs(x[i]) <= a * abs(y[i]) + b * abs(z[i]), row)
     whole = EUCLIDEAN.cite(p, of_smaller_entries, X.length, x, a, y, b, z, using=[each, *signs])
     goal = frobenius(X) <= a * frobenius(Y) + b * frobenius(Z)
-    return kernel.modus_ponens(
-        kernel.congruence(whole.conclusion, goal, *(p.lemma(by_rows, *M.shape, M) for M in (X, Y, Z))), whole
-    )
+    return rewritten(whole, goal, *(p.lemma(by_rows, *M.shape, M) for M in (X, Y, Z)))
 
 
 @theorem(
@@ -248,12 +238,7 @@ def below_frobenius(p: Proof) -> Theorem:
     use=Use.ESTIMATE,
 )
 def of_bounded_rows(p: Proof) -> Theorem:
-    small, sizes = p.show(p.hypotheses[-1]), A.map(EUCLIDEAN)
-    each = at_each(p, [m], lambda i: abs(sizes[i]) <= c, lambda i: [there(small, i), signed(EUCLIDEAN, p, A[i])])
-    root = p.algebra(m ** (1 / number(2)) == sqrt(m), *given(p))
-    return p.algebra(
-        p.goal, EUCLIDEAN.cite(p, below_entries, m, sizes, c, using=[each]), root, p.lemma(by_rows, m, n, A)
-    )
+    return p.algebra(p.goal, EUCLIDEAN.cite(p, below_entries, m, A.map(EUCLIDEAN), c), p.lemma(by_rows, m, n, A))
 
 
 of_bounded_entries = theorem(

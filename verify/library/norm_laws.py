@@ -147,10 +147,7 @@ def below_entries(N: Norm, p: Proof) -> Theorem:
     each = p.show(p.hypotheses[-1])
     if not N.exponent:
         return p.algebra(p.goal, greatest_place(p, abs(v))[1], at(each, t))
-    root, known = (
-        n ** (1 / p_),
-        [p.algebra(c >= 0, p.apply(each, 0)), p.algebra((1 / p_ >= 0) & (number(1) == 1 / p_ * p_), *given(p))],
-    )
+    root, known = n ** (1 / p_), [p.algebra(c >= 0, p.apply(each, 0))]
     known.append(p.lemma(power_nonnegative, n, 1 / p_, using=known))
 
     def entry(i: Int) -> list[Theorem]:
@@ -165,28 +162,15 @@ def below_entries(N: Norm, p: Proof) -> Theorem:
     return p.lemma(p_norm_at_most, n, v, p_, root * c, using=[small, *known])
 
 
-@theorem("norm supporting vector, maximum", [n, v], is_supported(norm(v), norm(u)))
+@theorem("norm supporting vector, maximum", [n, v], is_supported(norm(v), norm(u)), effort=Effort.QUICK)
 def maximum_norm_supported(p: Proof) -> Theorem:
     _, attained = greatest_place(p, abs(v))
     e = one_hot(n, t)
     dual = e * sign(v[t])
     p.exhibit(dual)
     at_v = added_up(p, dual * v, "eq", [(sign(v[t]), v * e)])
-
-    def dominated(inner: Proof) -> Theorem:
-        inner.fix(u)
-        at_u = added_up(inner, abs(dual) * abs(u), "le", [(1, abs(u) * e)])
-        above = at(kernel.conjuncts(MAXIMUM.cite(inner, above_entries, n, u))[1], t)
-        return inner.algebra(
-            inner.goal,
-            at_u,
-            above,
-            kernel.conjuncts(attained)[0],
-            inner.lemma(sum_of_one_entry, n, abs(u), t, using=[attained]),
-        )
-
     equality = p.algebra(dual @ v == norm(v), at_v, attained, p.lemma(sum_of_one_entry, n, v, t, using=[attained]))
-    return kernel.conjoin(equality, p.nested(forall([u], abs(dual) @ abs(u) <= norm(u)), dominated))
+    return kernel.conjoin(equality, p.show(forall([u], abs(dual) @ abs(u) <= norm(u))))
 
 
 product_within = theorem("branch product within", [a, b, c], a * b <= abs(a) * c, [abs(b) <= c])
@@ -250,14 +234,7 @@ abs_of_a_combination = theorem(
     lambda _: [equal(w, a * u + b * v)],
 )
 def of_a_combination(N: Norm, p: Proof) -> Theorem:
-    same = p.show(p.hypotheses[-1])
-    each = at_each(
-        p,
-        [n],
-        lambda i: abs(w[i]) <= abs(a) * abs(u[i]) + abs(b) * abs(v[i]),
-        lambda i: [p.use(abs_of_a_combination, w[i], a, u[i], b, v[i], there(same, i))],
-    )
-    return N.cite(p, of_smaller_entries, n, w, abs(a), u, abs(b), v, using=[each])
+    return N.cite(p, of_smaller_entries, n, w, abs(a), u, abs(b), v)
 
 
 @for_each_norm("norm Minkowski", [n, u, v], lambda N: N(u + v) <= N(u) + N(v))
@@ -300,11 +277,7 @@ def of_a_mix_of_columns(N: Norm, p: Proof) -> Theorem:
     terms = Vec(n, lambda j: y * (A.T[j] * v[j]))
 
     def column(j: Int) -> list[Theorem]:
-        def entry(i: Int) -> list[Theorem]:
-            size = p.algebra(abs(A[i][j] * v[j]) <= abs(A[i][j]) * abs(v[j]), p.use(abs_of_a_product, A[i][j], v[j]))
-            return [p.use(product_within, y[i], A[i][j] * v[j], abs(A[i][j]) * abs(v[j]), size)]
-
-        return [added_up(p, terms[j], "le", [(abs(v[j]), abs(y) * abs(A.T[j]))], entry), p.apply(dominated, A.T[j])]
+        return [added_up(p, terms[j], "le", [(abs(v[j]), abs(y) * abs(A.T[j]))]), p.apply(dominated, A.T[j])]
 
     by_columns = added_up(p, terms.map(total), "le", [(1, abs(v) * columns(N, A))], column)
     return p.algebra(p.goal, attained, p.lemma(sum_swapped_with_a_factor, m, n, y, A * v), by_columns)
@@ -434,13 +407,8 @@ def operator_of_equal_entries(N: Norm, p: Proof) -> Theorem:
 @for_each_norm("operator norm of a multiple", [m, n, c, A], lambda N: N(c * A) == abs(c) * N(A), use=Use.REWRITE)
 def operator_homogeneous(N: Norm, p: Proof) -> Theorem:
     known = [N.cite(p, operator_of_a_combination, m, n, c * A, c, A, 0, A), N.cite(p, operator_sign, m, n, c * A)]
-
-    def invertible(inner: Proof) -> Theorem:
-        return inner.algebra(
-            p.goal, *known, *given(inner), N.cite(inner, operator_of_a_combination, m, n, A, 1 / c, c * A, 0, A)
-        )
-
-    return p.cases(c == 0, lambda inner: inner.algebra(p.goal, *known, *given(inner)), invertible)
+    p.may_suppose(c != 0, lambda q: q.algebra(q.goal, *known, *given(q)))
+    return p.algebra(p.goal, *known, N.cite(p, operator_of_a_combination, m, n, A, 1 / c, c * A, 0, A))
 
 
 x_ = vector("x", k)

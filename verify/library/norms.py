@@ -66,12 +66,10 @@ def cauchy_schwarz_weighted(p: Proof) -> Theorem:
     def never_negative(inner: Proof) -> Theorem:
         inner.fix(x)
         terms = a * x**2 - r * (2 * x) + b
-        signs = inner.each(every(m, lambda i: terms[i] >= 0), lambda step, i: [step.apply(p.hypotheses[-1], i)])
-        return inner.lemma(sum_of_nonnegatives, m, terms, using=[signs])
+        return inner.lemma(sum_of_nonnegatives, m, terms)
 
     quadratic = p.nested(forall([x], A * x**2 - 2 * R * x + B >= 0), never_negative)
-    signs = p.show((A >= 0) & (B >= 0))
-    return p.algebra(p.goal, signs, p.apply(quadratic, R / A), p.apply(quadratic, (B + 1) / R))
+    return p.show(p.goal, p.apply(quadratic, R / A), p.apply(quadratic, (B + 1) / R))
 
 
 @theorem("norm Cauchy-Schwarz", [n, u, v], dot(u, v) ** 2 <= dot(u, u) * dot(v, v))

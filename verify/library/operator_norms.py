@@ -22,7 +22,6 @@ from attnproof.spec import (
 from attnproof.spec.language.vectors import Matrix
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.library.branches import abs_of_a_product
 from attnproof.verify.library.entrywise import AtIndices, added_up, at_each, given, there
 from attnproof.verify.library.maxima import greatest_bounds
 from attnproof.verify.library.norm_laws import (
@@ -42,7 +41,6 @@ from attnproof.verify.library.norm_laws import (
     operator_at_most,
     operator_bound,
     operator_sign,
-    signed,
     stretches_at_most,
     t,
     u,
@@ -71,7 +69,7 @@ from attnproof.verify.library.real_powers import (
     q,
 )
 from attnproof.verify.library.sums import sum_of_nonnegatives, sum_swapped_with_a_factor, sum_triangle
-from attnproof.verify.prover.derived import law
+from attnproof.verify.prover.derived import law, rewritten
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import theorem
@@ -94,49 +92,11 @@ def sum_of_sizes(p: Proof, entries: Vec[Real], hints: AtIndices = lambda _: ()) 
     [n, u, v, r, p_],
     abs(u @ v) ** p_ <= r ** (p_ - 1) * (abs(u) @ abs(v) ** p_),
     [p_ >= 1, total(abs(u)) <= r],
+    effort=Effort.QUICK,
 )
 def power_of_a_mean(p: Proof) -> Theorem:
     """Each |vᵢ|ᵖ lies above the tangent at the mean, |u·v|/r."""
-    S, T, mass = abs(u @ v), abs(u) @ abs(v) ** p_, p.show(total(abs(u)) <= r)
-
-    def positive(inner: Proof) -> Theorem:
-        mean, known = S / r, given(inner)
-        scaled, slope = inner.algebra((mean >= 0) & (mean * r == S), *known), (S / r) ** (p_ - 1)
-
-        def tangent(i: Int) -> list[Theorem]:
-            above = inner.lemma(power_above_a_tangent, mean, abs(v[i]), p_, using=[scaled])
-            return [inner.lemma(scaled_order, abs(u[i]), *above.conclusion.args, using=[above])]
-
-        added = added_up(
-            inner,
-            abs(u) * abs(v),
-            "le",
-            [(1, abs(u) * abs(v) ** p_), ((p_ - 1) * mean**p_, abs(u))],
-            tangent,
-            p_ * slope,
-        )
-        sizes = added_up(
-            inner, abs(u * v), "eq", [(1, abs(u) * abs(v))], lambda i: [p.use(abs_of_a_product, u[i], v[i])]
-        )
-        steps = [inner.lemma(power_of_a_real_sum, x, 1, p_ - 1, p_, using=[scaled]) for x in (mean, r)]
-        signs = [
-            inner.lemma(power_nonnegative, x, e, using=[scaled]) for x, e in ((mean, p_ - 1), (mean, p_), (r, p_ - 1))
-        ]
-        left = inner.algebra(
-            p_ * slope * S <= p_ * slope * (abs(u) @ abs(v)),
-            inner.algebra(abs(u) @ abs(v) >= S, sizes, inner.lemma(sum_triangle, n, u * v)),
-            signs[0],
-            p.show(p_ >= 1),
-        )
-        right = inner.algebra(
-            (p_ - 1) * mean**p_ * total(abs(u)) <= (p_ - 1) * mean**p_ * r, mass, signs[1], p.show(p_ >= 1)
-        )
-        whole = inner.algebra(mean**p_ * r == slope * S, steps[0], scaled)
-        small = inner.algebra(mean**p_ * r <= T, added, left, right, whole)
-        split = inner.algebra(
-            S**p_ == mean**p_ * r**p_, scaled, inner.lemma(power_of_a_real_product, mean, r, p_, using=[scaled])
-        )
-        return inner.algebra(p.goal, small, split, steps[1], signs[2])
+    S, T = abs(u @ v), abs(u) @ abs(v) ** p_
 
     def zero(inner: Proof) -> Theorem:
         above, known = sum_of_sizes(inner, abs(u))[1], given(inner)
@@ -146,7 +106,28 @@ def power_of_a_mean(p: Proof) -> Theorem:
         ]
         return inner.algebra(p.goal, *sums, *known, law("power of 0", S, p_))
 
-    return p.cases(r > 0, positive, zero)
+    p.may_suppose(r > 0, zero)
+    mean, known = S / r, given(p)
+    scaled, slope = p.algebra((mean >= 0) & (mean * r == S), *known), (S / r) ** (p_ - 1)
+
+    def tangent(i: Int) -> list[Theorem]:
+        above = p.lemma(power_above_a_tangent, mean, abs(v[i]), p_, using=[scaled])
+        return [p.lemma(scaled_order, abs(u[i]), *above.conclusion.args, using=[above])]
+
+    added = added_up(
+        p, abs(u) * abs(v), "le", [(1, abs(u) * abs(v) ** p_), ((p_ - 1) * mean**p_, abs(u))], tangent, p_ * slope
+    )
+    steps = [p.lemma(power_of_a_real_sum, x, 1, p_ - 1, p_, using=[scaled]) for x in (mean, r)]
+    signs = [p.lemma(power_nonnegative, x, e, using=[scaled]) for x, e in ((mean, p_ - 1), (mean, p_), (r, p_ - 1))]
+    left = p.show(
+        p_ * slope * S <= p_ * slope * (abs(u) @ abs(v)),
+        p.algebra(abs(u) @ abs(v) >= S, p.lemma(sum_triangle, n, u * v)),
+        signs[0],
+    )
+    whole = p.algebra(mean**p_ * r == slope * S, steps[0], scaled)
+    small = p.show(mean**p_ * r <= T, added, left, whole)
+    split = p.show(S**p_ == mean**p_ * r**p_, scaled, p.lemma(power_of_a_real_product, mean, r, p_))
+    return p.algebra(p.goal, small, split, steps[1], signs[2])
 
 
 limits = vector("r", m)
@@ -191,21 +172,10 @@ def schur_weighted(p: Proof) -> Theorem:
     [m, n, A, R, C, c, p_],
     FINITE(A) <= c,
     [p_ >= 1, R >= 0, c >= 0, R ** (p_ - 1) * C <= c**p_, (rows <= R).all(), (cols <= C).all()],
+    effort=Effort.QUICK,
 )
 def schur(p: Proof) -> Theorem:
-    of_columns, weight, known = p.show(p.hypotheses[-1]), R ** (p_ - 1), given(p)
-    sign_ = p.lemma(power_nonnegative, R, p_ - 1)
-
-    def column(j: Int) -> list[Theorem]:
-        return [
-            added_up(p, weight * abs(A).T[j], "eq", [(weight, abs(A).T[j])]),
-            there(of_columns, j),
-            sign_,
-            known[-1],
-        ]
-
-    each = at_each(p, [n], lambda j: total(weight * abs(A).T[j]) <= c**p_, column)
-    return p.lemma(schur_weighted, m, n, A, Vec.repeat(m, R), c, p_, using=[each])
+    return p.lemma(schur_weighted, m, n, A, Vec.repeat(m, R), c, p_)
 
 
 @for_each_norm(
@@ -225,13 +195,7 @@ def below_sums(N: Norm, p: Proof) -> Theorem:
         size, above = kernel.conjuncts(N.cite(p, above_entries, n, x))
 
         def row(i: Int) -> list[Theorem]:
-            sizes = added_up(
-                p,
-                abs(A[i] * x),
-                "le",
-                [(N(x), abs(A[i]))],
-                lambda j: [there(above, j), p.use(abs_of_a_product, A[i][j], x[j])],
-            )
+            sizes = added_up(p, abs(A[i] * x), "le", [(N(x), abs(A[i]))], lambda j: [there(above, j)])
             return [sizes, p.lemma(sum_triangle, n, A[i] * x), there(of_rows, i), size]
 
         each = at_each(p, [m], lambda i: abs((A @ x)[i]) <= c * N(x), row)
@@ -243,8 +207,7 @@ def below_sums(N: Norm, p: Proof) -> Theorem:
 def _greatest_sum(p: Proof, sizes: Matrix[Real]) -> tuple[Theorem, Theorem]:
     """That the greatest sum of a row is at least 0, and at least each such sum."""
     above = kernel.conjuncts(p.lemma(greatest_bounds, sizes.length, sizes.map(total)))[0]
-    first = p.apply(above, 0)
-    return p.algebra(greatest(sizes.map(total)) >= 0, first, sum_of_sizes(p, sizes[0])[0]), above
+    return p.algebra(greatest(sizes.map(total)) >= 0, sum_of_sizes(p, sizes[0])[0]), above
 
 
 @theorem("operator norm below the greatest row", [m, n, A], MAXIMUM(A) <= greatest(rows), use=Use.ESTIMATE)
@@ -257,12 +220,8 @@ def by_rows(p: Proof) -> Theorem:
     """The signs of the greatest row attain it."""
     _, attained = greatest_place(p, rows)
     signs = sign(A[t])
-    small = MAXIMUM.cite(p, below_entries, n, signs, 1)
-    entry = p.apply(kernel.conjuncts(MAXIMUM.cite(p, above_entries, m, A @ signs))[1], t, using=[attained])
-    large = p.algebra(
-        greatest(rows) <= norm(A @ signs), entry, attained, added_up(p, A[t] * signs, "eq", [(1, abs(A[t]))])
-    )
-    bound = [MAXIMUM.cite(p, operator_bound, m, n, A, signs), MAXIMUM.cite(p, operator_sign, m, n, A), small]
+    large = p.algebra(greatest(rows) <= norm(A @ signs), attained, added_up(p, A[t] * signs, "eq", [(1, abs(A[t]))]))
+    bound = [MAXIMUM.cite(p, operator_bound, m, n, A, signs), MAXIMUM.cite(p, operator_sign, m, n, A)]
     return p.algebra(p.goal, large, *bound, p.lemma(below_the_greatest_row, m, n, A))
 
 
@@ -320,7 +279,7 @@ def interpolation(p: Proof) -> Theorem:
         p.lemma(between_rows_and_columns, m, n, A, p_),
         [p.lemma(x, m, n, A) for x in (by_rows, by_columns)],
     )
-    return kernel.modus_ponens(kernel.congruence(bound.conclusion, p.goal, *formulas), bound)
+    return rewritten(bound, p.goal, *formulas)
 
 
 @theorem(
@@ -331,34 +290,26 @@ def interpolation(p: Proof) -> Theorem:
 )
 def schur_attained(p: Proof) -> Theorem:
     """With the sums of the rows as weights, some column must reach cᵖ. So nothing is lost in that column."""
-    (of_rows, of_columns), known = map(p.show, p.hypotheses[-2:]), given(p)
+    of_rows = p.show(p.hypotheses[-2])
     weights, full = rows ** (p_ - 1), c ** (p_ - 1)
     above, attained = greatest_place(p, weights @ abs(A))
     inside, column, top = kernel.conjuncts(attained)[0], abs(A).T[t], greatest(weights @ abs(A))
     lost = (full - weights) * column
 
     def of_a_row(i: Int) -> list[Theorem]:
-        size = sum_of_sizes(p, abs(A[i]))[0]
-        order = p.lemma(power_keeps_order, rows[i], c, p_ - 1, using=[size])
-        return [p.lemma(power_nonnegative, rows[i], p_ - 1, using=[size]), order, there(of_rows, i)]
+        order = p.lemma(power_keeps_order, rows[i], c, p_ - 1)
+        return [p.lemma(power_nonnegative, rows[i], p_ - 1), order, there(of_rows, i)]
 
-    signs = [
-        p.algebra(top >= 0, attained, sum_of_sizes(p, weights * column, of_a_row)[0]),
-        p.algebra((1 / p_ >= 0) & (number(1) == 1 / p_ * p_), *known),
-    ]
+    signs = [p.algebra(top >= 0, attained, sum_of_sizes(p, weights * column, of_a_row)[0])]
     signs.append(p.lemma(power_nonnegative, top, 1 / p_, using=signs))
     root, undone = top ** (1 / p_), p.lemma(power_of_a_power, top, 1 / p_, p_, 1, using=signs)
     each = at_each(p, [n], lambda j: (weights @ abs(A))[j] <= root**p_, lambda j: [there(above, j), undone])
     small = p.lemma(schur_weighted, m, n, A, rows, root, p_, using=[each, *signs])
-    large = p.algebra(
-        c**p_ <= top, small, undone, p.show(FINITE(A) >= c), p.lemma(power_keeps_order, c, root, p_, using=signs)
-    )
+    large = p.show(c**p_ <= top, small, undone, p.lemma(power_keeps_order, c, root, p_, using=signs))
     reached = p.algebra(full * c <= top, large, p.lemma(power_of_a_real_sum, c, 1, p_ - 1, p_))
     some_loss, each_loss = sum_of_sizes(p, lost, of_a_row)
     balance = [added_up(p, lost, "eq", [(full, column), (-1, weights * column)]), attained, reached, some_loss]
-    none = p.algebra(
-        (total(lost) == 0) & (cols[t] == c), *balance, p.apply(of_columns, t, using=[inside]), p.show(full > 0)
-    )
+    none = p.show((total(lost) == 0) & (cols[t] == c), *balance, p.show(full > 0))
     same = at_each(
         p, [m], lambda i: (A[i][t] == 0) | (rows[i] == c), lambda i: [there(each_loss, i), none, *of_a_row(i)]
     )
@@ -371,19 +322,16 @@ adjoint = theorem("sum adjoint", [m, n, A, y, v], y @ (A @ v) == v @ (A.T @ y), 
 @theorem("operator norm of a transpose", [m, n, A, p_, q], FINITE(A) <= DUAL(A.T), conjugate, use=Use.ESTIMATE)
 def of_a_transpose(p: Proof) -> Theorem:
     """‖Av‖ = y·Av = Aᵀy·v, for a vector y of dual norm at most 1."""
-    sign_ = DUAL.cite(p, operator_sign, n, m, A.T)
 
     def at_a_vector(inner: Proof) -> Theorem:
         inner.fix(v)
         attained, small = kernel.conjuncts(inner.obtain(inner.lemma(dual_vector, m, A @ v, p_, q), y))
         moved = inner.lemma(adjoint, m, n, A, y, v)
-        image = inner.algebra(DUAL(A.T @ y) <= DUAL(A.T), DUAL.cite(inner, operator_bound, n, m, A.T, y), small, sign_)
-        return inner.algebra(
-            inner.goal, attained, moved, inner.lemma(hoelder, n, v, A.T @ y, p_, q), image, signed(FINITE, inner, v)
-        )
+        image = inner.show(DUAL(A.T @ y) <= DUAL(A.T), DUAL.cite(inner, operator_bound, n, m, A.T, y), small)
+        return inner.show(inner.goal, attained, moved, inner.lemma(hoelder, n, v, A.T @ y, p_, q), image)
 
     each = p.nested(forall([v], FINITE(A @ v) <= DUAL(A.T) * FINITE(v)), at_a_vector)
-    return FINITE.cite(p, operator_at_most, m, n, A, DUAL(A.T), using=[each, sign_])
+    return FINITE.cite(p, operator_at_most, m, n, A, DUAL(A.T), using=[each])
 
 
 theorem(
@@ -428,40 +376,23 @@ def _has_a_size(N: Norm, p: Proof) -> Theorem:
     [nonzero, eigenvector],
     use=Use.PATTERN,
     when=[eigenvector],
+    effort=Effort.QUICK,
 )
 def gershgorin(p: Proof) -> Theorem:
     """Read the equation at the greatest entry of the eigenvector."""
     large, (above, attained) = _has_a_size(MAXIMUM, p), greatest_place(p, abs(v))
     e, row = one_hot(n, t), p.apply(eigenvector, t, using=[attained])
-    others, picked = (
-        S[t] * v * (1 - e),
-        [p.lemma(sum_of_one_entry, n, x, t, using=[attained]) for x in (S[t] * v, abs(S[t]))],
-    )
-    rest = p.algebra(
-        total(others) == (c - S[t][t]) * v[t],
-        added_up(p, others, "eq", [(1, S[t] * v), (-1, S[t] * v * e)]),
-        picked[0],
-        row,
-    )
+    others = S[t] * v * (1 - e)
+    picked = [p.lemma(sum_of_one_entry, n, x, t, using=[attained]) for x in (S[t] * v, abs(S[t]))]
+    rest = p.algebra(total(others) == (c - S[t][t]) * v[t], picked[0], row)
     sizes = added_up(
-        p,
-        abs(others),
-        "le",
-        [(norm(v), abs(S[t])), (-norm(v), abs(S[t]) * e)],
-        lambda j: [there(above, j), p.use(abs_of_a_product, S[t][j], v[j])],
+        p, abs(others), "le", [(norm(v), abs(S[t])), (-norm(v), abs(S[t]) * e)], lambda j: [there(above, j)]
     )
     radius = total(abs(S[t])) - abs(S[t][t])
     scaled = p.algebra(
-        abs(c - S[t][t]) * abs(v[t]) <= norm(v) * radius,
-        rest,
-        sizes,
-        picked[1],
-        p.lemma(sum_triangle, n, others),
-        p.use(abs_of_a_product, c - S[t][t], v[t]),
+        abs(c - S[t][t]) * abs(v[t]) <= norm(v) * radius, rest, sizes, picked[1], p.lemma(sum_triangle, n, others)
     )
-    return p.algebra(
-        p.goal, kernel.instantiate(p.goal, t), attained, p.algebra(abs(c - S[t][t]) <= radius, scaled, attained, large)
-    )
+    return p.algebra(p.goal, attained, p.algebra(abs(c - S[t][t]) <= radius, scaled, attained, large))
 
 
 @for_each_norm(

@@ -39,22 +39,15 @@ from attnproof.verify.library.real_powers import (
     young,
 )
 from attnproof.verify.library.sums import sum_of_nonnegatives, sum_triangle
-from attnproof.verify.prover.derived import law
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
+from attnproof.verify.prover.steps import last_part
 from attnproof.verify.prover.theorems import theorem
 from attnproof.verify.prover.uses import Use
 
 n, t, c = dimension("n"), integer("t"), real("c")
 u, v, z, a, b = (vector(name, n) for name in "uvzab")
 size, powers, two = p_norm(v, p_), abs(v) ** p_, number(2)
-
-
-def _nonnegative(p: Proof, entries: Vec[Real], exponent: Real) -> Theorem:
-    """Σ|vᵢ|ᵖ is at least 0, and at least each of its terms."""
-    raised = abs(entries) ** exponent
-    each = at_each(p, [n], lambda i: raised[i] >= 0, lambda i: [p.lemma(power_nonnegative, abs(entries[i]), exponent)])
-    return p.lemma(sum_of_nonnegatives, n, raised, using=[each])
 
 
 @theorem(
@@ -64,11 +57,10 @@ def _nonnegative(p: Proof, entries: Vec[Real], exponent: Real) -> Theorem:
     [p_ >= 1],
 )
 def p_norm_raised(p: Proof) -> Theorem:
-    positive, above = kernel.conjuncts(_nonnegative(p, v, p_))
-    meaning, root = kernel.expand(size), p.algebra((1 / p_ >= 0) & (number(1) == 1 / p_ * p_), *given(p))
-    signed = p.algebra(size >= 0, meaning, p.lemma(power_nonnegative, total(powers), 1 / p_, using=[positive, root]))
-    undone = p.lemma(power_of_a_power, total(powers), 1 / p_, p_, 1, using=[positive, root])
-    raised = p.algebra(size**p_ == total(powers), meaning, undone)
+    positive, above = kernel.conjuncts(p.lemma(sum_of_nonnegatives, n, powers))
+    signed = p.algebra(size >= 0, p.lemma(power_nonnegative, total(powers), 1 / p_, using=[positive]))
+    undone = p.lemma(power_of_a_power, total(powers), 1 / p_, p_, 1, using=[positive])
+    raised = p.algebra(size**p_ == total(powers), undone)
 
     def entry(i: Int) -> list[Theorem]:
         return [there(above, i), raised, p.lemma(power_keeps_order, abs(v[i]), size, p_, using=[signed])]
@@ -79,9 +71,7 @@ def p_norm_raised(p: Proof) -> Theorem:
 @theorem("norm at most a number", [n, v, p_, c], size <= c, [p_ >= 1, c >= 0, total(powers) <= c**p_])
 def p_norm_at_most(p: Proof) -> Theorem:
     signed, raised, _ = kernel.conjuncts(p.lemma(p_norm_raised, n, v, p_))
-    return p.algebra(
-        p.goal, raised, p.show(total(powers) <= c**p_), p.lemma(power_keeps_order, size, c, p_, using=[signed])
-    )
+    return p.show(p.goal, raised, p.lemma(power_keeps_order, size, c, p_, using=[signed]))
 
 
 _scales = every(n, lambda i: (a[i] >= 0) & (abs(v[i]) == size * a[i]))
@@ -92,30 +82,20 @@ _scales = every(n, lambda i: (a[i] >= 0) & (abs(v[i]) == size * a[i]))
     [n, v, p_],
     exists([a], all_of(_scales, size >= 0, total(a**p_) <= 1, size * total(a**p_) == size)),
     [p_ >= 1],
+    effort=Effort.QUICK,
 )
 def multiple_of_a_unit_vector(p: Proof) -> Theorem:
     signed, raised, above = kernel.conjuncts(p.lemma(p_norm_raised, n, v, p_))
     unit = where(size > 0, abs(v) / size, 0)
     each = at_each(p, [n], lambda i: (unit[i] >= 0) & (abs(v[i]) == size * unit[i]), lambda i: [there(above, i)])
     p.exhibit(unit)
-    wanted = (total(unit**p_) <= 1) & (size * total(unit**p_) == size)
+    p.may_suppose(size > 0)
 
-    def positive(inner: Proof) -> Theorem:
-        def entry(i: Int) -> list[Theorem]:
-            return [
-                there(each, i),
-                inner.lemma(power_of_a_real_product, size, unit[i], p_, using=[signed, there(each, i)]),
-            ]
+    def entry(i: Int) -> list[Theorem]:
+        return [there(each, i), p.lemma(power_of_a_real_product, size, unit[i], p_)]
 
-        scaled = added_up(inner, powers, "eq", [(size**p_, unit**p_)], entry)
-        return inner.algebra(wanted, inner.algebra(total(unit**p_) == 1, scaled, raised, inner.show(size**p_ > 0)))
-
-    def zero(inner: Proof) -> Theorem:
-        known = given(inner)
-        vanishes = added_up(inner, unit**p_, "eq", [(0, v)], lambda i: [*known, law("power of 0", unit[i], p_)])
-        return inner.algebra(wanted, vanishes, signed, *known)
-
-    return kernel.conjoin(each, signed, p.nested(wanted, lambda inner: inner.cases(size > 0, positive, zero)))
+    scaled = added_up(p, powers, "eq", [(size**p_, unit**p_)], entry)
+    return kernel.conjoin(each, signed, p.algebra(total(unit**p_) == 1, scaled, raised, p.show(size**p_ > 0)))
 
 
 def _unit(p: Proof, entries: Vec[Real], exponent: Real, name: ArrayVariable[Real]) -> tuple[Theorem, list[Theorem]]:
@@ -166,27 +146,20 @@ def is_supported(of_v: Real, of_u: Real) -> Prop:
 @theorem("norm supporting vector, ℓₚ", [n, v, p_], is_supported(size, p_norm(u, p_)), [p_ >= 1])
 def p_norm_supported(p: Proof) -> Theorem:
     first, of_a, attained = _attained(p)
+    last_part(p, attained)
+    p.fix(u)
+    second, of_b = _unit(p, u, p_, b)
+    mixed, other = a ** (p_ - 1) * b, p_norm(u, p_)
 
-    def dominated(inner: Proof) -> Theorem:
-        inner.fix(u)
-        second, of_b = _unit(inner, u, p_, b)
-        mixed, other = a ** (p_ - 1) * b, p_norm(u, p_)
+    def tangent(i: Int) -> list[Theorem]:
+        return [p.lemma(power_above_a_tangent, a[i], b[i], p_, using=[there(first, i), there(second, i)])]
 
-        def tangent(i: Int) -> list[Theorem]:
-            return [inner.lemma(power_above_a_tangent, a[i], b[i], p_, using=[there(first, i), there(second, i)])]
-
-        units = added_up(inner, mixed, "le", [(1, b**p_), (p_ - 1, a**p_)], tangent, p_)
-        small = inner.algebra(total(mixed) <= 1, units, of_a[1], of_b[1], *given(p))
-        scaled = added_up(
-            inner,
-            abs(_dual) * abs(u),
-            "le",
-            [(other, mixed)],
-            lambda i: [_dual_entry(p, first, i), there(second, i), of_b[0]],
-        )
-        return inner.algebra(inner.goal, scaled, small, of_b[0])
-
-    return kernel.conjoin(attained, p.nested(forall([u], abs(_dual) @ abs(u) <= p_norm(u, p_)), dominated))
+    units = added_up(p, mixed, "le", [(1, b**p_), (p_ - 1, a**p_)], tangent, p_)
+    small = p.algebra(total(mixed) <= 1, units, of_a[1], of_b[1], *given(p))
+    scaled = added_up(
+        p, abs(_dual) * abs(u), "le", [(other, mixed)], lambda i: [_dual_entry(p, first, i), there(second, i), of_b[0]]
+    )
+    return p.algebra(p.goal, scaled, small, of_b[0])
 
 
 @theorem("norm dual vector", [n, v, p_, q], exists([z], (z @ v == size) & (p_norm(z, q) <= 1)), conjugate)

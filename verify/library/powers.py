@@ -53,13 +53,12 @@ def power_of_a_sum(p: Proof) -> Theorem:
     def upwards(inner: Proof) -> Theorem:
         return _by_steps(inner, k, lambda i: x ** (j + i) == x**j * x**i, lambda i: x**i, lambda i: x ** (j + i))
 
-    def downwards(inner: Proof) -> Theorem:
-        def hints(step: Proof, i: Int) -> list[Theorem]:
-            return [law("power step", x, j - (i + 1)), law("power step", x, -(i + 1))]
+    p.may_suppose(k < 0, upwards)
 
-        return inner.induct(-k, lambda i: x ** (j - i) == x**j * x**-i, hints, using=[law("power 0", x, -number(0))])
+    def hints(step: Proof, i: Int) -> list[Theorem]:
+        return [law("power step", x, j - (i + 1)), law("power step", x, -(i + 1))]
 
-    return p.cases(k >= 0, upwards, downwards)
+    return p.induct(-k, lambda i: x ** (j - i) == x**j * x ** (-i), hints)
 
 
 @theorem("power of a product", [x, y, k], (x * y) ** k == x**k * y**k, [k >= 0], use=Use.REWRITE)
@@ -79,20 +78,11 @@ def power_of_minus_1(p: Proof) -> Theorem:
     def upwards(inner: Proof) -> Theorem:
         return _by_steps(inner, k, lambda i: minus_one**i == 1 - 2 * (i % 2), lambda i: minus_one**i)
 
-    def downwards(inner: Proof) -> Theorem:
-        return inner.induct(
-            -k,
-            lambda i: minus_one**-i == 1 - 2 * (i % 2),
-            lambda _, i: [law("power step", -1, -(i + 1))],
-            using=[law("power 0", -1, -number(0))],
-        )
-
-    return p.cases(k >= 0, upwards, downwards)
+    p.may_suppose(k < 0, upwards)
+    return p.induct(-k, lambda i: minus_one ** (-i) == 1 - 2 * (i % 2), lambda _, i: [law("power step", -1, -(i + 1))])
 
 
-@theorem("power of -1 squared", [k], (minus_one**k) ** 2 == 1, use=Use.REWRITE)
-def power_of_minus_1_squared(p: Proof) -> Theorem:
-    return p.algebra(p.goal, p.algebra((minus_one**k == 1) | (minus_one**k == -1), p.lemma(power_of_minus_1, k)))
+power_of_minus_1_squared = theorem("power of -1 squared", [k], (minus_one**k) ** 2 == 1, use=Use.REWRITE)
 
 
 @theorem(

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 from attnproof.spec import Int, Prop, Real, Vec, equal, every, exp, integer, log, number, product, real, total, vector
 from attnproof.spec.language.terms import Term
-from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, agree
 from attnproof.verify.library.exponential import exp_of_a_multiple, exp_order, log_from_exp
 from attnproof.verify.library.powers import power_of_a_product
@@ -101,22 +100,15 @@ def product_below_a_tangent(p: Proof) -> Theorem:
     def one_more(step: Proof, k: Int) -> list[Theorem]:
         last, positive, in_range = v[k] / c - 1, step.show(c > 0), step.show(k >= 0)
         entry = step.algebra(v[k] <= c * exp(last), law("exp above its tangent", last), positive)
-        parts = kernel.conjuncts(step.show(is_below(k)))
         larger = c**k * exp(excess(k)) * (c * exp(last))
-        product = step.algebra(
-            (upto(P, k) * v[k] >= 0) & (upto(P, k) * v[k] <= larger), entry, *parts, step.show(v[k] >= 0)
-        )
-        exponent = step.algebra(
-            excess(k + 1) == excess(k) + last, step.unfold(upto(total(v), k + 1)), in_range, positive
-        )
-        same = step.algebra(exp(excess(k + 1)) == exp(excess(k) + last), exponent)
+        product = step.show((upto(P, k) * v[k] >= 0) & (upto(P, k) * v[k] <= larger), entry, step.show(v[k] >= 0))
+        same = step.show(exp(excess(k + 1)) == exp(excess(k) + last))
         split = (
             Calculation((c ** (k + 1) * exp(excess(k + 1))).bare)
             .inside(same, step.fact("power step", c, k))
             .inside(law("exp of a sum", excess(k), last))
         )
-        longer = kernel.conjuncts(kernel.unfold("prod", P.bare.args[0], k))[1]
-        return [step.algebra(is_below(k + 1), product, split.to(larger.bare).theorem, longer, in_range)]
+        return [step.algebra(is_below(k + 1), product, split.to(larger.bare).theorem, in_range)]
 
     return p.induct(n, is_below, one_more, using=[law("power 0", c, 0), law("exp of 0")])
 
@@ -135,16 +127,13 @@ _mean, _nonnegative = total(v) / n, [n >= 1, *_each(lambda t: t >= 0)]
 def product_below_the_mean(p: Proof) -> Theorem:
     """The inequality of the arithmetic and geometric means."""
 
-    def positive(q: Proof) -> Theorem:
-        none = q.algebra(total(v) / _mean - n == 0, q.show(_mean > 0), q.show(n >= 1))
-        one = q.algebra(exp(total(v) / _mean - n) == 1, none, law("exp of 0"))
-        return q.algebra(q.goal, q.lemma(product_below_a_tangent, n, v, _mean), one)
-
     def zero(q: Proof) -> Theorem:
         signs = q.lemma(sum_of_nonnegatives, n, v)
         return q.show(q.goal, q.show(v[0] == 0, signs), q.lemma(product_with_a_zero, n, v), q.show(_mean >= 0, signs))
 
-    return p.cases(_mean > 0, positive, zero)
+    p.may_suppose(_mean > 0, zero)
+    one = p.show(exp(total(v) / _mean - n) == 1, law("exp of 0"))
+    return p.algebra(p.goal, p.lemma(product_below_a_tangent, n, v, _mean), one)
 
 
 @theorem(
@@ -158,21 +147,13 @@ def product_below_the_mean(p: Proof) -> Theorem:
 )
 def product_root_below_the_mean(p: Proof) -> Theorem:
     root = P ** (1 / n)
-
-    def positive(q: Proof) -> Theorem:
-        exponent, excess = 1 / n * log(P), total(v) / root - n
-        whole = q.algebra(
-            exp(n * exponent) == P, q.fact("exp of log", P), q.algebra(n * exponent == log(P), q.show(n >= 1))
-        )
-        power = q.algebra(root**n == P, whole, q.fact("power by exp", P, 1 / n), q.use(exp_of_a_multiple, exponent, n))
-        large = q.algebra(exp(excess) >= 1, q.lemma(product_below_a_tangent, n, v, root), power, q.show(P > 0))
-        sign = q.algebra(excess >= 0, large, q.use(exp_order, excess, 0), law("exp of 0"))
-        return q.algebra(q.goal, sign, q.show(root > 0), q.show(n >= 1))
-
-    def zero(q: Proof) -> Theorem:
-        return q.show(q.goal, law("power of 0", P, 1 / n), q.lemma(product_of_nonnegatives, n, v))
-
-    return p.cases(P > 0, positive, zero)
+    p.may_suppose(P > 0)
+    exponent, excess = 1 / n * log(P), total(v) / root - n
+    whole = p.algebra(exp(n * exponent) == P, p.fact("exp of log", P))
+    power = p.algebra(root**n == P, whole, p.fact("power by exp", P, 1 / n), p.use(exp_of_a_multiple, exponent, n))
+    large = p.algebra(exp(excess) >= 1, p.lemma(product_below_a_tangent, n, v, root), power, p.show(P > 0))
+    sign = p.algebra(excess >= 0, large, p.use(exp_order, excess, 0), law("exp of 0"))
+    return p.algebra(p.goal, sign, p.show(root > 0), p.show(n >= 1))
 
 
 @theorem(
@@ -185,10 +166,6 @@ def product_root_below_the_mean(p: Proof) -> Theorem:
 )
 def product_above_the_harmonic_mean(p: Proof) -> Theorem:
     mean, harmonic, positive = total(1 / v) / n, n / total(1 / v), p.show((total(1 / v) > 0) & (n >= 1))
-    ones = p.induct(
-        n, lambda k: number(1) ** k == 1, lambda _, k: [law("power step", 1, k)], using=[law("power 0", 1, 0)]
-    )
-    one = p.algebra((mean * harmonic) ** n == 1, p.algebra(mean * harmonic == 1, positive), ones)
     inverse = p.induct(n, lambda k: upto(product(1 / v), k) * upto(P, k) == 1)
     means = p.lemma(product_below_the_mean, n, 1 / v), p.lemma(power_of_a_product, mean, harmonic, n)
-    return p.algebra(p.goal, *means, one, inverse, p.show(P > 0), p.show(harmonic**n > 0, positive))
+    return p.algebra(p.goal, *means, inverse, p.show(P > 0), p.show(harmonic**n > 0, positive))

@@ -193,9 +193,8 @@ def rank_of_a_sum(p: Proof) -> Theorem:
 
 @theorem("rank of a summand", [m, n, A, B], rank(A) <= rank(A + B) + rank(B), effort=QUICK)
 def rank_of_a_summand(p: Proof) -> Theorem:
-    same = p.lemma(rank_of_equal_entries, m, n, A, A + B + -B)
     left, right, *known = factors(p, B)
-    return p.algebra(p.goal, same, p.lemma(rank_of_a_sum, m, n, A + B, -B), at_most(p, -B, -left, right, *known))
+    return p.show(p.goal, p.lemma(rank_of_a_sum, m, n, A + B, -B), at_most(p, -B, -left, right, *known))
 
 
 @theorem("rank by columns", [m, n, A, a], rank(A) <= rank(A[:, :a]) + rank(A[:, a:]), [a >= 0, a <= n], effort=QUICK)
@@ -272,8 +271,7 @@ def rank_by_elimination(p: Proof) -> Theorem:
     k, reduced = shape_of(right)[0], right - outer(right[:, b], row)
 
     def expanded(inner: Proof, i: Int, j: Int) -> Theorem:
-        linear = inner.show((left @ reduced)[i, j] == (left @ right)[i, j] - (left @ right)[i, b] * row[j])
-        steps = linear, inner.apply(product, i, j), inner.apply(product, i, b)
+        steps = inner.apply(product, i, j), inner.apply(product, i, b)
         return inner.algebra((left @ reduced)[i, j] == A[i, j] - A[i, b] * row[j], *steps)
 
     split = p.each(equal(B, left @ reduced), lambda q, i, j: [expanded(q, i, j), q.apply(of_B, i, j)])

@@ -1,7 +1,7 @@
 """Functions on the whole line: exp as a limit of powers, continuity, and differences Δₕf(t) = f(t + h) − f(t)."""
 
 from attnproof.spec import Int, Prop, Real, Vec, all_of, dimension, exists, exp, forall, function, implies
-from attnproof.spec.language.analysis import Activation, continuous_at, derivative, everywhere, polynomial
+from attnproof.spec.language.analysis import Activation, continuous_at, derivative, polynomial
 from attnproof.spec.language.analysis import continuous_on_the_line as is_continuous
 from attnproof.spec.language.binders import call
 from attnproof.spec.language.operators import minimum
@@ -13,10 +13,10 @@ from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.calculus import mean_value
 from attnproof.verify.library.derivatives import combined, moved
 from attnproof.verify.library.exponential import exp_between_tangents
-from attnproof.verify.library.filters import meaning
-from attnproof.verify.prover.derived import at, flipped, law, sides
+from attnproof.verify.library.filters import meaning, unfolded
+from attnproof.verify.prover.derived import at, law
 from attnproof.verify.prover.scripts import Proof
-from attnproof.verify.prover.steps import by_induction
+from attnproof.verify.prover.steps import by_induction, last_part
 from attnproof.verify.prover.theorems import theorem
 
 c, h, s, t, radius, delta, eta, eps = reals("c h s t R δ η ε")
@@ -51,7 +51,7 @@ def _decays(j: Int) -> Prop:
 @theorem("power decays", [k, t], _decays(k), _IS_A_LOSS)
 def power_decays(p: Proof) -> Theorem:
     def one_more(q: Proof, j: Int) -> Theorem:
-        return q.algebra(q.goal, _decays(j), q.fact("power step", 1 + t, j), j >= 0, *_IS_A_LOSS)
+        return q.show(q.goal, q.fact("power step", 1 + t, j), j >= 0, *_IS_A_LOSS)
 
     return by_induction(p, k, lambda q: q.algebra(q.goal), one_more)
 
@@ -86,24 +86,20 @@ def exp_by_powers(p: Proof) -> Theorem:
     p.exhibit(m)
     p.fix(t)
     inside = p.algebra((loss > -1) & (loss <= 0), first, abs(t) <= radius, m >= 1)
-    small = p.algebra(m * (loss * loss) * m <= square, abs(t) <= radius, m >= 1)
-    error = p.algebra(exp(radius) * (m * (loss * loss)) <= eps, small, first, positive, m >= 1)
+    error = p.show(exp(radius) * (m * (loss * loss)) <= eps, first, positive, m >= 1)
     split = p.algebra(exp(t) == exp(radius) * exp(m * loss), law("exp of a sum", radius, m * loss), m >= 1)
     return p.algebra(p.goal, inside, error, split, positive, p.lemma(exp_near_a_power, m, loss, using=inside))
 
 
 @theorem("continuous at each point", [f, t], continuous_at(f, t), [is_continuous(f)])
-def at_each_point(p: Proof) -> None:
-    p.suffices(flipped(kernel.expand(p.goal)))
-    p.fix(eps)
+def at_each_point(p: Proof) -> Theorem:
+    unfolded(p, eps)
     close = p.obtain(p.fact("epsilon delta", *is_continuous(f).args, Vec.repeat(1, t), eps), delta)
 
-    def nearby(q: Proof) -> Theorem:
-        q.fix(s)
-        return q.apply(close, Vec.repeat(1, s))
-
     p.exhibit(delta)
-    p.nested(sides(p.goal)[1], nearby)
+    last_part(p, close)
+    p.fix(s)
+    return p.apply(close, Vec.repeat(1, s))
 
 
 _steady = forall(
@@ -112,17 +108,15 @@ _steady = forall(
 
 
 @theorem("continuous uniformly", [f, radius, eps], exists([delta], (delta > 0) & _steady), [is_continuous(f), eps > 0])
-def uniformly(p: Proof) -> None:
+def uniformly(p: Proof) -> Theorem:
     box = p.fact("box compact", 1, -radius, radius)
     restricted = p.fact("continuous composition", *box.conclusion.args, f, of_vector(1, lambda z: z[0]))
     close = p.obtain(p.fact("uniformly continuous", *restricted.conclusion.args, eps, using=[box, restricted]), delta)
 
-    def nearby(q: Proof) -> Theorem:
-        q.fix(s, t)
-        return q.apply(close, Vec.repeat(1, s), Vec.repeat(1, t))
-
     p.exhibit(delta)
-    p.nested(_steady, nearby)
+    last_part(p, close)
+    p.fix(s, t)
+    return p.apply(close, Vec.repeat(1, s), Vec.repeat(1, t))
 
 
 _is_short = all_of(abs(t) <= radius, h > 0, h <= delta)
@@ -136,16 +130,13 @@ _slopes = forall([t], derivative(f, t, g(t)))
     exists([delta], (delta > 0) & _tangents),
     [_slopes, is_continuous(g), eps > 0],
 )
-def uniformly_near_tangents(p: Proof) -> None:
+def uniformly_near_tangents(p: Proof) -> Theorem:
     steady = p.obtain(p.lemma(uniformly, g, radius + 1, eps), eta)
     p.exhibit(minimum(eta, 1))
-
-    def nearby(q: Proof) -> Theorem:
-        q.fix(t, h)
-        there = q.obtain(q.lemma(mean_value, f, g, t, t + h), c)
-        return q.algebra(q.goal, there, q.apply(steady, t, c, using=[there]), h > 0)
-
-    p.nested(sides(p.goal)[1], nearby)
+    last_part(p, steady)
+    p.fix(t, h)
+    there = p.obtain(p.lemma(mean_value, f, g, t, t + h), c)
+    return p.algebra(p.goal, there, p.apply(steady, t, c, using=[there]), h > 0)
 
 
 @theorem("derivative of a difference", [f, g, h, t], derivative(difference(f, h), t, g(t + h) - g(t)), [_slopes])
@@ -157,11 +148,9 @@ def slope_of_a_difference(p: Proof) -> Theorem:
     return moved(both, p.goal, same, p.algebra(kernel.agree(both.conclusion.args[2], p.goal.args[2])))
 
 
-@theorem(
+continuous_difference = theorem(
     "continuous difference", [f, g, h], is_continuous(lambda t: f(t + h) - g(t)), [is_continuous(f), is_continuous(g)]
 )
-def continuous_difference(p: Proof) -> Theorem:
-    return p.fact("continuous composition", 1, everywhere, f, of_vector(1, lambda z: z[0] + h))
 
 
 _is_an_integral = all_of(is_continuous(g), forall([t], derivative(g, t, f(t))), riemann_sums_tend_to(g, f))

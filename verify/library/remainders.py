@@ -3,7 +3,7 @@
 from attnproof.spec import Int, Prop, Real, floor, implies, integer, reals, where
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.prover.derived import law
+from attnproof.verify.prover.derived import law, rewritten
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.theorems import theorem
@@ -60,16 +60,14 @@ def remainder_of_a_power(p: Proof) -> Theorem:
     def next_power(step: Proof, i: Int) -> list[Theorem]:
         steps = [kernel.conjuncts(step.lemma(power_of_an_integer, base, i))[1] for base in (a, b)]
         product = step.lemma(remainder_of_a_product, a, b, floor(a**i), floor(b**i), m)
-        return [kernel.modus_ponens(kernel.congruence(product.conclusion, are_congruent(i + 1), *steps), product)]
+        return [rewritten(product, are_congruent(i + 1), *steps)]
 
     return p.induct(k, are_congruent, next_power, using=[law("power 0", base, 0) for base in (a, b)])
 
 
 @theorem("power of 0 or 1", [a, k], floor(a**k) == a, [((a == 1) & (k >= 0)) | ((a == 0) & (k > 0))])
 def power_of_0_or_1(p: Proof) -> Theorem:
-    return p.induct(
-        k, lambda i: a**i == where(i == 0, 1, a), lambda _, i: [law("power step", a, i)], using=[law("power 0", a, 0)]
-    )
+    return p.induct(k, lambda i: a**i == where(i == 0, 1, a), lambda _, i: [law("power step", a, i)])
 
 
 @theorem("power is an integer", [a, k], a**k == floor(a**k), [k >= 0], use=Use.SIGN, when=[floor(a**k)])

@@ -27,7 +27,7 @@ from attnproof.verify.library import norm_laws as laws
 from attnproof.verify.library.entrywise import added_up, at_each, given, in_range, there
 from attnproof.verify.library.norm_comparisons import of_rank_one
 from attnproof.verify.library.norm_laws import EUCLIDEAN, A, B, C, Norm, for_each_norm, k, m, n, t, v, w, y
-from attnproof.verify.library.operator_norms import adjoint, of_an_isometry, sum_of_sizes
+from attnproof.verify.library.operator_norms import of_an_isometry, sum_of_sizes
 from attnproof.verify.library.p_norms import hoelder, one_hot, p_norm_squared, sum_of_one_entry
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
@@ -76,23 +76,16 @@ _combined("multiple on the right", S * c, c, c >= 0, _nonnegative(S))
 _combined("quotient", S / c, c, c > 0, _nonnegative(S))
 
 
-@theorem("psd congruence", [m, n, A, M, v], quadratic_form(A.T @ M @ A, v) >= 0, [_nonnegative(M)], use=Use.BACKWARD)
+@theorem(
+    "psd congruence",
+    [m, n, A, M, v],
+    quadratic_form(A.T @ M @ A, v) >= 0,
+    [_nonnegative(M)],
+    use=Use.BACKWARD,
+    effort=Effort.QUICK,
+)
 def congruence(p: Proof) -> Theorem:
-    x, X = A @ v, (A.T @ M).T
-
-    def entry(j: Int) -> list[Theorem]:
-        turned = added_up(
-            p,
-            X[j] * v,
-            "eq",
-            [(1, M.T[j] @ A * v)],
-            lambda i: [added_up(p, A.T[i] * M.T[j], "eq", [(1, M.T[j] * A.T[i])])],
-        )
-        return [turned, p.lemma(laws.regrouped, m, n, M.T[j], A, v)]
-
-    inner = added_up(p, (X @ v) * x, "eq", [(1, x * (M.T @ x))], entry)
-    moved = [p.lemma(of_a_product, m, n, X, A, v), inner, p.lemma(adjoint, m, m, M, x, x), _meaning(M, x)]
-    return p.algebra(p.goal, *moved, p.apply(_nonnegative(M), x))
+    return p.algebra(p.goal, p.apply(_nonnegative(M), A @ v))
 
 
 of_a_diagonal = theorem("form of a diagonal", [n, w, v], quadratic_form(diag(w), v) == w @ (v * v), effort=Effort.QUICK)
@@ -222,9 +215,7 @@ def norm_of_an_outer_product(p: Proof) -> Theorem:
         EUCLIDEAN.cite(p, laws.operator_bound, m, n, X, v),
     ]
     large = p.algebra(EUCLIDEAN(v) ** 2 * EUCLIDEAN(y) <= EUCLIDEAN(X) * EUCLIDEAN(v), *known, size)
-    return p.algebra(
-        p.goal, large, size, p.lemma(of_rank_one, m, n, y, v), EUCLIDEAN.cite(p, laws.operator_sign, m, n, X)
-    )
+    return p.algebra(p.goal, large, size, p.lemma(of_rank_one, m, n, y, v))
 
 
 @theorem(

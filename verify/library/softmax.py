@@ -51,12 +51,10 @@ softmax_ratio = theorem(
 def softmax_lipschitz(p: Proof) -> Theorem:
     """Each |pᵢ − qᵢ| is at most δ·(pᵢ + qᵢ)."""
     forth, back = p.lemma(softmax_ratio, n, s, r), p.lemma(softmax_ratio, n, r, s)
-    symmetric = p.show((distance(r, s) == delta) & (delta >= 0))
     steep = p.show(exp(2 * delta) - 1 <= delta * (exp(2 * delta) + 1), p.lemma(tanh_below_its_argument, delta))
 
     def entry(inner: Proof, i: Int) -> list[Theorem]:
-        signs = inner.show((p_[i] > 0) & (q[i] > 0))
-        known = [inner.apply(forth, i), inner.apply(back, i), signs, symmetric, steep, law("exp positive", 2 * delta)]
+        known = [inner.apply(forth, i), inner.apply(back, i), steep, law("exp positive", 2 * delta)]
         return [inner.algebra(inner.goal, *known)]
 
     each = p.each(every(n, lambda i: abs(p_[i] - q[i]) <= delta * (p_[i] + q[i])), entry)

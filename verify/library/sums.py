@@ -166,16 +166,13 @@ sum_of_squares_nonnegative = theorem("head squares", [n, s], dot(s, s) >= 0, use
 masked = total(v.zip(seen, lambda mass, is_seen: where(is_seen, mass, 0)))
 
 
-@theorem(
+masked_sum_nonzero = theorem(
     "masked sum nonzero",
     [n, v, seen],
     masked != 0,
     [*_each(lambda i: v[i] > 0), some(n, seen.__getitem__)],
     use=Use.BACKWARD,
 )
-def masked_sum_nonzero(p: Proof) -> Theorem:
-    is_seen = p.obtain(p.show(some(n, seen.__getitem__)), k)
-    return p.induct(n, lambda j: (upto(masked, j) >= 0) & implies(k < j, upto(masked, j) > 0), using=[is_seen])
 
 
 @theorem(

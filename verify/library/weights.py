@@ -102,9 +102,7 @@ in_range = every(n, lambda j: (a <= v[j]) & (v[j] <= a + D))
 def mean_with_other_weights(p: Proof) -> Theorem:
     """Measure the values from the middle of their range."""
     terms = (w - r).zip(v, lambda x, y: x * (2 * y - 2 * a - D))
-    bounded = sum_at_most(
-        p, terms.map(abs), D * (w - r).map(abs), lambda q, j: [q.algebra(q.goal, q.apply(in_range, j))]
-    )
+    bounded = sum_at_most(p, terms.map(abs), D * (w - r).map(abs))
     left = p.show(total(terms) == 2 * (w @ v - r @ v) - (2 * a + D) * (total(w) - total(r)))
     right = p.show(total(D * (w - r).map(abs)) == D * norm1(w - r))
     return p.algebra(p.goal, p.lemma(sum_triangle, n, terms), bounded, left, right, p.show(total(w) == total(r)))
@@ -133,16 +131,12 @@ mean_with_other_values = theorem(
 def mean_with_one_token_changed(p: Proof) -> Theorem:
     """The other weights all rise or all fall. If they rise, they gain just what the token k loses."""
     ranges, others = p.set_aside(*p.hypotheses[-2:])
-    own, gained = p.show((w[k] <= c) & (r[k] <= c)), where(E > 1, D, 0)
+    gained = where(E > 1, D, 0)
     terms = w.zip(u, lambda x, y: x * (y - a)) - r.zip(v, lambda x, y: x * (y - a))
     bounds = gained * (w - r) + Vec(n, lambda j: where(j == k, D * c, 0))
 
     def term(q: Proof, j: Int) -> list[Theorem]:
-        return [
-            q.algebra(
-                q.goal, q.apply(ranges, j), q.show(implies(j != k, (w[j] == E * r[j]) & (u[j] == v[j])), others), own
-            )
-        ]
+        return [q.apply(ranges, j), q.show(implies(j != k, (w[j] == E * r[j]) & (u[j] == v[j])), others)]
 
     added = sum_at_most(p, terms, bounds, term)
     left = p.show(total(terms) == w @ u - r @ v - a * (total(w) - total(r)))
@@ -160,12 +154,8 @@ def mean_with_one_token_changed(p: Proof) -> Theorem:
 def mean_near_one_value(p: Proof) -> Theorem:
     shares, known = softmax(s), p.lemma(softmax_weights, n, s)
     terms, off = shares.zip(v, lambda x, y: x * (y - v[k])), Vec(n, lambda j: where(j == k, 0, shares[j]))
-
-    def term(q: Proof, j: Int) -> list[Theorem]:
-        return [q.algebra(q.goal, q.show((shares[j] > 0) & (abs(v[j] - v[k]) <= 1), known))]
-
     sums = p.show((total(terms) == shares @ v - v[k] * total(shares)) & (total(off) == total(shares) - shares[k]))
-    return p.algebra(p.goal, sums, known, p.lemma(sum_triangle, n, terms), sum_at_most(p, terms.map(abs), off, term))
+    return p.algebra(p.goal, sums, known, p.lemma(sum_triangle, n, terms), sum_at_most(p, terms.map(abs), off))
 
 
 @theorem(

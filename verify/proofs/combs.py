@@ -27,7 +27,7 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs.comb_sums import comb, comb_in_a_window
 from attnproof.verify.prover.arguments import proves
-from attnproof.verify.prover.derived import sides
+from attnproof.verify.prover.derived import rewritten, sides
 from attnproof.verify.prover.scripts import Proof
 
 j, J, w, t = integer("j"), dimension("J"), dimension("w"), real("t")
@@ -72,16 +72,13 @@ def combs(p: Proof) -> Theorem:
     terms, wanted = combing[1].weight[j].zip(units, mul), Vec(n, lambda k: relu(u + k * v) / n)
 
     def unit(inner: Proof, i: Int) -> list[Theorem]:
-        def inside(last: Proof) -> Theorem:
-            quotient, remainder = kernel.conjuncts(last.lemma(block, n, i, j))
-            linear = last.lemma(tooth, J, w, A, a0, B, b0, h, i // n, j, i % n, using=[quotient])
-            there = kernel.agree(combing[0](TERMS, h)[i], u + (i - j * n) * v)
-            argument = kernel.modus_ponens(kernel.congruence(linear.conclusion, there, remainder), linear)
-            value = last.lemma(weighted, n, combing[0](TERMS, h)[i], u + (i - j * n) * v, using=[argument])
-            return last.algebra(last.goal, value, kernel.assume(window))
-
         window = (j * n <= i) & (i < j * n + n)
-        return [inner.cases(window, inside, lambda last: last.algebra(last.goal, kernel.assume(~window)))]
+        inner.may_suppose(window, lambda last: last.algebra(last.goal, kernel.assume(~window)))
+        quotient, remainder = kernel.conjuncts(inner.lemma(block, n, i, j))
+        linear = inner.lemma(tooth, J, w, A, a0, B, b0, h, i // n, j, i % n, using=[quotient])
+        argument = rewritten(linear, kernel.agree(combing[0](TERMS, h)[i], u + (i - j * n) * v), remainder)
+        value = inner.lemma(weighted, n, combing[0](TERMS, h)[i], u + (i - j * n) * v, using=[argument])
+        return [inner.algebra(inner.goal, value, kernel.assume(window))]
 
     each = p.each(every(J * n, lambda i: terms[i] == where((j * n <= i) & (i < j * n + n), wanted[i - j * n], 0)), unit)
     room = p.algebra((j * n >= 0) & (j * n + n <= J * n), p.show(below(j, J) & (n >= 1)))

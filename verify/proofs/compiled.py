@@ -22,7 +22,6 @@ from attnproof.verify.prover.arguments import Argument, proves
 from attnproof.verify.prover.derived import law, sides, specialised
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.tactics.transformers.heads import Head, heads
-from attnproof.verify.tactics.transformers.linear_steps import by_cases_on_bits
 from attnproof.verify.tactics.transformers.reading import Reading
 
 
@@ -61,21 +60,21 @@ class _Gates:
             same,
             p.show(below(i, n)),
         ]
-        return by_cases_on_bits(p.goal, known)
+        return self._steps.linear(p.goal, known)
 
     def _written(self, gate: Gate, q: Proof, i: Int) -> list[Theorem]:
         """The goal says that what the sublayer computes at position i is the slot's content."""
         known = [self._steps.sizes, q.show(below(i, n + 1))]
         if isinstance(gate, Given):
-            return [by_cases_on_bits(q.goal, known)]
+            return [self._steps.linear(q.goal, known)]
         if isinstance(gate, Attended):
-            return [by_cases_on_bits(q.goal, [*known, *self._counted(gate, heads(q.goal)[0], i, known)])]
+            return [self._steps.linear(q.goal, [*known, *self._counted(gate, heads(q.goal)[0], i, known)])]
         assert isinstance(gate, Rectified)
         known += self._steps.facts(gate.step, i)
         for nearly in gate.inputs:
             if isinstance(nearly, Attended) and nearly.step is gate.step:
                 known += self._fetched(nearly, heads(q.goal)[0], i, known)
-        return [by_cases_on_bits(q.goal, known)]
+        return [self._steps.linear(q.goal, known)]
 
     def _counted(self, gate: Attended, head: Head, i: Int, known: list[Theorem]) -> list[Theorem]:
         steps, (truths,) = self._steps, gate.step.args
@@ -126,8 +125,8 @@ class _Gates:
             if premise.op == "and":
                 return kernel.conjoin(*map(shown, sides(premise)))
             if premise.op != "forall":
-                return by_cases_on_bits(premise, known)
+                return self._steps.linear(premise, known)
             body = expect(Prop, instance(premise, self._j))
-            return kernel.generalize(self._j, by_cases_on_bits(body, [*known, *each(self._j)]))
+            return kernel.generalize(self._j, self._steps.linear(body, [*known, *each(self._j)]))
 
         return specialised(self._proof.theorem(name), [number(x) if isinstance(x, int) else x for x in values], shown)

@@ -68,7 +68,6 @@ def _proof(p: Proof) -> Theorem:
         *(part, close, signs, law("exp increasing", near_score, -beta * far[nearest])),
         why="A centre within h makes Σw at least exp(−βh²)",
     )
-    product = p.algebra(far_weight == leak * near_weight, law("exp of a sum", gap, near_score))
 
     def coordinate(inner: Proof, j: Int) -> list[Theorem]:
         y, target = built.values.transpose()[j], f(x)[j]
@@ -86,8 +85,7 @@ def _proof(p: Proof) -> Theorem:
 
         def token(step: Proof, i: Int) -> list[Theorem]:
             order = law("exp increasing", -beta * far[i], far_score)
-            positive = [law("exp positive", -beta * far[i]), law("exp positive", far_score)]
-            return [step.algebra(step.goal, about(step, i), at_nearest, signs, order, *positive)]
+            return [step.algebra(step.goal, about(step, i), at_nearest, signs, order)]
 
         slack = 2 * M * far_weight
         tokens = inner.each(
@@ -100,9 +98,7 @@ def _proof(p: Proof) -> Theorem:
         )
         ratio = inner.lemma(softmax_as_a_ratio, n, s, y, w, factor, using=[gaussian])
         spill = 2 * M * n * leak
-        spilt = inner.algebra(
-            n * slack <= spill * total(w), heavy, product, at_nearest, inner.show(n >= 1), law("exp positive", gap)
-        )
+        spilt = inner.algebra(n * slack <= spill * total(w), heavy, at_nearest, law("exp positive", gap))
         return [
             inner.lemma(
                 divided,

@@ -41,10 +41,9 @@ def one_token(p: Proof) -> Theorem:
     for scores, bounded in ((s, first), (t, second)):
         spread = p.lemma("limits.disperse", n, scores, delta, using=[bounded])
         known += [p.show(softmax(scores)[k] <= share, spread), p.lemma(softmax_weights, n, scores)]
-    signs = p.show((Z > 0) & (W > 0))
 
     def scaled(q: Proof, j: Int) -> list[Theorem]:
-        return [q.algebra(q.goal, q.apply(same, j), signs)]
+        return [q.algebra(q.goal, q.apply(same, j))]
 
     others = every(n, lambda j: implies(j != k, (softmax(s)[j] == W / Z * softmax(t)[j]) & (u[j] == v[j])))
     known.append(p.each(others, scaled))

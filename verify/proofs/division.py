@@ -34,7 +34,7 @@ from attnproof.verify.library.sums import sum_linear, sum_of_equal_entries, sum_
 from attnproof.verify.proofs.comb_sums import comb, comb_that_counts, comb_that_squares, comb_without_a_step
 from attnproof.verify.proofs.combs import combs_at, through
 from attnproof.verify.prover.arguments import Argument, proves
-from attnproof.verify.prover.derived import sides
+from attnproof.verify.prover.derived import rewritten, sides
 from attnproof.verify.prover.scripts import Proof
 
 PLACE = 11
@@ -128,13 +128,10 @@ def divides(p: Proof) -> Theorem:
     given = p.set_aside(*p.hypotheses[-2:])
     u, v, z = (t + s) * n / (2 * rho), -s / rho, n * (t + s) / (2 * s)
     units = [combs_at(p, dividing, n, measured, j, u, v), combs_at(p, dividing, n, measured, ell + j, u - 1, v)]
-    signs = p.show((rho > 0) & (n >= 1))
-    steps = p.lemma(
-        comb_that_counts, n, u, v, z, using=[p.algebra(all_of(v <= -1, u == -v * z, z >= 0, z <= n), signs, *given)]
-    )
+    steps = p.lemma(comb_that_counts, n, u, v, z, using=[p.show(all_of(v <= -1, u == -v * z, z >= 0, z <= n), *given)])
     close = p.lemma(counted, n, t, s, comb(u, v, n) - comb(u - 1, v, n), using=[steps, *given])
     same = p.algebra(quotients[j] - quotients[ell + j] == comb(u, v, n) - comb(u - 1, v, n), *units)
-    return kernel.modus_ponens(kernel.congruence(close.conclusion, p.goal, same), close)
+    return rewritten(close, p.goal, same)
 
 
 @proves(
@@ -183,6 +180,12 @@ def _read(a: Real, b: Real, r: Real) -> Real:
     return 3 * (plus - minus) + 2 * rest - 3
 
 
+def _blend(h: Vec[Real], j: Int) -> Real:
+    """What the last stage makes of the quotients and the ramp that h holds."""
+    shares = built.differences(TERMS, ell, h)
+    return _read(shares.append(number(1))[j], shares.prepend(number(0.5))[j], h[2 * ell])
+
+
 @proves(
     Claim(
         "two squares make a product",
@@ -209,7 +212,7 @@ def multiplies(p: Proof) -> Theorem:
         "combs blend",
         [ell, m, divided, j],
         hypotheses=[below(j, ell + 1)],
-        conclusion=output(TERMS, squares)[j] == _read(low[j], high[j], divided[2 * ell]),
+        conclusion=output(TERMS, squares)[j] == _blend(divided, j),
     )
 )
 def blends(p: Proof) -> Theorem:
@@ -239,7 +242,7 @@ v, y = vector("v", ell), vector("y", ell + 1)
             _in_unit(r),
             divided[2 * ell] == r,
             every(ell, lambda j: _in_unit(shares[j]) & (abs(2 * shares[j] - 1 - v[j]) <= 2 / n)),
-            every(ell + 1, lambda j: y[j] == _read(low[j], high[j], divided[2 * ell])),
+            every(ell + 1, lambda j: y[j] == _blend(divided, j)),
         ],
         conclusion=distance(
             y, v.append(number(1)).zip(v.prepend(number(0)), lambda u, w: (1 - r) * u + (1 - (1 - r)) * w)
@@ -250,7 +253,6 @@ v, y = vector("v", ell), vector("y", ell + 1)
 def adds_up(p: Proof) -> Theorem:
     close, read = p.set_aside(*p.hypotheses[-2:])
     before, after = v.append(number(1)), v.prepend(number(0))
-    positive = p.show(2 / n > 0)
 
     def coordinate(inner: Proof, j: Int) -> list[Theorem]:
         near = inner.show(
@@ -260,17 +262,11 @@ def adds_up(p: Proof) -> Theorem:
                 abs(2 * high[j] - 1 - after[j]) <= 2 / n,
             ),
             close,
-            positive,
         )
         product = inner.lemma(multiplies, m, low[j], high[j], divided[2 * ell], using=[near])
         blend = inner.lemma(mixed, r, low[j], high[j], before[j], after[j], 2 / n, using=[near])
-        product = kernel.modus_ponens(
-            kernel.congruence(
-                product.conclusion,
-                _near_blend(_read(low[j], high[j], divided[2 * ell]), low[j], high[j], r),
-                inner.show(divided[2 * ell] == r),
-            ),
-            product,
+        product = rewritten(
+            product, _near_blend(_blend(divided, j), low[j], high[j], r), inner.show(divided[2 * ell] == r)
         )
         return [inner.algebra(inner.goal, product, blend, inner.apply(read, j))]
 
@@ -309,20 +305,7 @@ def _proof(p: Proof) -> Theorem:
         using=[exact, bounds],
         why="Combs of n steep steps give each xⱼ/s to within 2/n",
     )
-    read = p.each(
-        every(
-            ell + 1,
-            lambda j: (
-                y[j]
-                == _read(
-                    built.differences(TERMS, ell, later).append(number(1))[j],
-                    built.differences(TERMS, ell, later).prepend(number(0.5))[j],
-                    later[2 * ell],
-                )
-            ),
-        ),
-        lambda inner, j: [inner.lemma(blends, ell, m, later, j)],
-    )
+    read = p.each(every(ell + 1, lambda j: y[j] == _blend(later, j)), lambda q, j: q.lemma(blends, ell, m, later, j))
     close = p.lemma(
         adds_up,
         ell,
@@ -354,16 +337,9 @@ def stage(p: Proof) -> Theorem:
     def one(inner: Proof, j: Int) -> list[Theorem]:
         same = [inner.show(measured[j] - measured[ell + j] == x[j]), inner.show(measured[2 * ell] + rho == s)]
         close = inner.lemma(divides, ell, n, rho, measured, j)
-        return [
-            kernel.modus_ponens(
-                kernel.congruence(close.conclusion, _near_quotient(quotients[j] - quotients[ell + j], x[j], s), *same),
-                close,
-            )
-        ]
+        return [rewritten(close, _near_quotient(quotients[j] - quotients[ell + j], x[j], s), *same)]
 
-    kept = p.algebra(
-        sides(p.goal)[0], p.lemma(keeps, ell, n, rho, measured), p.show((measured[2 * ell + 1] == r) & (r >= 0))
-    )
+    kept = p.show(sides(p.goal)[0], p.lemma(keeps, ell, n, rho, measured))
     return kernel.conjoin(kept, p.each(sides(p.goal)[1], one))
 
 

@@ -77,12 +77,7 @@ def one_fires(p: Proof) -> Theorem:
     def output(inner: Proof, j: Int) -> list[Theorem]:
         terms = U[j].zip(hidden(TERMS, bits), lambda weight, t: weight * relu(t))
         added = inner.lemma(sum_except_at_one_index, w, terms, Vec.repeat(w, 0), u, using=[fired])
-        written = inner.show(on(FeedForward(hidden, U), bits)[j] == total(terms))
-        return [
-            inner.algebra(
-                inner.goal, added, written, inner.apply(fired, u), inner.lemma(sum_of_zeros, w), inner.show(below(u, w))
-            )
-        ]
+        return [inner.algebra(inner.goal, added, inner.apply(fired, u), inner.lemma(sum_of_zeros, w))]
 
     return p.each(p.goal, output)
 

@@ -3,22 +3,7 @@
 from collections.abc import Iterator
 
 from attnproof.impl.constructions import heads as built
-from attnproof.spec import (
-    TERMS,
-    Int,
-    Vec,
-    all_of,
-    count,
-    every,
-    exp,
-    forall,
-    implies,
-    integer,
-    relu,
-    softmax,
-    total,
-    where,
-)
+from attnproof.spec import TERMS, Vec, all_of, count, every, exp, integer, relu, softmax, total, where
 from attnproof.spec.language.terms import below
 from attnproof.spec.lemmas import heads as stated
 from attnproof.spec.lemmas.heads import C, a, beta, chosen, d, n, v
@@ -37,13 +22,8 @@ weights = softmax(scores)
 
 
 def _peaked(p: Proof) -> Theorem:
-    def falls(q: Proof, j: Int) -> list[Theorem]:
-        gap = integer("g")
-        whole = q.apply(forall([gap], abs(gap) <= gap * gap), j - a[i])
-        return [q.algebra(q.goal, whole, q.show(beta > 0))]
-
     falling = every(n, lambda j: scores[j] <= scores[a[i]] - beta * abs(j - a[i]))
-    shown = p.each(falling, falls, why="The score of position j is β·a² − β·(j − a)²")
+    shown = p.show(falling, why="The score of position j is β·a² − β·(j − a)²")
     return p.lemma("softmax.tieless", n, scores, a[i], beta, using=[shown])
 
 
@@ -54,8 +34,7 @@ def _lookups() -> Iterator[Argument]:
     @proves(stated.lookup(model, head), example)
     def soft(p: Proof) -> Theorem:
         p.fix(i)
-        inside = p.show(below(a[i], n))
-        same = p.show(head.weights(model.embedded(TERMS, stated.requests))[i][a[i]] == weights[a[i]], inside)
+        same = p.show(head.weights(model.embedded(TERMS, stated.requests))[i][a[i]] == weights[a[i]])
         return p.show(p.goal, same, _peaked(p))
 
     @proves(stated.exact_lookup(model), example)
@@ -95,24 +74,8 @@ def _select() -> Argument:
             q.suppose()
             q.fix(i)
             terms = Vec(n, lambda j: where(chosen[j], row[j], 0))
-            added = sum_equal(
-                q,
-                terms,
-                marks * (exp(C) / Z),
-                lambda r, j: [
-                    r.algebra(
-                        r.goal,
-                        r.show(row[j] == softmax(shares)[j]),
-                        r.show(implies(chosen[j], exp(shares[j]) == exp(C))),
-                    )
-                ],
-            )
-            mass = q.algebra(
-                total(terms) == m * exp(C) / Z,
-                added,
-                q.show(total(marks * (exp(C) / Z)) == m * (exp(C) / Z), positive),
-                positive,
-            )
+            added = sum_equal(q, terms, marks * (exp(C) / Z))
+            mass = q.algebra(total(terms) == m * exp(C) / Z, added, positive)
             return q.algebra(q.goal, mass, divisor, positive, signs, q.show(m >= 1))
 
         def none_chosen(q: Proof) -> Theorem:

@@ -147,15 +147,11 @@ _MEAN = Claim(
 @proves(_MEAN)
 def mean(p: Proof) -> Theorem:
     scores, values = p.set_aside(*p.hypotheses[-2:])
-    signs = p.show(all_of(n >= 1, S >= 0, r >= 0, e >= 0))
     hulls = [p.lemma(mean_within_a_bound, n, s, x, r, using=[values]) for s, x in ((s1, x1), (s2, x2))]
-
-    def another_token(q: Proof) -> Theorem:
-        sizes = (-S, 2 * S, -r, 2 * r, 2 * S * e, r * e)
-        moved = q.lemma("limits.sensitivity", n, s1, s2, x1, x2, k, *sizes, using=[scores, values])
-        return q.algebra(q.goal, q.show(i != k), moved, *hulls, signs, law("exp above its tangent", 2 * S))
-
-    return p.cases(i != k, another_token, lambda q: q.algebra(q.goal, q.show(i == k), *hulls))
+    p.may_suppose(i != k, lambda q: q.algebra(q.goal, q.show(i == k), *hulls))
+    sizes = (-S, 2 * S, -r, 2 * r, 2 * S * e, r * e)
+    moved = p.lemma("limits.sensitivity", n, s1, s2, x1, x2, k, *sizes, using=[scores, values])
+    return p.show(p.goal, p.show(i != k), moved, *hulls, law("exp above its tangent", 2 * S))
 
 
 Q, K, V, W_O = matrix("Q", h, d), matrix("K", h, d), matrix("V", h, d), matrix("O", d, h)
@@ -272,7 +268,7 @@ def _invariant(t: Int) -> Prop:
     return rows_near(first, second, growth**t * R, spread**t / n)
 
 
-def _one_more_layer(weights: list[Theorem], activation: list[Theorem], p: Proof, t: Int) -> list[Theorem]:
+def _one_more_layer(weights: list[Theorem], activation: list[Theorem], p: Proof, t: Int) -> Theorem:
     known = [*p.set_aside(_invariant(t)), *(p.apply(theorem, t) for theorem in weights), *activation]
     r, e, layer = growth**t * R, spread**t / n, stated.layer(t)
     signs = p.show(all_of(t >= 0, n >= 1, h >= 1, M >= 1, R >= 1))
@@ -284,15 +280,11 @@ def _one_more_layer(weights: list[Theorem], activation: list[Theorem], p: Proof,
     between = [*map(layer.sublayers[0], _after(t)), 2 * M**2 * r, exp(2 * span) * (e + 2 / n)]
     units = stated.W[t], stated.b[t], stated.U[t], stated.c[t], sigma
     fed = p.lemma(of_feeding, d, width, *units, M, n, k, *between, using=[attended, sizes, *known[1:]])
-
-    def entry(q: Proof) -> Theorem:
-        q.fix(i, a)
-        ends, given = [layer(rows)[i][a] for rows in _after(t)], [q.apply(fed, i, a), sizes]
-        rounded = q.lemma(_ROUNDED, n, i, k, *ends, M, r, spread**t, exp(2 * span), using=given)
-        steps = [last_step(q, rows[i][a], t) for rows in _after(t + 1)]
-        return q.algebra(q.goal, rounded, *steps, *(law("power step", x, t) for x in (growth, spread)), signs)
-
-    return [p.nested(_invariant(t + 1), entry)]
+    p.fix(i, a)
+    ends, given = [layer(rows)[i][a] for rows in _after(t)], [p.apply(fed, i, a), sizes]
+    rounded = p.lemma(_ROUNDED, n, i, k, *ends, M, r, spread**t, exp(2 * span), using=given)
+    steps = [last_step(p, rows[i][a], t) for rows in _after(t + 1)]
+    return p.algebra(p.goal, rounded, *steps, *(law("power step", x, t) for x in (growth, spread)), signs)
 
 
 @proves(stated.DEPTH, example={"σ": lambda t: t})

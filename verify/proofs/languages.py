@@ -7,7 +7,7 @@ from attnproof.spec.language.folds import total
 from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.operators import exp, relu, sinh, tanh
 from attnproof.spec.language.quantifiers import every
-from attnproof.spec.language.terms import Int, Prop, Real, all_of, iff, implies, number, where
+from attnproof.spec.language.terms import Int, Prop, Real, all_of, implies, number, where
 from attnproof.spec.language.vectors import Vec
 from attnproof.spec.lemmas.languages import (
     N,
@@ -90,8 +90,7 @@ def _compare_heads(p: Proof, logit: Real, outputs: list[Theorem]) -> None:
     """With M positions of the other parity than k, each normaliser is M·exp(∓c) + (N − M)·exp(±c)."""
     up, down, k = exp(c), exp(-c), ones % 2
     laws = p.show(all_of(up * down == 1, up > 1, n >= 1))
-    parities = p.show((k == 0) | (k == 1))
-    counted = p.induct(N, lambda j: 2 * upto(others, j) == j + where(k == 0, -1, 1) * (j % 2), using=[parities])
+    counted = p.induct(N, lambda j: 2 * upto(others, j) == j + where(k == 0, -1, 1) * (j % 2))
     same, other = where(k == 0, up, down), where(k == 0, down, up)
 
     def by_parity(a: Real, x: Real, y: Real) -> Theorem:
@@ -110,8 +109,8 @@ def _compare_heads(p: Proof, logit: Real, outputs: list[Theorem]) -> None:
     closed = p.show((2 * sinh(2 * c) == up * up - down * down) & (tanh(c) * (up + down) == up - down))
     formula, sign, size = sides(p.goal)
     p.algebra(formula, value, positive, closed, why="Each head of layer 2 sees that one value")
-    some = p.algebra(others > 0, counted, laws, parities)
-    p.algebra(sign, value, positive, laws, some, parities, why="The two heads differ by a sign that is the parity of k")
+    some = p.algebra(others > 0, counted, laws)
+    p.algebra(sign, value, positive, laws, some, why="The two heads differ by a sign that is the parity of k")
     half = p.algebra(implies(N % 2 == 0, 2 * others == N), counted)
     even = p.algebra(implies(N % 2 == 0, 4 * product == N**3 * (up + down) ** 2), half, *split)
     sum_, sign_of_k = up + down, alternating(ones)
@@ -120,7 +119,6 @@ def _compare_heads(p: Proof, logit: Real, outputs: list[Theorem]) -> None:
         implies(N % 2 == 0, logit * N**2 == -2 * sign_of_k * tanh(c)),
         p.algebra(cleared, value, even, half),
         p.algebra(up * up - down * down == tanh(c) * sum_**2, closed),
-        p.algebra((sum_ > 0) & (N > 0), laws),
     )
     p.algebra(size, signed, p.algebra((tanh(c) > 0) & (N > 0), closed, laws))
 
@@ -149,17 +147,7 @@ def _dyck() -> Argument:
             never_below, deficit = every(k, lambda i: depth(i + 1) >= 0), upto(total(deficits), k)
             return implies(never_below, deficit == 0) & implies(~never_below, deficit * n >= 1)
 
-        def one_more(q: Proof, k: Int) -> list[Theorem]:
-            before, after = (every(m, lambda i: depth(i + 1) >= 0) for m in (k, k + 1))
-            extended = q.show(iff(after, before & (depth(k + 1) >= 0)))
-            added = q.show(upto(total(deficits), k + 1) == upto(total(deficits), k) + deficits[k])
-            size = q.algebra(
-                implies(depth(k + 1) >= 0, deficits[k] == 0) & implies(depth(k + 1) < 0, deficits[k] * n >= 1),
-                q.show((k >= 0) & (k < n)),
-            )
-            return [q.algebra(q.goal, q.show(summed(k)), extended, added, size, q.show(n >= 1))]
-
-        bound = p.induct(n, summed, one_more, why="A depth below 0 is at most −1, and so adds at least 1/n")
+        bound = p.induct(n, summed, why="A depth below 0 is at most −1, and so adds at least 1/n")
         p.algebra(p.goal, value, bound, p.show(n >= 1))
 
     return script

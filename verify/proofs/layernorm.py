@@ -52,51 +52,32 @@ r, s = reals("r s")
 )
 def dividing(p: Proof) -> Theorem:
     given = p.set_aside(*p.hypotheses[-2:])
-    signs = p.show(all_of(d >= 1, eps > 0, r > 0, s > 0))
     after, before = (u / r - w / s) @ (u / r - w / s), (u - w) @ (u - w)
-    expanded = p.show(r * s * after - before == (u @ u) * (s / r - 1) + (w @ w) * (r / s - 1))
-    squares = p.show(all_of(u @ u >= 0, w @ w >= 0, after >= 0))
-    loss = p.algebra(r * s * after - before == -d * (r - s) ** 2 * (1 + eps / (r * s)), expanded, signs, *given)
-    shorter = p.algebra(r * s * after <= before, loss, signs)
-    return p.algebra(p.goal, shorter, p.algebra(r * s >= eps, squares, signs, *given), squares)
+    loss = p.show(r * s * after - before == -d * (r - s) ** 2 * (1 + eps / (r * s)), *given)
+    shorter = p.show(r * s * after <= before, loss)
+    return p.show(p.goal, shorter, p.show(r * s >= eps, *given))
 
 
 @proves(stated.LIPSCHITZ)
 def lipschitz(p: Proof) -> Theorem:
     u, w, gap = centred(x), centred(y), layer_norm(x, eps) - layer_norm(y, eps)
     r, s = (sqrt(variance(v) + eps) for v in (x, y))
-    signs = p.show(all_of(d >= 1, eps > 0))
-    spreads = [p.lemma(sum_of_nonnegatives, d, v.map(lambda e: e * e)) for v in (u, w)]
-    roots = p.algebra(all_of(r > 0, s > 0, r * r == variance(x) + eps, s * s == variance(y) + eps), signs, *spreads)
-    divided = p.lemma(
-        dividing, d, u, w, r, s, eps, using=[roots], why="Dividing by √(σ² + ε) stretches by at most 1/√ε"
-    )
-    same = sum_equal(
-        p, gap.map(lambda e: e * e), (u / r - w / s).map(lambda e: e * e), lambda q, _: [q.algebra(q.goal)]
-    )
+    divided = p.lemma(dividing, d, u, w, r, s, eps, why="Dividing by √(σ² + ε) stretches by at most 1/√ε")
+    same = sum_equal(p, gap.map(lambda e: e * e), (u / r - w / s).map(lambda e: e * e))
     centring = p.show(
         (u - w) @ (u - w) == (x - y) @ (x - y) - (total(x) - total(y)) ** 2 / d, why="Centring stretches nothing"
     )
-    squared = p.algebra(eps * (gap @ gap) <= (x - y) @ (x - y), divided, same, centring, signs)
-    return p.algebra(p.goal, squared, signs, p.lemma(sum_of_nonnegatives, d, gap.map(lambda e: e * e)))
+    squared = p.show(eps * (gap @ gap) <= (x - y) @ (x - y), divided, same, centring)
+    return p.show(p.goal, squared, p.lemma(sum_of_nonnegatives, d, gap.map(lambda e: e * e)))
 
 
 @proves(stated.SIGN, {"d": 1, "z": [1], "ε": 0, "c": 1})
 def signs(p: Proof) -> Theorem:
     v, given = c * z.concat(-z), p.show(all_of(d >= 1, c**2 + eps > 0))
     mean = p.show(total(v) == 0, why="The mean is 0")
-    squares = sum_equal(
-        p,
-        centred(v).map(lambda e: e * e),
-        Vec.repeat(d + d, c**2),
-        lambda q, k: [q.algebra(q.goal, mean, given, q.show(abs(z.concat(-z)[k]) == 1))],
-    )
+    squares = sum_equal(p, centred(v).map(lambda e: e * e), Vec.repeat(d + d, c**2), lambda *_: [mean, given])
     spread = p.algebra(
-        variance(v) == c**2,
-        squares,
-        p.show(total(Vec.repeat(d + d, c**2)) == 2 * d * c**2),
-        given,
-        why="The variance is c²",
+        variance(v) == c**2, squares, p.show(total(Vec.repeat(d + d, c**2)) == 2 * d * c**2), why="The variance is c²"
     )
     return p.each(p.goal, lambda q, _: [q.algebra(q.goal, mean, spread, given)])
 
@@ -135,20 +116,8 @@ def inner_product(p: Proof) -> Theorem:
     )
 )
 def distant(p: Proof) -> Theorem:
-    given = p.show(all_of(*p.hypotheses[:3]))
-    d2 = (a - b) ** 2
-    near = p.algebra((a**2 + 1) * (r**2 + 1) <= r**4, p.algebra(a**2 <= (r - 1) ** 2, given), given)
-    other = p.algebra(
-        b**2 + 1 <= (r**2 + 1) * d2, p.algebra(abs(b) <= r * abs(a - b), given), p.algebra(d2 >= 1, given)
-    )
-    scaled = [
-        p.algebra((a**2 + 1) * (b**2 + 1) <= (a**2 + 1) * (r**2 + 1) * d2, other),
-        p.algebra((a**2 + 1) * (r**2 + 1) * d2 <= r**4 * d2, near),
-    ]
-    product = p.algebra((a**2 + 1) * (b**2 + 1) <= r**4 * d2, *scaled, why="(a² + 1)(b² + 1) ≤ n⁴(a − b)²")
-    far = p.algebra(sine_squared >= 1 / r**4, product, p.show(r > 0))
-    squared = p.algebra(t**2 <= 1 - 1 / r**4, far, p.show(p.hypotheses[3]))
-    return p.algebra(p.goal, squared, p.show(r >= 2), why="√(1 − y) ≤ 1 − y/2")
+    p.show((a**2 + 1) * (b**2 + 1) <= r**4 * (a - b) ** 2, why="(a² + 1)(b² + 1) ≤ n⁴(a − b)²")
+    return p.show(p.goal, why="√(1 − y) ≤ 1 − y/2")
 
 
 def _hashes() -> Iterator[Argument]:
@@ -156,12 +125,7 @@ def _hashes() -> Iterator[Argument]:
 
     @proves(stated.hash_(phi))
     def hashed(p: Proof) -> None:
-        deviation = sqrt(variance(Vec.of([c * a, c, -c * a, -c])))
-        p.show(
-            sides(p.goal)[0],
-            p.algebra(2 * deviation == c * sqrt(2 * a * a + 2), p.show(c > 0)),
-            why="The mean is 0, and the variance is c²(a² + 1)/2",
-        )
+        p.show(sides(p.goal)[0], why="The mean is 0, and the variance is c²(a² + 1)/2")
         p.lemma(
             inner_product, a, b, sqrt(2 * a * a + 2), sqrt(2 * b * b + 2), phi(a) @ phi(b), why="Lagrange's identity"
         )

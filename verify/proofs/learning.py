@@ -155,8 +155,7 @@ def neighbours(p: Proof) -> Theorem:
     terms = w.zip(e, lambda weight, error: weight * (error - r) - slack)
     kept = Vec(n, lambda j: where(j == k, terms[k], 0) + where(j == k + 1, terms[k + 1], 0))
     added = sum_at_most(p, terms, kept)
-    sums = p.show((total(terms) == w @ e - r * total(w) - n * slack) & (total(kept) == terms[k] + terms[k + 1]))
-    return p.algebra(p.goal, added, sums, p.show(all_of(*p.hypotheses[-3:-1])))
+    return p.algebra(p.goal, added, p.show(all_of(*p.hypotheses[-3:-1])))
 
 
 h, c, side = reals("h c σ")

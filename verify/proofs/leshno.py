@@ -31,9 +31,9 @@ from attnproof.spec.lemmas import leshno as stated
 from attnproof.spec.lemmas.leshno import LESHNO, LESHNO_JUMPS, LESHNO_PRINTED, a, b, c, d, d_out, n, net, sigma
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.library.filters import meaning
+from attnproof.verify.library.filters import meaning, unfolded
 from attnproof.verify.proofs import ridges
-from attnproof.verify.proofs.networks import unfolded, use
+from attnproof.verify.proofs.networks import use
 from attnproof.verify.prover.arguments import Argument, proves, refutes
 from attnproof.verify.prover.derived import at, law
 from attnproof.verify.prover.scripts import Proof
@@ -67,18 +67,14 @@ def _avoids(k: Int, end: Real) -> Prop:
 
 @proves(Claim("spikes leave gaps", [n, slopes, b, start], conclusion=exists([left], _avoids(n, left))))
 def gaps(p: Proof) -> Theorem:
-    def shrink(inner: Proof, k: Int) -> list[Theorem]:
-        def script(step: Proof) -> Theorem:
-            step.suppose()
-            so_far = step.obtain(step.show(exists([left], _avoids(k, left))), right)
-            root = -b[k] / slopes[k]
-            step.exhibit(where((slopes[k] != 0) & (root > start), minimum(right, (start + root) / 2), right))
-            return so_far
-
-        return [inner.nested(implies(exists([left], _avoids(k, left)), exists([left], _avoids(k + 1, left))), script)]
+    def shrink(step: Proof, k: Int) -> Theorem:
+        so_far = step.obtain(step.show(exists([left], _avoids(k, left))), right)
+        root = -b[k] / slopes[k]
+        step.exhibit(where((slopes[k] != 0) & (root > start), minimum(right, (start + root) / 2), right))
+        return so_far
 
     base = p.nested(exists([left], _avoids(expect(Int, number(0)), left)), lambda inner: inner.exhibit(start + 0.25))
-    return p.nested(p.goal, lambda inner: inner.induct(n, lambda k: exists([left], _avoids(k, left)), shrink), base)
+    return p.induct(n, lambda k: exists([left], _avoids(k, left)), shrink, using=base)
 
 
 def in_one_variable(term: Real) -> Real:

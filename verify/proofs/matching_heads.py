@@ -22,7 +22,9 @@ from attnproof.spec import (
 )
 from attnproof.spec.language.terms import below
 from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.library.head_weights import head_between_its_values
 from attnproof.verify.library.heads import head_ratio, mean
+from attnproof.verify.library.sums import sum_order
 from attnproof.verify.prover.derived import upto
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.prover.scripts import Proof
@@ -88,18 +90,6 @@ def _below_ceiling(j: Int) -> Prop:
 )
 def head_peaked(p: Proof) -> Theorem:
     """Token k has 3/4 of the weight even if the others' scores rise to the ceiling."""
-    light = p.induct(n, lambda j: upto(total(m), j) <= upto(total(ceiling.map(exp)), j))
-
-    def error(j: Int) -> Prop:
-        mass = upto(total(m), j)
-        return abs(upto(dot(m, v), j) - v[k] * mass) <= mass - where(k < j, m[k], 0)
-
-    def one_more(inner: Proof, j: Int) -> list[Theorem]:
-        return [
-            inner.algebra(abs(m[j] * v[j] - v[k] * m[j]) <= m[j], inner.show(all_of(m[j] >= 0, abs(v[j] - v[k]) <= 1)))
-        ]
-
-    sums = p.induct(n, error, one_more)
-    ends = p.show(all_of(k < n, m[k] == exp(ceiling[k]), m[k] > 0, 4 * softmax(ceiling)[k] >= 3))
-    mass = p.algebra((total(m) > 0) & (3 * total(m) <= 4 * m[k]), light, sums, ends)
-    return p.algebra(p.goal, sums, mass, ends, p.lemma(head_ratio, n, m, v, using=[mass]))
+    light = p.lemma(sum_order, n, m, ceiling.map(exp))
+    inside = p.lemma(head_between_its_values, n, m, v, k, 0, 1)
+    return p.algebra(p.goal, light, inside, m[k] == exp(ceiling[k]), 4 * softmax(ceiling)[k] >= 3)

@@ -19,13 +19,13 @@ from attnproof.spec.lemmas.leshno import K, N, a, approximates, b, c, d, d_out, 
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.topology import Field
-from attnproof.verify.library.filters import meaning
+from attnproof.verify.library.filters import meaning, unfolded
 from attnproof.verify.library.norms import distance_triangle
 from attnproof.verify.library.sums import summed
 from attnproof.verify.prover.arguments import Argument, proves
-from attnproof.verify.prover.derived import flipped, sides
+from attnproof.verify.prover.derived import rewritten
 from attnproof.verify.prover.scripts import Given, Proof, Script
-from attnproof.verify.prover.steps import by_induction
+from attnproof.verify.prover.steps import by_induction, last_part
 
 SETTING: list[Variable] = [sigma, d, d_out, K]  # the first variables of each lemma
 (beta, factor), alpha, y, Y = reals("β λ"), vector("α", d), vector("y", d_out), matrix("Y", n, d_out)
@@ -61,12 +61,6 @@ def use(p: Proof, known: Argument, *values: object, using: Given = (), why: str 
     return p.lemma(known, *SETTING, *(of_x(t) if isinstance(s, Field) else t for s, t in pairs), using=using, why=why)
 
 
-def unfolded(p: Proof, *variables: Variable) -> None:
-    """Replace a goal that is a word by its meaning, and fix the variables of that."""
-    p.suffices(flipped(kernel.expand(p.goal)))
-    p.fix(*variables)
-
-
 def alike(p: Proof, known: Theorem, goal: Prop, *using: Given) -> Theorem:
     """The goal, from the same word of a function that has the same values by algebra."""
     old, new = (call(word.args[len(SETTING) + 1], x.symbol) for word in (known.conclusion, goal.bare))
@@ -74,7 +68,7 @@ def alike(p: Proof, known: Theorem, goal: Prop, *using: Given) -> Theorem:
         same = kernel.generalize(j, p.algebra(kernel.agree(call(old, j), call(new, j)), *using))
     else:
         same = p.algebra(kernel.agree(old, new), *using)
-    return kernel.modus_ponens(kernel.congruence(known.conclusion, goal, kernel.generalize(x.symbol, same)), known)
+    return rewritten(known, goal, kernel.generalize(x.symbol, same))
 
 
 def as_a_limit(p: Proof, limit: Argument) -> None:
@@ -88,8 +82,7 @@ def as_a_limit(p: Proof, limit: Argument) -> None:
 def approached_by(p: Proof, known: Theorem) -> None:
     """Exhibit the function that this theorem speaks of, and fix a point x of K."""
     p.exhibit(known.conclusion.args[-1])
-    close = sides(p.goal)[1]
-    p.suffices(kernel.discharge(close, kernel.conjoin(known, kernel.assume(close))))
+    last_part(p, known)
     p.fix(x)
 
 

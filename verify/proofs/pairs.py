@@ -139,13 +139,10 @@ def _gap(p: Proof) -> None:
         return all_of(upto(d, j) >= 0, *((upto(d, j) <= upto(w, j)) & (upto(w, j) <= j) for w in (uu, vv)))
 
     sizes = [p.induct(ell, counts), p.show(all_of(uu > 0, vv > 0, b >= 1, a >= 0, a <= b))]
-    norms = p.algebra(all_of(norm2(u) > 0, norm2(v) > 0, norm2(u) ** 2 == uu, norm2(v) ** 2 == vv), *sizes)
-    square = p.algebra((c >= 0) & (c * c * (uu * vv) == d * d), norms, *sizes)
-    at_most_one = p.algebra(c <= 1, square, p.algebra((d * d <= uu * vv) & (uu * vv > 0), *sizes))
-    ratio = p.algebra(all_of(q * b == a, q >= 0, q <= 1), *sizes)
+    at_most_one = p.algebra(c <= 1, p.algebra((d * d <= uu * vv) & (uu * vv > 0), *sizes))
     numerator, denominator = d * d * b * b - a * a * uu * vv, b * b * (uu * vv)
     small = p.algebra((denominator > 0) & (denominator <= b**2 * ell**2), *sizes)
-    known, why = [square, at_most_one, ratio, small], "cos² − (a/b)² is an integer over at most b²ℓ², and cos + a/b ≤ 2"
+    known, why = [at_most_one, small], "cos² − (a/b)² is an integer over at most b²ℓ², and cos + a/b ≤ 2"
     p.lemma(_between_squares, c, q, denominator, b**2 * ell**2, numerator, using=known, why=why)
 
 

@@ -22,7 +22,7 @@ from attnproof.spec import (
     vector,
     where,
 )
-from attnproof.spec.language.indices import Index, as_int
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.terms import below
 from attnproof.spec.lemmas import pieces as stated
 from attnproof.spec.lemmas.gadgets import on
@@ -73,10 +73,7 @@ def telescope(p: Proof) -> Theorem:
     def after(j: Int) -> Prop:
         return implies(j < n, x <= knots[j]) & (so_far(j) == _line(k))
 
-    empty = kernel.unfold("sum", _hinges(s).bare.args[0], as_int(0))
-    reached = p.induct(
-        k, before, lambda step, j: [step.apply(joined, j), step.unfold(upto(_hinges(s), j + 1 + 1))], using=[empty]
-    )
+    reached = p.induct(k, before, lambda step, j: [step.apply(joined, j), step.unfold(upto(_hinges(s), j + 1 + 1))])
 
     def onwards(j: Int) -> Prop:
         return implies(j >= k + 1, after(j))
@@ -115,17 +112,7 @@ def _square(p: Proof) -> Theorem:
             g >= 0, g <= 1, (f - x * x) * 4**j == g * (1 - g), 2**j > 0, 4**j > 0, implies(x * 2**j <= 1, g == x * 2**j)
         )
 
-    def one_layer(step: Proof, j: Int) -> list[Theorem]:
-        (g, f), (tent, lowered) = state(j), state(j + 1)
-        powers = [law("power step", base, j) for base in (2, 4)]
-        known = step.show(invariant(j))
-        folded = step.show(tent == 2 * relu(g) - 4 * relu(g - 0.5))
-        taken = step.show(lowered == f - (2 * relu(g) - 4 * relu(g - 0.5)) / 4 ** (j + 1))
-        return [step.algebra(part, known, folded, taken, *powers) for part in sides(step.goal)]
-
-    held = p.induct(
-        m, invariant, one_layer, why="The tent g' of g has g' + g'(1 − g') = 4g(1 − g), so the error is quartered"
-    )
+    held = p.induct(m, invariant, why="The tent g' of g has g' + g'(1 − g') = 4g(1 − g), so the error is quartered")
     powers = [law("power step", base, m) for base in (2, 4)]
     given = p.show(x >= 0)
     return kernel.conjoin(*(p.algebra(part, held, given, *powers) for part in sides(p.goal)))
@@ -143,10 +130,6 @@ bent = Claim(
 )
 
 
-def three_points(first: Real, span: Real) -> list[Real]:
-    return [first, first + span / 2, first + span]
-
-
 @proves(stated.LIMITS_PIECES)
 def few_pieces(p: Proof) -> Theorem:
     (close,) = p.set_aside(p.hypotheses[-1])
@@ -154,7 +137,7 @@ def few_pieces(p: Proof) -> Theorem:
     found = p.obtain(
         p.show(some(P, lambda i: ends[i + 1] - ends[i] >= 1 / P), long, why="Some piece has length at least 1/P"), k
     )
-    points = three_points(ends[k], 1 / P)
+    points = [ends[k], ends[k] + 1 / P / 2, ends[k] + 1 / P]
     errors = [p.apply(close, k, t, using=[found]) for t in points]
     curved = p.lemma(
         bent,

@@ -7,7 +7,7 @@ from attnproof.spec.claim import Claim
 from attnproof.spec.language.binders import bind, substitute
 from attnproof.spec.language.folds import greatest, total
 from attnproof.spec.language.indices import as_int
-from attnproof.spec.language.operators import exp, floor, maximum, minimum, sqrt
+from attnproof.spec.language.operators import exp, floor, sqrt
 from attnproof.spec.language.quantifiers import every, exists
 from attnproof.spec.language.terms import Int, Prop, Real, all_of, below, expect, real, where
 from attnproof.spec.language.variables import dimension, integer, matrices, matrix, vector
@@ -23,8 +23,9 @@ from attnproof.verify.library.real_functions import archimedes
 from attnproof.verify.proofs.leshno import IDENTITY_ON_UNIT_BOX
 from attnproof.verify.proofs.vocabulary import SETTING, M, asked, bounded, eta, imitation, j, keys, m, value, values
 from attnproof.verify.prover.arguments import Argument, proves
-from attnproof.verify.prover.derived import law, sides, upto
+from attnproof.verify.prover.derived import law, sides
 from attnproof.verify.prover.scripts import Proof
+from attnproof.verify.prover.steps import last_part
 from attnproof.verify.refute.closed_goals import establish
 from attnproof.verify.tactics.auto import automatic
 
@@ -45,15 +46,10 @@ def _steps(base: Real | int, j: Int) -> list[Theorem]:
 
 @proves(stated.POSITIONS_CORE)
 def core(p: Proof) -> Theorem:
-    first = [law(name, base, 0) for name in ("power 0", "power step") for base in (small, 2)]
-
-    def two_more(inner: Proof, j: Int) -> list[Theorem]:
-        def script(step: Proof) -> Theorem:
-            before = step.obtain(step.show(_odd_power(j)), q, l_)
-            step.exhibit(3 * q + 2 * l_, 4 * q + 3 * l_)
-            return step.algebra(step.goal, before, step.show(j >= 0), *_steps(small, j))
-
-        return [inner.nested(_odd_power(j + 1), script)]
+    def two_more(step: Proof, j: Int) -> Theorem:
+        before = step.obtain(step.show(_odd_power(j)), q, l_)
+        step.exhibit(3 * q + 2 * l_, 4 * q + 3 * l_)
+        return step.algebra(step.goal, before, step.show(j >= 0), *_steps(small, j))
 
     def is_small(j: Int) -> Prop:
         return all_of(small ** (2 * j + 1) > 0, 2 ** (2 * j + 1) > 0, small ** (2 * j + 1) * 2 ** (2 * j + 1) < 1)
@@ -61,14 +57,12 @@ def core(p: Proof) -> Theorem:
     def smaller(inner: Proof, j: Int) -> list[Theorem]:
         return [inner.algebra(inner.goal, inner.show(is_small(j) & (j >= 0)), *_steps(small, j), *_steps(2, j))]
 
-    base = p.nested(_odd_power(as_int(0)), lambda inner: inner.exhibit(1, 1), *first)
+    base = p.nested(_odd_power(as_int(0)), lambda inner: inner.exhibit(1, 1))
     found = p.induct(k, _odd_power, two_more, using=[base], why="(q√2 − l)(√2 − 1)² = (3q + 2l)√2 − (4q + 3l)")
-    bounds = p.induct(k, is_small, smaller, using=first, why="√2 − 1 lies between 0 and 1/2")
+    bounds = p.induct(k, is_small, smaller, why="√2 − 1 lies between 0 and 1/2")
     written = p.obtain(found, q, l_)
     p.exhibit(q, l_)
-    fits = p.lemma(
-        rounded, a - floor(a), unit, using=[bounds], why="Take as many copies of u as fit in the fractional part of a"
-    )
+    fits = p.lemma(rounded, a - floor(a), unit, why="Take as many copies of u as fit in the fractional part of a")
     return kernel.conjoin(*(p.algebra(part, written, bounds, fits) for part in sides(p.goal)))
 
 
@@ -91,13 +85,7 @@ def _digits(plus: Real, rest: Real) -> Vec[Real]:
 _sum, _are_few = total(_digits(plus, rest)), [plus >= 0, plus + abs(rest) < M]
 
 
-@proves(Claim("digits add up", [M, plus, rest], hypotheses=_are_few, conclusion=_sum == plus * root + rest))
-def add_up(p: Proof) -> Theorem:
-    def partial_sum(k: Int) -> Prop:
-        units = minimum(maximum(k - plus, 0), abs(rest))
-        return upto(_sum, k) == minimum(k, plus) * root + where(rest < 0, -units, units)
-
-    return p.induct(M, partial_sum)
+add_up = Claim("digits add up", [M, plus, rest], hypotheses=_are_few, conclusion=_sum == plus * root + rest)
 
 
 _are_digits = every(m, lambda i: every(M, lambda k: stated.are_allowed(Z[i, k])))
@@ -166,11 +154,9 @@ def universal(p: Proof) -> Theorem:
         first = r.show(abs(f(x)[j] - (active @ values)[j]) < eps / 3, r.apply(close, x))
         return r.algebra(r.goal, first, same, small, gain, positive, r.apply(alike, x, j), m * M >= 1)
 
-    def nearby(r: Proof) -> None:
-        r.fix(x)
-        r.each((abs(f(x) - stated.T) < eps).all(), entry)
-
-    return kernel.conjoin(*is_context, p.nested(sides(p.goal)[-1], nearby))
+    last_part(p, is_context)
+    p.fix(x)
+    return p.each((abs(f(x) - stated.T) < eps).all(), entry)
 
 
 def _split(whole: Real) -> tuple[Real, Real]:

@@ -3,7 +3,7 @@
 They speak of what the slots are to hold, and not yet of the transformer.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, reduce
 from operator import add
 from typing import cast
@@ -13,17 +13,19 @@ from attnproof.impl.rasp.gates import Attended, Form, Gate, Given, Rectified
 from attnproof.spec import Int, Prop, Real, all_of, any_of, implies, number, where
 from attnproof.spec.language.binders import bind, call, fresh_index
 from attnproof.spec.language.indices import as_int
-from attnproof.spec.language.terms import Term, below, expect
+from attnproof.spec.language.terms import Term, below, expect, subterms
 from attnproof.spec.language.vectors import as_term
 from attnproof.spec.rasp.correctness import max_length, n, w
 from attnproof.spec.rasp.meaning import Array, Meaning
 from attnproof.spec.rasp.steps import Step, step
 from attnproof.verify.kernel import rules as kernel
+from attnproof.verify.kernel.encoding import constant, is_first_order
 from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.library.branches import product_with_a_bit
 from attnproof.verify.library.counts import count_in_range, sum_of_a_prefix
 from attnproof.verify.prover.derived import at, for_every, head_and_arguments
 from attnproof.verify.prover.scripts import Proof
-from attnproof.verify.tactics.transformers.linear_steps import by_cases_on_bits
+from attnproof.verify.prover.substitution import by_form
 
 N = max_length + 1
 
@@ -47,6 +49,15 @@ class Steps:
         self.letters = proof.show(proof.hypotheses[-1])
         self._i, self._t, self._j = fresh_index(), fresh_index("t"), fresh_index("j")
         self.array, self._in_range, self._equal = cache(self._array), cache(self._range), cache(self._equation)
+
+    def linear(self, goal: Prop, premises: Iterable[Theorem]) -> Theorem:
+        """One step of linear arithmetic, which knows of a product only what it is when a factor is 0 or 1."""
+        known = list({theorem.conclusion: theorem for theorem in premises}.values())
+        parts = subterms(goal.bare, *(theorem.conclusion for theorem in known), enter=is_first_order)
+        products = [t for t in parts if t.op == "mul" and all(constant(factor) is None for factor in t.args)]
+        if not products:
+            return kernel.decide(goal, *known)
+        return by_form(goal, [*known, *(self._proof.use(product_with_a_bit, *t.args) for t in products)], products)
 
     def _array(self, x: Step) -> Term:
         return as_term(self._meaning.of(x)).bare
@@ -94,7 +105,7 @@ class Steps:
         goal = implies(below(i - 1, n), self.value(form, i) == self.entry(x, i - 1))
         is_held = any(getattr(gate, "step", None) is x for gate in form.weights)
         known = [] if is_held else [*self.facts(x, i), *self.in_range(x, i - 1)]
-        return kernel.generalize(i, by_cases_on_bits(goal, known))
+        return kernel.generalize(i, self.linear(goal, known))
 
     def _range(self, x: Step) -> Theorem:
         t, (low, high) = self._t, self._circuit.ranges[x]
@@ -111,7 +122,7 @@ class Steps:
             truths = bind("lam", j, call(entries, j).args[0])
             known = [self.sizes, unfolded(value), self._proof.use(count_in_range, length, truths)]
         is_a_total = x.op == "count" and x.mask is None  # it is also there at the start token
-        return kernel.generalize(t, by_cases_on_bits(bounded if is_a_total else implies(below(t, n), bounded), known))
+        return kernel.generalize(t, self.linear(bounded if is_a_total else implies(below(t, n), bounded), known))
 
     def _as_counts(self, x: Step, i: Int) -> Iterator[Theorem]:
         """For the queries of one group, the width is the count of that group's keys."""
@@ -129,8 +140,8 @@ class Steps:
                 unfolded(call(self.array(selector), t, j)),
                 *self.in_range(selector.args[0], j),
             ]
-            each = for_every(j, n, by_cases_on_bits(same, [*known, kernel.assume(below(j, n))]))
-            inside = by_cases_on_bits((end >= 0) & (end <= n), known[:1])
+            each = for_every(j, n, self.linear(same, [*known, kernel.assume(below(j, n))]))
+            inside = self.linear((end >= 0) & (end <= n), known[:1])
             summed = self._proof.use(sum_of_a_prefix, n, selected, own, end, kernel.conjoin(inside, each))
             yield from (kernel.discharge(is_asking, summed), unfolded(counted), kernel.unfold("sum", own, t))
 

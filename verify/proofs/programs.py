@@ -70,9 +70,7 @@ def counted(p: Proof) -> Theorem:
 
     start = p.algebra(so_far(as_int(0)), *unfolded(as_int(0)), kernel.unfold("sum", ones.args[0], k))
     sums = p.induct(n, so_far, one_more, using=start, why="The masses add up to N, whatever k is")
-    return p.algebra(
-        p.goal, sums, sizes, p.lemma(head_ratio, n + 1, m, v, using=[p.algebra(total(m) > 0, sums, sizes)])
-    )
+    return p.algebra(p.goal, sums, p.lemma(head_ratio, n + 1, m, v, using=[p.algebra(total(m) > 0, sums, sizes)]))
 
 
 def _fetched(
@@ -103,15 +101,7 @@ def looked_up(p: Proof) -> Theorem:
     scores, best = Vec(n + 1, lambda j: 8 * (2 * a * j - j * j)), as_int(maximum(stated.p + 1, 0))
     known = p.show(all_of(a == stated.p + 1, stated.p < n, n >= 1))
 
-    def falls(q: Proof, j: Int) -> Theorem:
-        square = q.algebra(abs(j - best) <= (j - best) * (j - best))
-        outside = q.algebra((best - a) * (j - best) >= 0, known, below(j, n + 1))
-        parabola = kernel.field(
-            scores[best] - scores[j], 8 * ((j - best) * (j - best)) + 16 * ((best - a) * (j - best))
-        )
-        return q.algebra(scores[j] <= scores[best] - 2 * abs(j - best), square, outside, parabola)
-
-    return _fetched(p, each, scores, best, falls, known)
+    return _fetched(p, each, scores, best, lambda q, j: q.show(scores[j] <= scores[best] - 2 * abs(j - best)), known)
 
 
 def _matched(side: str, claim: Claim) -> Argument:

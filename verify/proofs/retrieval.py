@@ -45,8 +45,7 @@ def _match2() -> Argument:
         def weighed(q: Proof, j: Int) -> list[Theorem]:
             both, in_range = x[i] + x[j], q.show(below(j, n))
             cosine = cos(2 * pi * (both / modulus))
-            added = q.algebra(angle[i] + angle[j] == 2 * pi * (both / modulus), signs)
-            score = q.algebra(s[j] == c * cosine, law("cos of a sum", angle[i], angle[j]), added, in_range, signs)
+            score = q.algebra(s[j] == c * cosine, law("cos of a sum", angle[i], angle[j]), in_range, signs)
             gap = implies(cancels(i, j), s[j] - c >= 0) & implies(~cancels(i, j), s[j] - c <= -log(6 * n))
             lower = q.algebra(gap, score, q.lemma(roots_of_unity_apart, modulus, both), signs)
             ratio = law("exp of a sum", s[j] - c, c), law("exp positive", c), q.lemma(head_mass, s[j] - c, 6 * n)

@@ -19,10 +19,10 @@ from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.kernel.topology import Field
 from attnproof.verify.library import real_functions as line
 from attnproof.verify.library.derivatives import unique
-from attnproof.verify.library.filters import meaning
+from attnproof.verify.library.filters import meaning, unfolded
 from attnproof.verify.library.real_functions import difference
 from attnproof.verify.proofs import networks
-from attnproof.verify.proofs.networks import addable, alike, alpha, beta, combination, lemma, of_x, on_k, unfolded, use
+from attnproof.verify.proofs.networks import addable, alike, alpha, beta, combination, lemma, of_x, on_k, use
 from attnproof.verify.prover.derived import at, law, sides
 from attnproof.verify.prover.scripts import Given, Proof
 from attnproof.verify.prover.steps import by_induction
@@ -212,9 +212,7 @@ def softmax_weight(p: Proof) -> Theorem:
     networks.approached_by(p, _ridge(p, series, keys[k][:d], keys[k][d], scores[k], near))
     sizes = p.apply(above, x), p.apply(away, x), p.show((exp(scores[k]) > 0) & (exp(scores[k]) <= mass))
     decays = p.lemma(line.power_decays, m, step, using=p.algebra((step >= -1) & (step <= 0), *sizes))
-    rest = p.algebra(
-        abs((1 + step) ** m) <= eps, decays, p.algebra(-m * step * eps >= 1, *sizes, many, eps > 0), eps > 0
-    )
+    rest = p.show(abs((1 + step) ** m) <= eps, decays, p.algebra(-m * step * eps >= 1, *sizes, many, eps > 0))
     return p.algebra(p.goal, rest, p.algebra(softmax(scores)[k] * mass == exp(scores[k]), *sizes), sizes[2])
 
 

@@ -37,8 +37,7 @@ def hull(p: Proof) -> None:
 
     def uniform(q: Proof) -> Theorem:
         q.suppose()
-        same = q.show(every(n, lambda j: exp(s[j]) == exp(s[0]) * 1))
-        return q.lemma(softmax_as_a_ratio, n, s, v, Vec.repeat(n, number(1)), exp(s[0]), using=[same])
+        return q.lemma(softmax_as_a_ratio, n, s, v, Vec.repeat(n, number(1)), exp(s[0]))
 
     p.nested(mean, uniform, why="With equal scores each weight is 1/n")
 
@@ -64,11 +63,9 @@ def hardmax(p: Proof) -> Theorem:
 
     errors = weights + (1 / m - 2 * peak / Z) * is_top
     added = sum_equal(p, (weights - stated.hard).map(abs), errors, apart)
-    positive = p.algebra(Z > 0, lower, signs)
     distance = p.show(
         norm1(weights - stated.hard) == 2 - 2 * m * peak / Z,
         added,
-        positive,
         why="The distance is twice the weight off the greatest scores",
     )
 
@@ -76,7 +73,7 @@ def hardmax(p: Proof) -> Theorem:
         q.suppose()
         return q.algebra(q.goal, q.show(peak * (m + u) <= Z, sum_at_most(q, most, s.map(exp))), upper, distance, signs)
 
-    parts = p.algebra(bound, distance, upper, positive, signs), p.algebra(loose, signs), p.nested(attained, exactly)
+    parts = p.algebra(bound, distance, upper, signs), p.algebra(loose, signs), p.nested(attained, exactly)
     return p.show(p.goal, *parts)
 
 
@@ -86,8 +83,7 @@ def merge(p: Proof) -> Theorem:
     signs = p.show((Z1 > 0) & (Z2 > 0))
     hulls = [p.lemma(mean_between_values, n, mass, v, using=[signs]) for mass in stated.masses]
     both = stated.masses[0] + stated.masses[1]
-    same = p.show(every(n, lambda j: exp(s[j]) == 1 * both[j]))
-    ratio = p.lemma(softmax_as_a_ratio, n, s, v, both, 1, using=[same])
+    ratio = p.lemma(softmax_as_a_ratio, n, s, v, both, 1)
     sums = p.show((total(both) == Z1 + Z2) & (both @ v == stated.masses[0] @ v + stated.masses[1] @ v))
     split = p.algebra(equation, ratio, sums, signs, why="Split the sums")
     return p.algebra(p.goal, split, signs, *hulls, why="A − A₁ = (A₂ − A₁)·Z₂/(Z₁ + Z₂), and both are means of values")
@@ -123,8 +119,7 @@ def lipschitz(p: Proof) -> Theorem:
     square = p.show((exp(2 * delta) == E * E) & (exp(-2 * delta) * E * E == 1))
 
     def each(q: Proof, j: Int) -> list[Theorem]:
-        close = q.show((exp(s[j]) <= E * exp(t[j])) & (exp(t[j]) <= E * exp(s[j])), forth, back)
-        return [q.algebra(q.goal, close, forth, back, signs, square, law("exp positive", s[j]))]
+        return [q.show(q.goal, forth, back, signs, square, law("exp positive", s[j]))]
 
     lowest = Z / (E * W)
     within = every(n, lambda j: (lowest * weights[j] <= other[j]) & (other[j] <= lowest * E * E * weights[j]))

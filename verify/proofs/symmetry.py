@@ -10,6 +10,7 @@ from attnproof.spec import (
     Real,
     Stack,
     Vec,
+    count,
     equal,
     exp,
     integer,
@@ -17,7 +18,6 @@ from attnproof.spec import (
     softmax,
     total,
     vector,
-    where,
 )
 from attnproof.spec.language.indices import Index
 from attnproof.spec.language.variables import Variable
@@ -25,8 +25,9 @@ from attnproof.spec.language.vectors import E, Matrix
 from attnproof.spec.lemmas import symmetry as stated
 from attnproof.spec.lemmas.symmetry import L, X, copies, d, eps, f, k, layer, m, n
 from attnproof.verify.kernel.rules import Theorem
+from attnproof.verify.library.counting import sum_by_fibres
 from attnproof.verify.library.softmax import softmax_as_a_ratio
-from attnproof.verify.library.sums import sum_equal, sum_swapped_with_a_factor
+from attnproof.verify.library.sums import sum_equal
 from attnproof.verify.prover.arguments import Argument, proves
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.steps import last_step
@@ -42,20 +43,11 @@ def copied(v: Vec[E]) -> Vec[E]:
 
 @proves(Claim("a sum over copies", [n, m, k, f, g], hypotheses=copies, conclusion=total(copied(g)) == k * total(g)))
 def over_copies(p: Proof) -> Theorem:
-    """Both sides are the sum of gⱼ over the pairs with fᵢ = j."""
     (counts,) = p.set_aside(copies[1])
-    table = Vec(n, lambda j: f.map(lambda source: where(source == j, 1, 0)))
-    columns = sum_equal(
-        p,
-        copied(g),
-        Vec(m, lambda i: total(Vec(n, lambda j: g[j] * table[j][i]))),
-        lambda q, i: [q.apply(copies[0], i)],
-    )
     rows = sum_equal(
-        p, Vec(n, lambda j: g[j] * total(table[j])), k * g, lambda q, j: [q.algebra(q.goal, q.apply(counts, j))]
+        p, Vec(n, lambda j: g[j] * count(f == j)), k * g, lambda q, j: q.algebra(q.goal, q.apply(counts, j))
     )
-    swapped = p.lemma(sum_swapped_with_a_factor, n, m, g, table)
-    return p.algebra(p.goal, columns, rows, swapped, p.show(total(k * g) == k * total(g)))
+    return p.show(p.goal, p.lemma(sum_by_fibres, m, n, f, g), rows)
 
 
 @proves(

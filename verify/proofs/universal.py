@@ -40,8 +40,8 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.proofs.leshno import IDENTITY_ON_UNIT_BOX
 from attnproof.verify.prover.arguments import Argument, proves
-from attnproof.verify.prover.derived import sides
 from attnproof.verify.prover.scripts import Proof
+from attnproof.verify.prover.steps import last_part
 
 PLACE = 9
 CLAIMS = ["softmax.universal.direct"]
@@ -72,26 +72,15 @@ def uniform(p: Proof) -> Theorem:
     def enough(k: Int) -> Prop:
         return exists([delta], _controls(delta, k))
 
-    def one_more(inner: Proof, k: Int) -> list[Theorem]:
-        def script(step: Proof) -> Theorem:
-            smooth = step.apply(continuous(d, f, K), k)
-            found = step.fact("uniformly continuous", *smooth.conclusion.args, eps, using=[smooth])
-            signs, moduli = zip(
-                *(
-                    kernel.conjuncts(step.obtain(t, name))
-                    for t, name in ((step.show(enough(k)), first), (found, second))
-                ),
-                strict=True,
-            )
-            step.exhibit(minimum(first, second))
-
-            def both(last: Proof) -> Theorem:
-                last.fix(x, y)
-                return last.show(last.goal, *(last.apply(modulus, x, y) for modulus in moduli))
-
-            return kernel.conjoin(step.show(minimum(first, second) > 0, *signs), step.nested(sides(step.goal)[1], both))
-
-        return [inner.nested(enough(k + 1), script)]
+    def one_more(step: Proof, k: Int) -> Theorem:
+        smooth = step.apply(continuous(d, f, K), k)
+        found = step.fact("uniformly continuous", *smooth.conclusion.args, eps, using=[smooth])
+        both = step.obtain(enough(k), first), step.obtain(found, second)
+        signs, moduli = zip(*map(kernel.conjuncts, both), strict=True)
+        step.exhibit(minimum(first, second))
+        last_part(step, signs)
+        step.fix(x, y)
+        return step.show(step.goal, *(step.apply(modulus, x, y) for modulus in moduli))
 
     return p.induct(d_out, enough, one_more, using=[p.nested(enough(as_int(0)), lambda inner: inner.exhibit(1))])
 

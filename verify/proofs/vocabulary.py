@@ -6,7 +6,7 @@ from attnproof.spec.language.arithmetic import TERMS
 from attnproof.spec.language.binders import bind
 from attnproof.spec.language.folds import greatest, norm, total
 from attnproof.spec.language.functions import where, zeros
-from attnproof.spec.language.indices import Index, as_int
+from attnproof.spec.language.indices import Index
 from attnproof.spec.language.operators import floor, minimum
 from attnproof.spec.language.quantifiers import every, exists, forall
 from attnproof.spec.language.terms import Int, Prop, Real, all_of, below, implies
@@ -17,13 +17,14 @@ from attnproof.spec.lemmas.leshno import K, d, d_out, n, sigma, x
 from attnproof.spec.lemmas.positions import B, B_inverse, C, C_inverse, T, U, chosen, delta, placed, point, size, y
 from attnproof.spec.lemmas.prompts import is_identity
 from attnproof.spec.transformer.attention import Tokens, query, t_sigma
-from attnproof.verify.kernel.rules import Theorem, conjoin, conjuncts
+from attnproof.verify.kernel.rules import Theorem, conjuncts
 from attnproof.verify.library.maxima import greatest_bounds
 from attnproof.verify.library.norms import hoelder
 from attnproof.verify.library.real_functions import uniformly
 from attnproof.verify.prover.arguments import proves
-from attnproof.verify.prover.derived import at, sides, upto
+from attnproof.verify.prover.derived import at, upto
 from attnproof.verify.prover.scripts import Proof
+from attnproof.verify.prover.steps import last_part
 
 i, j, word, m, M, (R, eta) = integer("i"), integer("j"), integer("s"), dimension("m"), dimension("M"), reals("R η")
 A, keys, values = matrix("A", m, n), matrix("key", m, d + 1), matrix("value", m, d_out)
@@ -86,19 +87,13 @@ def token(p: Proof) -> Theorem:
     found = p.lemma(late, *VOCABULARY, n, _wanted, step, using=[dense, p.algebra(step > 0, short, positive)])
     *ranges, close = conjuncts(p.obtain(found, i, word))
     p.exhibit(i, word)
-
-    def nearby(r: Proof) -> Theorem:
-        r.fix(x)
-        score = r.lemma(_has_the_key, d, B, B_inverse, C, C_inverse, key, asked, placed(word, i), using=inverses)
-        sizes = (
-            r.show(all_of(norm(error) <= step, norm(error) >= 0, total(abs(pulled)) >= 0), close),
-            r.apply(limited, x),
-        )
-        moved = r.algebra(abs(_score - old) <= step * R, score, r.lemma(hoelder, d + 1, error, pulled), sizes)
-        near = all_of(abs(old) <= R + 1, abs(_score) <= R + 1, abs(_score - old) < delta)
-        return r.apply(steady, old, _score, using=r.algebra(near, moved, sizes, positive, short))
-
-    return conjoin(*ranges, p.nested(_acts_alike, nearby))
+    last_part(p, ranges)
+    p.fix(x)
+    score = p.lemma(_has_the_key, d, B, B_inverse, C, C_inverse, key, asked, placed(word, i), using=inverses)
+    sizes = (p.show(all_of(norm(error) <= step, norm(error) >= 0, total(abs(pulled)) >= 0), close), p.apply(limited, x))
+    moved = p.algebra(abs(_score - old) <= step * R, score, p.lemma(hoelder, d + 1, error, pulled), sizes)
+    near = all_of(abs(old) <= R + 1, abs(_score) <= R + 1, abs(_score - old) < delta)
+    return p.apply(steady, old, _score, using=p.algebra(near, moved, sizes, positive, short))
 
 
 def _longer(value: Vec[Real]) -> tuple[Int, Vec[Int], Vec[Vec[Real]]]:
@@ -115,12 +110,9 @@ _new, _old, _added = _terms(*_longer(value)), _terms(n, chosen, y), weight[word]
 _EXTENDED: list[Variable] = [size, d_out, n, chosen, y, i, word]
 
 
-@proves(Claim("one more", [*_EXTENDED, weight, row, value], hypotheses=[i >= n], conclusion=_new == _old + _added))
-def one_more_token(p: Proof) -> Theorem:
-    def so_far(k: Int) -> Prop:
-        return upto(_new, k) == upto(_old, as_int(minimum(k, n))) + where(k > i, _added, 0)
-
-    return p.induct(i + 1, so_far, lambda r, k: r.cases(k < n, None, lambda s: s.cases(k == i)))
+one_more_token = Claim(
+    "one more", [*_EXTENDED, weight, row, value], hypotheses=[i >= n], conclusion=_new == _old + _added
+)
 
 
 _imitated = t_sigma(TERMS, sigma, Tokens(keys, values.map(lambda v: U @ v)), asked)
@@ -152,19 +144,12 @@ def imitation(p: Proof) -> Theorem:
         *before, close = conjuncts(r.obtain(_imitates(k), n, chosen, y))
         *ranges, alike = conjuncts(r.obtain(r.lemma(token, *SETTING, n, keys[k], eta / M, using=given), i, word))
         r.exhibit(*_longer(values[k]))
-
-        def nearby(s: Proof) -> Theorem:
-            s.fix(x, j)
-            error = (sigma(_score) - sigma(keys[k] @ asked)) * (U @ values[k])[j]
-            small = s.algebra(abs(error) <= eta, s.apply(alike, x), s.apply(sizes, k, j))
-            steps = (
-                s.lemma(one_more_token, *_EXTENDED, weights, U[j], values[k], using=ranges),
-                s.unfold(upto(_imitated[j], k + 1)),
-            )
-            return s.algebra(s.goal, steps, small, s.apply(close, x, j), k >= 0)
-
-        *parts, last = sides(r.goal)
-        return conjoin(*(r.show(part, before, ranges, r.apply(allowed, k)) for part in parts), r.nested(last, nearby))
+        last_part(r, before, ranges, r.apply(allowed, k))
+        r.fix(x, j)
+        error = (sigma(_score) - sigma(keys[k] @ asked)) * (U @ values[k])[j]
+        small = r.algebra(abs(error) <= eta, r.apply(alike, x), r.apply(sizes, k, j))
+        added = r.lemma(one_more_token, *_EXTENDED, weights, U[j], values[k], using=ranges)
+        return r.algebra(r.goal, added, small, r.apply(close, x, j), k >= 0)
 
     first = p.nested(_imitates(0), lambda r: r.exhibit(1, Vec.repeat(1, 0), zeros((1, d_out))))
-    return p.induct(m, _imitates, lambda r, k: r.nested(r.goal, lambda s: step(s, k)), using=first)
+    return p.induct(m, _imitates, step, using=first)

@@ -2,30 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from attnproof.spec import (
-    Int,
-    Prop,
-    Real,
-    Vec,
-    all_of,
-    cos,
-    every,
-    exp,
-    forall,
-    implies,
-    integer,
-    pi,
-    real,
-    total,
-    vector,
-)
-from attnproof.spec.language.analysis import derivative
-from attnproof.spec.language.binders import bind, fresh_index
-from attnproof.spec.language.indices import as_int
-from attnproof.spec.language.terms import Term
+from attnproof.spec import Int, Prop, Real, Vec, all_of, cos, every, exp, forall, implies, integer, pi, vector
+from attnproof.spec.language.indices import Index
 from attnproof.spec.lemmas.zeros import VOCABULARY, ZEROS, L, N, c, k, output, token, v, w
 from attnproof.verify.kernel.rules import Theorem
 from attnproof.verify.library.calculus import zeros_interlace
+from attnproof.verify.library.sums import summed
 from attnproof.verify.prover.arguments import Argument
 from attnproof.verify.prover.scripts import Proof
 
@@ -33,58 +15,40 @@ PLACE = 53
 CLAIMS = ["limits.zeros", "limits.vocabulary"]
 
 a, b, x, y = (vector(name, k) for name in "αβξη")
-u, z, n = vector("u", L), real("z"), integer("n")
-
-
-def _entries(entry: Callable[[Int], Real]) -> Term:
-    i = fresh_index()
-    return bind("lam", i, entry(i))
-
-
-def _summed(length: Int, entry: Callable[[Int], Real]) -> Real:
-    return total(Vec(length, lambda j: entry(as_int(j))))
+u, n = vector("u", L), integer("n")
 
 
 def _few_zeros(m: Int) -> Prop:
     given = all_of(
         every(m, lambda i: every(i, lambda j: b[j] != b[i])),
         every(m - 1, lambda i: x[i] < x[i + 1]),
-        every(m, lambda i: _summed(m, lambda j: a[j] * exp(b[j] * x[i])) == 0),
+        every(m, lambda i: summed(m, lambda j: a[j] * exp(b[j] * x[i])) == 0),
     )
     return forall([a, b, x], implies(given, every(m, lambda j: a[j] == 0)))
 
 
-def _one_more_term(step: Proof, m: Int) -> list[Theorem]:
-    def whole(at: Real) -> Real:
-        return _summed(m + 1, lambda j: a[j] * exp(b[j] * at))
-
+def _one_more_term(p: Proof, m: Int) -> Theorem:
     def divided(at: Real) -> Real:
-        return _summed(m, lambda j: a[j] * exp((b[j] - b[m]) * at)) + a[m]
+        return summed(m, lambda j: a[j] * exp((b[j] - b[m]) * at)) + a[m]
 
     def slope(at: Real) -> Real:
-        return _summed(m, lambda j: a[j] * (b[j] - b[m]) * exp((b[j] - b[m]) * at))
+        return summed(m, lambda j: a[j] * (b[j] - b[m]) * exp((b[j] - b[m]) * at))
 
-    def script(p: Proof) -> Theorem:
-        (fewer,) = p.set_aside(_few_zeros(m))
-        p.fix(a, b, x)
-        distinct, ordered, zeros = p.set_aside(*p.hypotheses[-3:])
-        quotient = p.show(forall([z], whole(z) == exp(b[m] * z) * divided(z)))
+    (fewer,) = p.set_aside(_few_zeros(m))
+    p.fix(a, b, x)
+    distinct, ordered, zeros = p.set_aside(*p.hypotheses[-3:])
 
-        def still_zero(q: Proof, i: Int) -> list[Theorem]:
-            known = q.apply(zeros, i), q.apply(quotient, x[i]), q.fact("exp positive", b[m] * x[i])
-            return [q.algebra(divided(x[i]) == 0, *known)]
+    def still_zero(q: Proof, i: Int) -> list[Theorem]:
+        known = q.apply(zeros, i), q.fact("exp positive", b[m] * x[i])
+        return [q.algebra(divided(x[i]) == 0, *known)]
 
-        vanishes = p.each(every(m + 1, lambda i: divided(x[i]) == 0), still_zero)
-        smooth = p.show(forall([z], derivative(divided, z, slope(z))))
-        between = p.lemma(zeros_interlace, divided, slope, m, x, using=[smooth, ordered, vanishes])
-        between = p.obtain(between, y)
-        lowered = _entries(lambda j: a[j] * (b[j] - b[m])), _entries(lambda j: b[j] - b[m])
-        scaled = p.apply(fewer, *lowered, y, using=[distinct, between])
-        others = p.show(every(m, lambda j: a[j] == 0), scaled, distinct)
-        rest = p.show(_summed(m, lambda j: a[j] * exp((b[j] - b[m]) * x[0])) == 0, others)
-        return p.show(p.goal, others, p.algebra(a[m] == 0, rest, p.apply(vanishes, 0)))
-
-    return [step.nested(step.goal, script)]
+    vanishes = p.each(every(m + 1, lambda i: divided(x[i]) == 0), still_zero)
+    between = p.obtain(p.lemma(zeros_interlace, divided, slope, m, x, using=[ordered, vanishes]), y)
+    lowered = Vec(k, lambda j: a[j] * (b[j] - b[m])), Vec(k, lambda j: b[j] - b[m])
+    scaled = p.apply(fewer, *lowered, y, using=[distinct, between])
+    others = p.show(every(m, lambda j: a[j] == 0), scaled, distinct)
+    rest = p.show(summed(m, lambda j: a[j] * exp((b[j] - b[m]) * x[0])) == 0, others)
+    return p.show(p.goal, others, p.algebra(a[m] == 0, rest, p.apply(vanishes, 0)))
 
 
 def _zeros(p: Proof) -> Theorem:
@@ -95,7 +59,7 @@ def _zeros(p: Proof) -> Theorem:
 
 
 def _on_the_grid(coefficient: Callable[[Int], Real], at: Real) -> Real:
-    return _summed(L, lambda i: coefficient(i) * exp(w[token[i]] * at / N))
+    return summed(L, lambda i: coefficient(i) * exp(w[token[i]] * at / N))
 
 
 def _alternates(coefficient: Callable[[Int], Real], m: Int) -> Prop:
@@ -107,37 +71,25 @@ def _never_alternates(m: Int) -> Prop:
     return forall([u], implies(every(L, lambda i: implies(token[i] >= m, u[i] == 0)), ~_alternates(lambda i: u[i], m)))
 
 
-def _no_map(p: Proof) -> Theorem:
-    p.fix(u)
-    first = p.apply(p.contradict(), 0)
-    return p.algebra(p.goal, first, p.show(_on_the_grid(lambda i: u[i], as_int(0)) == 0))
-
-
-def _one_more_map(step: Proof, m: Int) -> list[Theorem]:
+def _one_more_map(p: Proof, m: Int) -> Theorem:
     ratio = exp(w[m] / N)
 
-    def differenced(i: Int) -> Real:
+    def differenced(i: Index) -> Real:
         return u[i] * (ratio - exp(w[token[i]] / N))
 
-    def script(p: Proof) -> Theorem:
-        (fewer,) = p.set_aside(_never_alternates(m))
-        p.fix(u)
-        signs = p.contradict()
+    (fewer,) = p.set_aside(_never_alternates(m))
+    p.fix(u)
+    signs = p.contradict()
 
-        def still(q: Proof, j: Int) -> list[Theorem]:
-            here, after = (_on_the_grid(lambda i: u[i], at) for at in (j, j + 1))
-            difference = q.show(_on_the_grid(differenced, j) == ratio * here - after)
-            known = q.apply(signs, j), q.apply(signs, j + 1), q.show(cos(pi * (j + 1)) == -cos(pi * j))
-            positive = q.fact("exp positive", w[m] / N)
-            return [q.algebra(cos(pi * j) * _on_the_grid(differenced, j) > 0, difference, positive, *known)]
+    def still(q: Proof, j: Int) -> list[Theorem]:
+        known = q.apply(signs, j), q.apply(signs, j + 1), q.show(cos(pi * (j + 1)) == -cos(pi * j))
+        return [q.algebra(cos(pi * j) * _on_the_grid(differenced, j) > 0, *known)]
 
-        return p.algebra(p.goal, p.each(_alternates(differenced, m), still), p.apply(fewer, _entries(differenced)))
-
-    return [step.nested(step.goal, script)]
+    return p.algebra(p.goal, p.each(_alternates(differenced, m), still), p.apply(fewer, Vec(L, differenced)))
 
 
 def _vocabulary(p: Proof) -> Theorem:
-    def weighted(i: Int) -> Real:
+    def weighted(i: Index) -> Real:
         return v[i] * exp(c[token[i]])
 
     def close(j: Int) -> Prop:
@@ -151,15 +103,11 @@ def _vocabulary(p: Proof) -> Theorem:
 
     def has_the_sign(q: Proof, j: Int) -> list[Theorem]:
         unit = q.apply(alternating_units, j)
-        target = q.show(cos(N * pi * (j / N)) == cos(pi * j))
-        agrees = q.algebra(cos(pi * j) * output(j / N) > 0, q.apply(every(N + 1, close), j), unit, target)
-        mass = _on_the_grid(lambda i: exp(c[token[i]]), j)
-        cleared = q.show(_on_the_grid(weighted, j) == mass * output(j / N))
-        return [q.algebra(cos(pi * j) * _on_the_grid(weighted, j) > 0, agrees, cleared, q.show(mass > 0))]
+        agrees = q.algebra(cos(pi * j) * output(j / N) > 0, q.apply(every(N + 1, close), j), unit)
+        return [q.algebra(cos(pi * j) * _on_the_grid(weighted, j) > 0, agrees)]
 
     why = "A sum of N geometric sequences cannot alternate over N + 1 points: a difference removes one of each"
-    base = p.nested(_never_alternates(as_int(0)), _no_map)
-    never = p.apply(p.induct(N, _never_alternates, _one_more_map, using=[base], why=why), _entries(weighted))
+    never = p.apply(p.induct(N, _never_alternates, _one_more_map, why=why), Vec(L, weighted))
 
     def follows(q: Proof) -> Theorem:
         q.suppose()
