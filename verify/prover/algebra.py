@@ -27,7 +27,8 @@ def by_algebra(prover: Prover, goal: Prop, using: Sequence[Theorem]) -> Theorem:
     meanings = list(_meanings(stated))
     for extra in (meanings, list(as_functions(stated))):
         with suppress(Unproved):
-            return kernel.decide(goal, *using, *extra, budgets=BUDGETS[:2], deadline=prover.deadline)
+            budgets = BUDGETS[:2] if extra else BUDGETS[1:2]  # the first has been tried on these premises
+            return kernel.decide(goal, *using, *extra, budgets=budgets, deadline=prover.deadline)
     ranges = [t for t in prover.known if all(sort == "int" for _, sort in t.conclusion.free)]
     with suppress(Unproved):
         return prover.only(ranges).knowing(using).keeping(Family.ALGEBRA).at_most(Effort.QUICK).prove(goal)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import cast
 
 from attnproof.spec.language.binders import bind, call, opened, rebuild
@@ -16,6 +16,7 @@ from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.unrolling import expansion
 
+_LINEAR = ("lt", "le", "eq", "not", "and", "or", "add", "sub", "neg")
 _INDEXED = frozenset({*FOLDS, "app", "cut", "definition", "iterate"})
 
 
@@ -232,6 +233,17 @@ def abstracted(variables: Sequence[Term], body: Term) -> Term:
 def mentions(term: Term, *ops: str) -> bool:
     """Outside the property that describes a sealed word, which is never opened unasked."""
     return any(t.op in ops for t in subterms(term, enter=lambda t: t.op != "the"))
+
+
+@lru_cache(maxsize=1 << 12)
+def is_on_indices(p: Prop) -> bool:
+    """Whether it is linear in integer variables, so that Z3 decides it as it stands."""
+    parts = subterms(p, enter=_is_linear)
+    return all(_is_linear(t) or (t.op in ("var", "num") and t.sort == "int") for t in parts)
+
+
+def _is_linear(term: Term) -> bool:
+    return term.op in _LINEAR or (term.op == "mul" and "num" in (term.args[0].op, term.args[1].op))
 
 
 def for_every(i: Int, n: Term, pointwise: Theorem, *conditions: Prop) -> Theorem:

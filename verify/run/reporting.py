@@ -84,25 +84,28 @@ def ancestors(theorem: Theorem, stop: Collection[Theorem]) -> Iterator[Theorem]:
         current = stack.pop()
         yield current
         if current is theorem or current not in stop:
-            new = [premise for premise in dict.fromkeys(current.premises) if premise not in seen]
-            seen.update(new)
-            stack += new
+            for premise in current.premises:
+                if premise not in seen:
+                    seen.add(premise)
+                    stack.append(premise)
 
 
 def account(steps: Iterable[tuple[str, Theorem]], claims: Mapping[Theorem, str]) -> list[Step]:
     """Each step once, with the rules and facts that the kernel used for it and for no earlier step."""
     told: dict[str, Step] = {}
     earlier, notable = set(claims), theorems.notable()
+    earlier_or_notable = {*claims, *notable}
     for established, theorem in steps:
         behind = list(ancestors(theorem, earlier))
         new = [t for t in behind if t is theorem or t not in earlier]
         rules = Counter(t.rule for t in new)
         means = [f"claim {claims[t]}" for t in behind if t in claims and t is not theorem]
-        means += [f"theorem {notable[t]}" for t in ancestors(theorem, {*earlier, *notable}) if t in notable]
+        means += [f"theorem {notable[t]}" for t in ancestors(theorem, earlier_or_notable) if t in notable]
         means += sorted({family for t in new if t.rule == "cite" for family in t.cites})
         means += [words for rule, words in _MEANS.items() if rule in rules]
         if steps_of_z3 := rules["Z3"]:
             means.append("Z3 (1 step)" if steps_of_z3 == 1 else f"Z3 ({steps_of_z3} steps)")
         told.setdefault(established, Step(established, ", ".join(means) or "the rules of logic"))
         earlier.update(new)
+        earlier_or_notable.update(new)
     return list(told.values())

@@ -63,3 +63,11 @@ def test_proved_statements_hold(count=60):
             first, *rest = (Fraction(rng.randint(-4, 4), 2) for _ in range(size + 1))
             assert holds(claim, {"n": size, "x": first, "v": rest}) is not False, (claim, first, rest)
     assert count / 10 < proved < count
+
+
+def test_what_was_proved_under_a_hypothesis_is_not_known_without_it():
+    t, prover = real("t"), automatic(effort=Effort.QUICK)
+    shown = prover.supposing(t > 2).prove(t > 1)
+    assert prover.supposing(t > 2, t < 5).prove(t > 1) is shown
+    assert prover.supposing(t > 0).attempt(t > 1) is None
+    assert prover.supposing(t > 3).prove(t > 1).hypotheses == {t > 3}

@@ -61,12 +61,19 @@ def signs_of_folds(gathered: Saturation) -> Iterator[Theorem]:
     if gathered.prover.effort == Effort.SIDE:  # so that the question about a sum's entries is smaller than this one
         in_goal = set(subterms(gathered.goal))
         terms = [term for term in terms if term in in_goal or term.op not in ("sum", "prod")]
-    spoken_of = frozenset().union(*(theorem.conclusion.free for theorem in prover.known))
+    spoken_of = frozenset().union(*(_entries_spoken_of(theorem.conclusion) for theorem in prover.known))
 
     def attempt(p: Prop) -> Theorem | None:
         return prover.attempt(p) if _may_hold(prover, p, spoken_of) else None
 
     return quantified(prover, Use.SIGN, terms, attempt)
+
+
+@lru_cache(maxsize=1 << 12)
+def _entries_spoken_of(p: Prop) -> frozenset[tuple[str, Sort]]:
+    """Its variables, but for those that stand only in sums or as |xᵢ|, which gives no entry a sign."""
+    parts = subterms(p, enter=lambda t: t.op != "sum" and not (t.op == "abs" and t.args[0].op == "app"))
+    return frozenset().union(*(t.free for t in parts if t.op == "var"))
 
 
 def _may_hold(prover: Prover, p: Prop, spoken_of: frozenset[tuple[str, Sort]]) -> bool:

@@ -24,7 +24,7 @@ from attnproof.verify.library.branches import (
 )
 from attnproof.verify.library.exponential import exp_of_a_multiple, log_from_exp
 from attnproof.verify.library.powers import power_of_a_sum, sqrt_of_a_square
-from attnproof.verify.prover.derived import Calculation, applied, at, law, unfolding
+from attnproof.verify.prover.derived import Calculation, applied, at, is_on_indices, law, unfolding
 from attnproof.verify.tactics.normal_form.rewriter import Procedure, Rewriter, divisors_of, is_nonzero
 
 
@@ -72,7 +72,7 @@ def reciprocal(rewriter: Rewriter, calculation: Calculation) -> Calculation:
 
 def branch(rewriter: Rewriter, calculation: Calculation) -> Calculation:
     raw = expect(Prop, calculation.end.args[0])
-    test = rewriter.of(raw)
+    test = Calculation(raw) if is_on_indices(raw) else rewriter.of(raw)
     for condition in dict.fromkeys([raw, expect(Prop, test.end)]):
         if condition is not raw:
             calculation.inside(test)

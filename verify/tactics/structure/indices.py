@@ -3,30 +3,26 @@
 Most follow from their form and the ranges of the indices. The other hypotheses would only slow them down.
 """
 
-from functools import lru_cache
-
 from attnproof.spec.language.indices import as_int
 from attnproof.spec.language.quantifiers import index_range
-from attnproof.spec.language.terms import Prop, Term, make, number, subterms
+from attnproof.spec.language.terms import Prop, make, number, subterms
 from attnproof.verify.kernel import rules as kernel
 from attnproof.verify.kernel.rules import Theorem, Unproved
 from attnproof.verify.kernel.smt import BUDGETS
+from attnproof.verify.prover.derived import is_on_indices
 from attnproof.verify.prover.driver import Effort, Hopeless, Prover
 from attnproof.verify.tactics.arithmetic.finishing import not_whole, relevant
-
-_LINEAR = ("lt", "le", "eq", "not", "and", "or", "add", "sub", "neg")
 
 
 def by_indices_alone(prover: Prover, goal: Prop) -> Theorem | None:
     """A comparison of indices, or that something is not 0, in one small step."""
-    is_on_indices = _is_on_indices(goal)
-    if not is_on_indices and (goal.op != "not" or goal.args[0].op != "eq"):
+    if not is_on_indices(goal) and (goal.op != "not" or goal.args[0].op != "eq"):
         return None
     ranges = _ranges(prover)
     try:
         return prover.decide(goal, *ranges, budgets=BUDGETS[:1])
     except Unproved:
-        if is_on_indices and prover.effort == Effort.SIDE and len(relevant(prover.known, goal)) == len(ranges):
+        if is_on_indices(goal) and prover.effort == Effort.SIDE and len(relevant(prover.known, goal)) == len(ranges):
             raise Hopeless from None  # nothing else bears on it
         raise
 
@@ -63,14 +59,4 @@ def by_an_example(prover: Prover, goal: Prop) -> Theorem | None:
 
 
 def _ranges(prover: Prover) -> list[Theorem]:
-    return prover.remembered(_ranges, lambda: [t for t in prover.known if _is_on_indices(t.conclusion)])
-
-
-@lru_cache(maxsize=1 << 12)
-def _is_on_indices(p: Prop) -> bool:
-    parts = subterms(p, enter=_is_linear)
-    return all(_is_linear(t) or (t.op in ("var", "num") and t.sort == "int") for t in parts)
-
-
-def _is_linear(term: Term) -> bool:
-    return term.op in _LINEAR or (term.op == "mul" and "num" in (term.args[0].op, term.args[1].op))
+    return prover.remembered(_ranges, lambda: [t for t in prover.known if is_on_indices(t.conclusion)])
