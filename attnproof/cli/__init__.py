@@ -84,7 +84,7 @@ def run(args: Sequence[str]) -> int:
 
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
-    gc.set_threshold(50_000, 100)  # proofs are millions of objects and few cycles, which Python would scan too often
+    gc.set_threshold(500_000, 100)  # proofs are millions of objects and few cycles, which Python would scan too often
     lift_key_guard()  # a user's code runs only in workers, which guard it
     failures.watch_for_interrupts()
     console.spell_out_missing_symbols()
