@@ -110,7 +110,7 @@ class Printer:
         def is_kept(t: Term) -> bool:
             return self._has_a_name(t) or t.bare in self._named_arrays or (t.op == "sub" and _modulus(t) is not None)
 
-        return Tidying(self.tidy, is_kept, self._positive).of(term) if self.tidy else term
+        return Tidying(self.tidy, is_kept, self._positive).of(term) if self.tidy and term.args else term
 
     def form(self, term: Term) -> tuple[str, int]:
         """The term, with its precedence."""

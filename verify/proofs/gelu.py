@@ -3,15 +3,27 @@
 from collections.abc import Iterator
 
 from attnproof.impl.constructions import gelu as built
-from attnproof.spec import TERMS, Real, gelu, pi, sqrt
+from attnproof.spec import TERMS, Real, erf, gelu, number, pi, sqrt
 from attnproof.spec.lemmas.gelu import TAYLOR, multiplies, x, y
 from attnproof.verify.kernel.rules import Theorem
-from attnproof.verify.prover.arguments import Argument, in_parts
+from attnproof.verify.library.erf import erf_above_its_cubic, erf_lipschitz
+from attnproof.verify.prover.arguments import Argument
+from attnproof.verify.prover.derived import sides
 from attnproof.verify.prover.scripts import Proof
 from attnproof.verify.prover.substitution import by_form
 
 PLACE = 23
 CLAIMS = ["feedforward.gelu.taylor", "feedforward.gelu"]
+
+
+def _by_the_bounds_of_erf(p: Proof) -> None:
+    t, slope, (below, near) = abs(x) / sqrt(2), 2 / sqrt(pi), sides(p.goal)
+    even = p.nested(gelu(x) == x / 2 + abs(x) * erf(t) / 2, lambda q: q.cases(x >= 0))
+    roots = p.algebra(abs(x) * (slope * t) / 2 == x**2 / sqrt(2 * pi), p.fact("range of pi"))
+    tangent = p.show(erf(t) <= slope * t, p.lemma(erf_lipschitz, 0, t), erf(number(0)) == 0)
+    p.algebra(below, even, roots, tangent, why="At t = |x|/√2, erf lies below its tangent at 0")
+    cubic = p.lemma(erf_above_its_cubic, t)
+    p.algebra(near, even, cubic, p.fact("range of pi"), why="And it lies above its cubic")
 
 
 def _by_three_bounds(p: Proof) -> Theorem:
@@ -34,5 +46,5 @@ def _by_three_bounds(p: Proof) -> Theorem:
 
 
 def arguments() -> Iterator[Argument]:
-    yield in_parts(TAYLOR, "The remainder grows away from 0, by its derivatives", "So does its gap to the quartic term")
+    yield Argument(TAYLOR, _by_the_bounds_of_erf)
     yield Argument(multiplies(built.product(TERMS, x, y)), _by_three_bounds)
