@@ -301,7 +301,8 @@ def decide(
 ) -> Theorem:
     """A step of arithmetic: Z3 finds that premises contradict the goal's negation. Those that it used are kept."""
     _require_theorems(premises)
-    answer = smt.solve(*(p.conclusion for p in premises), ~goal, budgets=budgets, deadline=deadline, core=True)
+    stated = [*(p.conclusion for p in premises), ~goal]
+    answer = smt.solve(*stated, budgets=budgets, deadline=deadline, core=True, keeps_last=True)
     if answer.status != "unsat":
         raise (Unproved if answer.status == "sat" else OverBudget)("could not show ", goal)
     return _derive("Z3", goal, [premise for k, premise in enumerate(premises) if k in answer.core])

@@ -44,47 +44,52 @@ class Answer:
         raise TypeError("compare the answer's status; 'unknown' is neither yes nor no")
 
 
-_ANSWERS: dict[tuple[str, tuple[int, ...]], Answer] = {}
+_ANSWERS: dict[tuple[str, tuple[int, ...], bool], Answer] = {}
 _IDLE: list[z3.Context] = []  # those for linear arithmetic are used again
 bytes(30 << 20)  # once glibc has freed so large a block, it keeps the memory that each start of Z3 needs
 
 
 def solve(
-    *propositions: Prop, budgets: tuple[int, ...] = BUDGETS, deadline: float | None = None, core: bool = False
+    *propositions: Prop,
+    budgets: tuple[int, ...] = BUDGETS,
+    deadline: float | None = None,
+    core: bool = False,
+    keeps_last: bool = False,
 ) -> Answer:
     """Whether the propositions can hold together: with a `core` if not, or else with a model if so.
 
+    With `keeps_last`, no time is spent on asking whether the core needs the last of them.
     `deadline` is a reading of `time.monotonic`, and the only way in which the clock matters.
     """
     encoding = Encoding(*propositions)
     script = encoding.script(switched=core)
-    if (remembered := _ANSWERS.get((script, budgets))) is not None:
+    if (remembered := _ANSWERS.get((script, budgets, keeps_last))) is not None:
         return remembered
     switches = len(propositions) if core else 0
     if encoding.is_linear:
-        answer = _linear(script, switches)
+        answer = _linear(script, switches, keeps_last)
     else:
         is_worth_it = len(script) < _LARGE or (encoding.degree > _HIGH_DEGREE and len(encoding.unknowns) <= _FEW)
-        answer = _nearly_linear(encoding, switches) if core and is_worth_it else Answer("unknown")
+        answer = _nearly_linear(encoding, switches, keeps_last) if core and is_worth_it else Answer("unknown")
     if answer.status == "unknown" or (answer.status == "sat" and not core):  # a model must not depend on the past
         answer = _search(encoding, script, switches, budgets, deadline)
     in_time = deadline is None or time.monotonic() < deadline
     if not answer.model and in_time and len(script) < _SMALL:
         if len(_ANSWERS) >= _REMEMBERED:
             _ANSWERS.clear()
-        _ANSWERS[script, budgets] = answer
+        _ANSWERS[script, budgets, keeps_last] = answer
     return answer
 
 
-def _nearly_linear(encoding: Encoding, switches: int) -> Answer:
+def _nearly_linear(encoding: Encoding, switches: int, keeps_last: bool) -> Answer:
     """Most steps that fail do so at factors 0 and 1, and most of the others need only the signs of their products."""
     if _linear(encoding.trivial_case(), 0).status == "sat":
         return Answer("sat")
-    answer = _linear(encoding.by_signs(), switches)
+    answer = _linear(encoding.by_signs(), switches, keeps_last)
     return answer if answer.status == "unsat" else Answer("unknown")
 
 
-def _linear(script: str, switches: int) -> Answer:
+def _linear(script: str, switches: int, keeps_last: bool = False) -> Answer:
     """A solver's past may change the core that it finds, so that core is not the one given.
 
     Ours is what is left when each proposition, from the last to the first, is dropped if it can be.
@@ -101,7 +106,7 @@ def _linear(script: str, switches: int) -> Answer:
         if (result := check(on)) != "unsat":
             return Answer("sat" if result == "sat" else "unknown")
         used = core()
-        for switch in on[::-1]:
+        for switch in reversed(on[:-1] if keeps_last else on):
             others = [other for other in on if other != switch]
             if switch not in used:
                 on = others
