@@ -108,7 +108,7 @@ def _network(layers: list[Affine[Real]], by_default: list[Affine[Real]]) -> Argu
         def at_an_entry(dropped: Real, q: Proof) -> Theorem:
             q.fix(x, i)
             hinges = [q.apply(inputs, x, k) for k in (ell, ell + 1)]
-            known = [q.algebra(drop(hidden) == dropped, hinges, q.hypotheses), *q.hypotheses]
+            known: list[Theorem | Prop] = [q.algebra(drop(hidden) == dropped, hinges, q.hypotheses), *q.hypotheses]
             for general in (q.apply(inputs, x), q.show((abs(x) <= radius).all())):
                 known += [at(general, i), at(general, i - 1)]
             return q.algebra(q.goal, known, q.apply(halves, hidden, i), q.apply(added, last_hidden, i))
