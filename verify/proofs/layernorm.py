@@ -116,8 +116,20 @@ def inner_product(p: Proof) -> Theorem:
     )
 )
 def distant(p: Proof) -> Theorem:
-    p.show((a**2 + 1) * (b**2 + 1) <= r**4 * (a - b) ** 2, why="(a² + 1)(b² + 1) ≤ n⁴(a − b)²")
-    return p.show(p.goal, why="√(1 − y) ≤ 1 − y/2")
+    given = p.show(all_of(*p.hypotheses[:3]))
+    d2 = (a - b) ** 2
+    near = p.algebra((a**2 + 1) * (r**2 + 1) <= r**4, p.algebra(a**2 <= (r - 1) ** 2, given), given)
+    other = p.algebra(
+        b**2 + 1 <= (r**2 + 1) * d2, p.algebra(abs(b) <= r * abs(a - b), given), p.algebra(d2 >= 1, given)
+    )
+    scaled = [
+        p.algebra((a**2 + 1) * (b**2 + 1) <= (a**2 + 1) * (r**2 + 1) * d2, other),
+        p.algebra((a**2 + 1) * (r**2 + 1) * d2 <= r**4 * d2, near),
+    ]
+    product = p.algebra((a**2 + 1) * (b**2 + 1) <= r**4 * d2, *scaled, why="(a² + 1)(b² + 1) ≤ n⁴(a − b)²")
+    far = p.algebra(sine_squared >= 1 / r**4, product, p.show(r > 0))
+    squared = p.algebra(t**2 <= 1 - 1 / r**4, far, p.show(p.hypotheses[3]))
+    return p.algebra(p.goal, squared, p.show(r >= 2), why="√(1 − y) ≤ 1 − y/2")
 
 
 def _hashes() -> Iterator[Argument]:
