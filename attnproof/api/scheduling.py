@@ -44,22 +44,30 @@ def _waiting(selection: Selection, name: str, end: float) -> Finding:
 
 
 class _Queue:
-    """The claims that wait for a turn, each with the seconds that it has had in vain, and the findings so far."""
+    """The claims that wait for a turn, each with the seconds that it has had in vain, and the findings so far.
+
+    Neighbouring claims need the same lemmas, so each worker has a stretch of them, and then helps with another.
+    """
 
     def __init__(self, selection: Selection, end: float, workers: int, progress: Callable[[str], None]) -> None:
         self.found = {name: _waiting(selection, name, end) for name in selection.chosen}
         self.end, self._workers, self._progress = end, workers, progress
-        self._fresh, self._again = deque(_Turn(name, -math.inf) for name in selection.chosen), deque[_Turn]()
+        self._stretches, self._again = [deque[_Turn]() for _ in range(workers)], deque[_Turn]()
+        for place, name in enumerate(selection.chosen):
+            self._stretches[place * workers // len(selection.chosen)].append(_Turn(name, -math.inf))
         self._overruns, self._lock = 0, threading.Lock()
 
-    def take(self) -> _Turn | None:
+    def take(self, worker: int) -> _Turn | None:
         with self._lock:
-            while (waiting := self._fresh or self._again) and (left := self.end - time.monotonic()) > -_GRACE:
-                shares = 1 if len(waiting) <= self._workers else min(len(waiting), _FIRST_SHARE * 2**self._overruns)
+            while (left := self.end - time.monotonic()) > -_GRACE:
+                fresh, own = sum(map(len, self._stretches)), self._stretches[worker]
+                if not (waiting := fresh or len(self._again)):
+                    break
+                shares = 1 if waiting <= self._workers else min(waiting, _FIRST_SHARE * 2**self._overruns)
                 seconds = max(left, 0) / shares
-                name, had = waiting.popleft()
+                name, had = max(self._stretches, key=len).pop() if fresh and not own else (own or self._again).popleft()
                 if seconds > had:
-                    self._progress(f"{len(self.found) - len(self._fresh)}/{len(self.found)} {name}")
+                    self._progress(f"{len(self.found) - max(fresh - 1, 0)}/{len(self.found)} {name}")
                     return _Turn(name, seconds)
             return None
 
@@ -162,8 +170,8 @@ def _one_turn(selection: bytes, folders: list[str], blank: Finding, seconds: flo
     return found[0]
 
 
-def _delegate(queue: _Queue, executor: Executor, task: Callable[[Finding, float], Finding]) -> None:
-    while (turn := queue.take()) is not None:
+def _delegate(queue: _Queue, executor: Executor, task: Callable[[Finding, float], Finding], worker: int) -> None:
+    while (turn := queue.take(worker)) is not None:
         blank = queue.found[turn.name]
         try:
             seconds = min(queue.end + 2 * _GRACE - time.monotonic(), threading.TIMEOUT_MAX)
@@ -185,13 +193,16 @@ def decided(
     """A finding for each claim that is chosen, in their order. `end` is by `time.monotonic`."""
     workers = min(jobs if executor is None else size_of(executor), len(selection.chosen))
     queue, limits = _Queue(selection, end, workers, progress), [Limits(0, gigabytes) for _ in range(workers)]
-    tasks = [_Supervisor(lambda: selection, queue.found, own, queue.take, queue.record).run for own in limits]
+    tasks = [
+        _Supervisor(lambda: selection, queue.found, own, partial(queue.take, worker), queue.record).run
+        for worker, own in enumerate(limits)
+    ]
     if executor is not None:
         with suppress(pickle.PicklingError, TypeError):  # a script that holds a lock, say, cannot leave this machine
             remote = partial(
                 _one_turn, dumps(selection), [str(path.parent) for path in selection.files], gigabytes=gigabytes
             )
-            tasks = [partial(_delegate, queue, executor, remote)] * workers
+            tasks = [partial(_delegate, queue, executor, remote, worker) for worker in range(workers)]
     with ThreadPoolExecutor(workers) as threads:
         try:
             for future in as_completed([threads.submit(task) for task in tasks]):
