@@ -65,7 +65,10 @@ class _Queue:
                     break
                 shares = 1 if waiting <= self._workers else min(waiting, _FIRST_SHARE * 2**self._overruns)
                 seconds = max(left, 0) / shares
-                name, had = max(self._stretches, key=len).pop() if fresh and not own else (own or self._again).popleft()
+                if own or not fresh:
+                    name, had = (own or self._again).popleft()
+                else:
+                    name, had = max(self._stretches, key=len).pop()
                 if seconds > had:
                     self._progress(f"{len(self.found) - max(fresh - 1, 0)}/{len(self.found)} {name}")
                     return _Turn(name, seconds)

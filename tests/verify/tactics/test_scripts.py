@@ -41,6 +41,15 @@ def test_each_case_has_its_condition():
     )
 
 
+def test_what_may_be_supposed_needs_the_goal_in_the_other_case():
+    def script(p):
+        p.may_suppose(x >= 0)
+        return p.show(abs(x) == x)
+
+    assert decided([x], abs(x) >= x, script).verdict == "proved"
+    assert decided([x], abs(x) == x, script).verdict == "refuted"
+
+
 @pytest.mark.parametrize(
     ("term", "goal"),
     [
