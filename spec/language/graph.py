@@ -159,20 +159,12 @@ def make(op: str, args: tuple[Term, ...] = (), data: Data = None, hint: str = ""
     term.sort, term.free, term.loose = sort, free, loose
     term.hint, term._is_bare, term._bare = hint, is_bare, None
     term.__class__ = (KNOWN_CLASSES if op == "num" and hint == KNOWN else CLASSES).get(sort, Term)
-    if _INTERNED.setdefault(key, reference := ref(term)) is not reference:
-        return _interned_again(key, term)
-    if len(_INTERNED) > _SWEEP_AT[0]:
-        _sweep()
-    return term
-
-
-def _interned_again(key: tuple[object, ...], term: Term) -> Term:
-    """The key is that of a dead term, or another thread has just made this one. Only here is an entry replaced."""
     with _INTERNING:
-        if (other := _INTERNED.setdefault(key, ref(term))()) is not None:
-            return other
-        _INTERNED[key] = ref(term)
-        return term
+        if (other := _INTERNED.setdefault(key, ref(term))()) is None:  # the key was that of a dead term
+            _INTERNED[key], other = ref(term), term
+        if len(_INTERNED) > _SWEEP_AT[0]:
+            _sweep()
+    return other  # it is not `term` if another thread has just made one
 
 
 @lru_cache(maxsize=1 << 12)
@@ -182,10 +174,9 @@ def _union(first: Variables, second: Variables) -> Variables:
 
 
 def _sweep() -> None:
-    with _INTERNING:
-        for key in [key for key, interned in _INTERNED.copy().items() if interned() is None]:
-            del _INTERNED[key]
-        _SWEEP_AT[0] = 100_000 + 2 * len(_INTERNED)
+    for key in [key for key, interned in _INTERNED.items() if interned() is None]:
+        del _INTERNED[key]
+    _SWEEP_AT[0] = 100_000 + 2 * len(_INTERNED)
 
 
 def _found_bare(root: T) -> T:
