@@ -13,8 +13,7 @@ def samples(prover: Prover, terms: Sequence[Term]) -> Samples | None:
     """Points that meet the hypotheses in force, with values for the terms' variables too."""
 
     def compute() -> Samples | None:
-        hypotheses = sorted({p for theorem in prover.known for p in theorem.hypotheses}, key=key)
-        return Samples.satisfying(hypotheses, terms, prover.allowance.spend)
+        return Samples.satisfying(sorted(prover.context.hypotheses, key=key), terms, prover.allowance.spend)
 
     points = prover.remembered(("samples", frozenset().union(*(term.free for term in terms))), compute)
     prover.allowance.spend(0, 0 if points is None else points.cost())

@@ -8,7 +8,7 @@ from attnproof.spec.language.binders import call, fresh_index, opened
 from attnproof.spec.language.floats import evident_value, rounded_from
 from attnproof.spec.language.quantifiers import index_range
 from attnproof.spec.language.sorts import BINDERS, FOLDS
-from attnproof.spec.language.terms import FALSE, Int, Prop, Real, Term, all_of, below, expect, subterms
+from attnproof.spec.language.terms import FALSE, Int, Prop, Term, all_of, below, expect, subterms
 from attnproof.verify.algebra.piecewise import conjuncts
 from attnproof.verify.prover.driver import Effort
 from attnproof.verify.refute import families
@@ -45,13 +45,11 @@ def empty_premises(claim: Claim, deadline: float, cases_are_met: bool = False) -
         yield from _empty_premises(claim.statement, deadline, cases_are_met)
 
 
-def _is_a_new_index(premise: Sequence[Prop], context: Sequence[Prop]) -> bool:
-    """Whether it is 0 ≤ i < n for a dimension n and an i of which nothing is supposed, so that i = 0 meets it."""
-    if len(premise) != 2 or premise[1].op != "lt":
+def _needs_no_look(quantified: Term, context: Sequence[Prop]) -> bool:
+    """Whether it runs over indices whose range is no premise, or is not empty since its length is a dimension."""
+    if (n := index_range(quantified)) is None:
         return False
-    i, n = (expect(Real, side) for side in premise[1].bare.args)
-    is_new = i.op == "var" and premise[0].bare is (i >= 0) and not any(i.free <= p.free for p in context)
-    return is_new and any(p.bare is (n >= 1) for p in context)
+    return quantified.op == "exists" or any(p.bare is (expect(Int, n) >= 1).bare for p in context)
 
 
 def _empty_premises(statement: Prop, deadline: float, cases_are_met: bool) -> Iterator[str]:
@@ -67,13 +65,13 @@ def _empty_premises(statement: Prop, deadline: float, cases_are_met: bool) -> It
         if term.op == "implies":
             premise = conjuncts(term.args[0])
             yield from visit(term.args[0], context)
-            if not is_met and not _is_a_new_index(premise, context) and is_contradictory(premise, deadline, context):
+            if not is_met and is_contradictory(premise, deadline, context):
                 yield f"the premise {all_of(*premise)} can never hold, so nothing is claimed under it"
             else:
                 yield from visit(term.args[1], (*context, *premise), is_met)
-        elif term.op == "exists" and index_range(term) is not None:
+        elif term.op in ("forall", "exists") and _needs_no_look(term, context):
             limits, body = opened(term)[1].args
-            yield from visit(body, (*context, *conjuncts(limits)))
+            yield from visit(body, (*context, *conjuncts(limits)), is_met and term.op == "forall")
         elif term.op in BINDERS:
             yield from visit(opened(term)[1], context, is_met and term.op == "forall")
         elif term.op in FOLDS:
