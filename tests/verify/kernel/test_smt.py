@@ -52,6 +52,16 @@ def test_a_core_is_unsatisfiable_and_minimal():
         assert all(smt.solve(*(problem[j] for j in core - {dropped})).status == "sat" for dropped in core)
 
 
+def test_a_core_that_keeps_the_last_is_unsatisfiable_and_else_minimal():
+    found = [(problem, set(smt.solve(*problem, core=True, keeps_last=True).core)) for problem in problems()]
+    assert any(core for _, core in found)
+    for problem, core in ((problem, core) for problem, core in found if core):
+        last = len(problem) - 1
+        assert last in core
+        assert by_a_new_solver(problem[j] for j in core) == z3.unsat
+        assert all(smt.solve(*(problem[j] for j in core - {dropped})).status == "sat" for dropped in core - {last})
+
+
 def test_an_interrupted_step_leaves_no_assertion_behind(monkeypatch):
     def interrupt(context, commands, answer=z3.Z3_eval_smtlib2_string):
         if "check-sat" in commands:
